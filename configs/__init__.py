@@ -1,0 +1,1 @@
+"""The shipped configs. This folder is installed as `spacy_mdrnn.configs`."""

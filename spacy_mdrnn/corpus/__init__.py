@@ -1,0 +1,1 @@
+"""Annotation files to Docs: one reader for each format, and one aligner."""

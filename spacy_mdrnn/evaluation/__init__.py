@@ -1,0 +1,1 @@
+"""Scores by character offset, and the evaluation of whole pipelines."""

@@ -1,0 +1,1 @@
+"""From Docs to features, the Thinc bridge, and the registered builders."""

@@ -1,0 +1,1 @@
+"""Plain torch modules and losses. Nothing here knows of spaCy."""

@@ -1,0 +1,1 @@
+"""The two components, and the tokenizer of the shipped configs."""

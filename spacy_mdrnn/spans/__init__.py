@@ -1,0 +1,1 @@
+"""Offsets: tag schemes, overlap policies, segmentation and the layout of gold."""

@@ -1,0 +1,43 @@
+"""Where gold lives on a Doc. docs/data.md describes this layout to users."""
+
+from typing import Any
+
+from spacy.tokens import Doc
+
+from .overlap import outermost
+
+GOLD_KEY = "mg"
+FORMAT_VERSION = 1
+VERSION_ATTR = "mdrnn_version"
+
+
+def unknown_key(spans_key: str) -> str:
+    """The group of the regions in which `spans_key` may lack mentions."""
+    return f"{spans_key}_unknown"
+
+
+def gold_attrs(doc: Doc) -> dict[str, Any]:
+    """What the gold group says of its document, such as its `id` and `domain`."""
+    return doc.spans[GOLD_KEY].attrs if GOLD_KEY in doc.spans else {}
+
+
+def has_ents(doc: Doc) -> bool:
+    """Whether any token is marked as inside or outside an entity."""
+    return len(doc) > 0 and doc.has_annotation("ENT_IOB")
+
+
+def unknown_ent_regions(doc: Doc) -> list[tuple[int, int]]:
+    """The runs of tokens whose entity annotation is missing."""
+    regions: list[tuple[int, int]] = []
+    for index in (doc.to_array("ENT_IOB") == 0).nonzero()[0].tolist():
+        start = regions.pop()[0] if regions and regions[-1][1] == index else index
+        regions.append((start, index + 1))
+    return regions
+
+
+def set_flat_layer(doc: Doc) -> None:
+    """Fill `doc.ents` with the outermost gold mentions, keeping the unknown unknown."""
+    ents = outermost(doc.spans[GOLD_KEY])
+    unknown = {t.i for span in doc.spans.get(unknown_key(GOLD_KEY), ()) for t in span}
+    unknown.difference_update(token.i for ent in ents for token in ent)
+    doc.set_ents(ents, missing=[doc[i : i + 1] for i in unknown], default="outside")

@@ -1,0 +1,67 @@
+"""The one segmenter of training and prediction."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from spacy.tokens import Doc
+
+from .sentences import find_sentences
+
+Boundaries = Literal["input", "doc", "rules"]
+
+
+class Segment(NamedTuple):
+    """Words that the network reads at once: a sentence, or a window on a long one."""
+
+    tokens: NDArray[np.int64]  # (words,) each word's index in the Doc
+    # Windows overlap. A span belongs to the one whose core holds its middle, so that it
+    # is judged once, where it has the most context. Offsets count this segment's words.
+    core_start: float
+    core_end: float
+
+    def owns(self, start: int, end: int) -> bool:
+        return self.core_start <= (start + end) / 2 < self.core_end
+
+
+@dataclass(frozen=True, kw_only=True)
+class Segmenter:
+    """Cuts a Doc into segments of at most `max_length` words, leaving out whitespace."""
+
+    max_length: int
+    overlap: int
+    boundaries: Boundaries
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.overlap < self.max_length:
+            raise ValueError(
+                f"The segmenter's overlap ({self.overlap}) must be at least 0 and less "
+                f"than its max_length ({self.max_length})."
+            )
+
+    def __call__(self, doc: Doc) -> list[Segment]:
+        use_doc = self.boundaries == "doc" or (
+            self.boundaries == "input" and not doc.has_annotation("DEP")
+        )
+        words, bounds = find_sentences(doc, use_doc=use_doc)
+        return [
+            window
+            for start, end in pairwise(bounds)
+            for window in self._windows(words[start:end])
+        ]
+
+    def _windows(self, sentence: NDArray[np.int64]) -> list[Segment]:
+        if len(sentence) <= self.max_length:
+            return [Segment(sentence, 0, len(sentence))]
+        margin = self.overlap / 2
+        starts = range(0, len(sentence) - self.overlap, self.max_length - self.overlap)
+        return [
+            Segment(
+                sentence[start : start + self.max_length],
+                0 if start == starts[0] else margin,
+                self.max_length - (0 if start == starts[-1] else margin),
+            )
+            for start in starts
+        ]

@@ -1,0 +1,1 @@
+"""What `spacy train` is given: the Example reader and the batcher."""
