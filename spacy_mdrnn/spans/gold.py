@@ -1,8 +1,8 @@
 """Where gold lives on a Doc. docs/data.md describes this layout to users."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 
 from .overlap import outermost
 
@@ -41,3 +41,32 @@ def set_flat_layer(doc: Doc) -> None:
     unknown = {t.i for span in doc.spans.get(unknown_key(GOLD_KEY), ()) for t in span}
     unknown.difference_update(token.i for ent in ents for token in ent)
     doc.set_ents(ents, missing=[doc[i : i + 1] for i in unknown], default="outside")
+
+
+class Annotation(NamedTuple):
+    """One layer of a gold Doc, by token."""
+
+    spans: list[Span]
+    unknown: list[tuple[int, int]]
+
+
+def read_layer(doc: Doc, spans_key: str | None) -> Annotation | None:
+    """A span group, or `ents` for no key. None if the Doc is not annotated for it."""
+    if spans_key is None:
+        return (
+            Annotation(list(doc.ents), unknown_ent_regions(doc)) if has_ents(doc) else None
+        )
+    if spans_key not in doc.spans:
+        return None
+    unknown = doc.spans.get(unknown_key(spans_key), ())
+    return Annotation(list(doc.spans[spans_key]), [(s.start, s.end) for s in unknown])
+
+
+def layer_name(spans_key: str | None) -> str:
+    return "doc.ents" if spans_key is None else f"doc.spans[{spans_key!r}]"
+
+
+def filled_layers(doc: Doc) -> set[str]:
+    """The names of the layers that hold any span."""
+    keys: list[str | None] = [key for key, group in doc.spans.items() if len(group)]
+    return set(map(layer_name, [*keys, None] if doc.ents else keys))

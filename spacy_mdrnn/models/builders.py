@@ -1,0 +1,114 @@
+"""The registered architectures and their stages. docs/reference.md lists the settings."""
+
+from functools import partial
+
+import spacy
+from thinc.api import Model
+
+from ..nn.batch import Sizes
+from ..nn.bilstm import BiLSTM
+from ..nn.biluo_decoder import BiluoDecoder
+from ..nn.boundary_proposer import BoundaryProposer
+from ..nn.network import Stage
+from ..nn.pooled_classifier import PooledClassifier
+from ..nn.propose_classify import ProposeClassify
+from ..nn.word_embed import WordEmbed
+from ..spans.segments import Boundaries, Segmenter
+from .bridge import bridge
+from .word_features import WordEmbedding
+
+
+@spacy.registry.architectures("spacy-mdrnn.MentionDetector.v1")
+def build_mention_detector(
+    embed: WordEmbedding | None, encode: Stage, decode: Stage, tok2vec: Model | None = None
+) -> Model:
+    return bridge(embed=embed, encode=encode, head=decode, tok2vec=tok2vec)
+
+
+@spacy.registry.architectures("spacy-mdrnn.SpanProposer.v1")
+def build_span_proposer(
+    embed: WordEmbedding | None,
+    encode: Stage,
+    propose: Stage,
+    classify: Stage,
+    tagging_weight: float,
+    tok2vec: Model | None = None,
+) -> Model:
+    head = partial(_propose_classify, propose, classify, tagging_weight)
+    return bridge(embed=embed, encode=encode, head=head, tok2vec=tok2vec)
+
+
+def _propose_classify(
+    propose: Stage, classify: Stage, tagging_weight: float, sizes: Sizes
+) -> ProposeClassify:
+    return ProposeClassify(
+        sizes,
+        proposer=propose(sizes),
+        classifier=classify(sizes),
+        tagging_weight=tagging_weight,
+    )
+
+
+@spacy.registry.architectures("spacy-mdrnn.WordEmbed.v1")
+def build_word_embed(
+    width: int,
+    word_width: int,
+    char_width: int,
+    max_words: int,
+    use_vectors: bool,
+    dropout: float,
+    word_dropout: float,
+    token_dropout: float,
+    lower_case: float,
+    upper_case: float,
+) -> WordEmbedding:
+    module = partial(
+        WordEmbed,
+        width=width,
+        word_width=word_width,
+        char_width=char_width,
+        dropout=dropout,
+        word_dropout=word_dropout,
+        token_dropout=token_dropout,
+    )
+    return WordEmbedding(
+        module=module,
+        max_words=max_words,
+        use_vectors=use_vectors,
+        lower_case=lower_case,
+        upper_case=upper_case,
+    )
+
+
+@spacy.registry.architectures("spacy-mdrnn.BiLSTM.v1")
+def build_bilstm(hidden_width: int, depth: int, dropout: float) -> Stage:
+    if depth < 1:
+        raise ValueError(f"The BiLSTM's depth must be at least 1, not {depth}.")
+    return partial(BiLSTM, hidden_width=hidden_width, depth=depth, dropout=dropout)
+
+
+@spacy.registry.architectures("spacy-mdrnn.BiluoDecoder.v1")
+def build_biluo_decoder() -> Stage:
+    return BiluoDecoder
+
+
+@spacy.registry.architectures("spacy-mdrnn.BoundaryProposer.v1")
+def build_boundary_proposer(
+    width: int, min_probability: float, candidates_per_gold: int
+) -> Stage:
+    return partial(
+        BoundaryProposer,
+        width=width,
+        min_probability=min_probability,
+        candidates_per_gold=candidates_per_gold,
+    )
+
+
+@spacy.registry.architectures("spacy-mdrnn.PooledClassifier.v1")
+def build_pooled_classifier(hidden_width: int, dropout: float) -> Stage:
+    return partial(PooledClassifier, hidden_width=hidden_width, dropout=dropout)
+
+
+@spacy.registry.misc("spacy-mdrnn.Segmenter.v1")
+def build_segmenter(max_length: int, overlap: int, boundaries: Boundaries) -> Segmenter:
+    return Segmenter(max_length=max_length, overlap=overlap, boundaries=boundaries)

@@ -1,0 +1,169 @@
+"""The torch network as Thinc sees it: built late, optimised, averaged and saved.
+
+Thinc's own PyTorchShim clips each tensor apart, lets a NaN through, ignores averages,
+switches modes while it predicts, and saves with pickle.
+"""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any
+
+import safetensors.torch
+import srsly
+import torch
+from thinc.api import Optimizer, Shim, get_torch_default_device, torch2xp, xp2torch
+
+from ..nn.network import Network, Stage
+from .word_features import Featurizer, WordEmbedding
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spec:
+    """What the data decided. With the config, it is enough to build the network again."""
+
+    labels: list[str]
+    contextual_width: int
+    embed: dict[str, Any] | None
+
+
+class NetworkShim(Shim):
+    def __init__(self, *, embed: WordEmbedding | None, encode: Stage, head: Stage) -> None:
+        super().__init__(None)
+        self.embed = embed
+        self.encode = encode
+        self.head = head
+        self.device = get_torch_default_device()
+        self.spec = Spec(labels=[], contextual_width=0, embed=None)
+        self.featurizer: Featurizer | None = None
+
+    @property
+    def is_built(self) -> bool:
+        return self._model is not None
+
+    @property
+    def network(self) -> Network:
+        """In evaluation mode, except while a training step computes its loss."""
+        if not self.is_built:
+            raise ValueError(
+                "The component has no weights yet. Train it, load a trained one, or call "
+                "nlp.initialize(get_examples)."
+            )
+        return self._model
+
+    def build(self, spec: Spec) -> None:
+        embed = None
+        if self.embed is not None and spec.embed is not None:
+            self.featurizer, embed = self.embed.build(spec.embed)
+        network = Network(
+            embed=embed,
+            encode=self.encode,
+            head=self.head,
+            contextual_width=spec.contextual_width,
+            n_labels=len(spec.labels),
+        )
+        self.spec, self._model = spec, network.to(self.device).eval()
+
+    def add_labels(self, labels: list[str]) -> None:
+        """Append labels. Every output layer grows at its end, and keeps its weights."""
+        spec = replace(self.spec, labels=[*self.spec.labels, *labels])
+        if not self.is_built:
+            self.spec = spec
+            return
+        weights = self.network.state_dict()
+        self.build(spec)
+        for name, grown in self.network.state_dict().items():
+            grown[: len(weights[name])] = weights[name]
+
+    def finish_update(self, optimizer: Optimizer) -> None:
+        updated = {k: p for k, p in self._parameters().items() if p.grad is not None}
+        if not updated:
+            return
+        # Clipped together, so the optimiser's own clipping finds nothing left to do.
+        norm = torch.nn.utils.clip_grad_norm_(
+            updated.values(), optimizer.grad_clip or torch.finfo(torch.float32).max
+        )
+        if norm.isfinite():
+            for key, parameter in updated.items():
+                weights, _ = optimizer(
+                    key, torch2xp(parameter.data), torch2xp(parameter.grad)
+                )
+                parameter.data.copy_(xp2torch(weights))
+        else:
+            warnings.warn("A gradient was NaN or infinite: step skipped.", stacklevel=1)
+        self.network.zero_grad()
+
+    @contextmanager
+    def use_params(self, params: dict[tuple[int, str], Any]) -> Iterator[None]:
+        swapped = {k: p for k, p in self._parameters().items() if k in params}
+        backup = {key: parameter.data.clone() for key, parameter in swapped.items()}
+        for key, parameter in swapped.items():
+            parameter.data.copy_(xp2torch(params[key]))
+        try:
+            yield
+        finally:
+            for key, parameter in swapped.items():
+                parameter.data.copy_(backup[key])
+
+    def to_device(self, device_type: str, device_id: int) -> None:
+        self.device = torch.device("cpu" if device_type == "cpu" else f"cuda:{device_id}")
+        if self.is_built:
+            self.network.to(self.device)
+
+    def describe(self) -> dict[str, Any]:
+        return {"format_version": FORMAT_VERSION, **vars(self.spec)}
+
+    def weights(self) -> bytes:
+        """The weights as safetensors; none if the network is not built."""
+        state = self.network.state_dict() if self.is_built else {}
+        return safetensors.torch.save(
+            {name: tensor.cpu().clone() for name, tensor in state.items()},
+            metadata={"format_version": str(FORMAT_VERSION)},
+        )
+
+    def restore(self, description: dict[str, Any], weights: bytes) -> None:
+        """The reverse of `describe` and `weights`."""
+        fields = dict(description)
+        version = fields.pop("format_version", None)
+        if version != FORMAT_VERSION:
+            raise ValueError(
+                f"the model has format version {version}, and this spacy-mdrnn reads "
+                f"version {FORMAT_VERSION}. Upgrade spacy-mdrnn."
+            )
+        try:
+            state = safetensors.torch.load(weights)
+        except safetensors.SafetensorError as error:
+            raise ValueError(f"the weights are damaged ({error}).") from None
+        self.spec, self._model = Spec(**fields), None
+        if state:
+            self.build(self.spec)
+            try:
+                self.network.load_state_dict(state)
+            except RuntimeError as error:
+                raise ValueError(
+                    f"the weights do not fit the model in the config. {error}"
+                ) from None
+
+    def to_bytes(self) -> bytes:
+        return srsly.msgpack_dumps({"spec": self.describe(), "weights": self.weights()})
+
+    def from_bytes(self, data: bytes) -> "NetworkShim":
+        saved = srsly.msgpack_loads(data)
+        self.restore(saved["spec"], saved["weights"])
+        return self
+
+    # Pickled for a spawned worker, tensors would be moved into shared-memory files.
+    def __getstate__(self) -> tuple[dict[str, Any], bytes]:
+        return {**vars(self), "_model": None, "featurizer": None}, self.to_bytes()
+
+    def __setstate__(self, state: tuple[dict[str, Any], bytes]) -> None:
+        vars(self).update(state[0])
+        self.from_bytes(state[1])
+
+    def _parameters(self) -> dict[tuple[int, str], torch.nn.Parameter]:
+        """By optimiser key. The shape is in it, so that a grown layer starts afresh."""
+        named = self.network.named_parameters() if self.is_built else ()
+        return {(self.id, f"mdrnn.{name}{list(p.shape)}"): p for name, p in named}

@@ -1,0 +1,73 @@
+"""Untyped candidates, from a score for every pair of a first and a last word."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from ..spans.records import Target
+from .batch import Batch, Sizes
+
+_LENGTH_BIASES = 32
+# Bounds the classifier's work when the scores are still flat, or the text is very odd.
+_MAX_CANDIDATES_PER_WORD = 4
+
+
+class Candidates(NamedTuple):
+    row: Tensor  # (candidates,) the segment
+    first: Tensor  # (candidates,)
+    last: Tensor  # (candidates,) inclusive
+
+
+class BoundaryProposer(nn.Module):
+    def __init__(
+        self, sizes: Sizes, *, width: int, min_probability: float, candidates_per_gold: int
+    ) -> None:
+        super().__init__()
+        self.min_probability = min_probability
+        self.candidates_per_gold = candidates_per_gold
+        self.edges = nn.Linear(sizes.states, 2 * width)
+        self.pair = nn.Linear(width, width)
+        self.first_alone = nn.Linear(width, 1, bias=False)
+        self.length_bias = nn.Parameter(torch.full((_LENGTH_BIASES,), -3.0))
+
+    def forward(self, batch: Batch) -> Tensor:
+        """(batch, first, last) logits; -inf where there is no such span."""
+        first, last = nn.functional.gelu(self.edges(batch.states)).chunk(2, dim=2)
+        # logit[i, j] = (W first[i] + b) · last[j] + u · first[i] + bias[j - i]
+        logits = self.pair(first) @ last.transpose(1, 2) + self.first_alone(first)
+        positions = torch.arange(logits.shape[1], device=logits.device)
+        distance = positions - positions[:, None]  # (first, last)
+        logits = logits + self.length_bias[distance.clamp(0, _LENGTH_BIASES - 1)]
+        return logits.masked_fill((distance < 0) | ~batch.mask[:, None, :], -torch.inf)
+
+    def loss(self, batch: Batch, gold: Sequence[Target]) -> tuple[Tensor, Candidates]:
+        """Also gives what the classifier learns from: gold, and the best of the rest."""
+        logits = self(batch)
+        is_gold = torch.zeros(logits.shape, dtype=torch.bool)
+        is_unknown = torch.zeros(logits.shape, dtype=torch.bool)
+        for row, target in enumerate(gold):
+            for start, end in target.unknown:
+                is_unknown[row, start:end, start:end] = True
+            for start, end, _ in target.spans:
+                is_gold.numpy()[row, start, end - 1] = True
+        is_gold, is_unknown = is_gold.to(logits.device), is_unknown.to(logits.device)
+        known = is_gold | (~logits.isneginf() & ~is_unknown)
+        known_logits, chosen = logits[known], is_gold[known]
+        loss = nn.functional.binary_cross_entropy_with_logits(
+            known_logits, chosen.float(), reduction="sum"
+        )
+        count = min(len(chosen), self.candidates_per_gold * (int(chosen.sum()) + 1))
+        chosen[known_logits.detach().topk(count, sorted=False).indices] = True
+        return loss, Candidates(*known.nonzero()[chosen].unbind(dim=1))
+
+    def predict(self, batch: Batch) -> tuple[Candidates, Tensor]:
+        """The candidates and their probabilities."""
+        probabilities = self(batch).sigmoid()
+        chosen = probabilities > self.min_probability
+        limits = batch.lengths * _MAX_CANDIDATES_PER_WORD
+        for row in (chosen.sum(dim=(1, 2)).cpu() > limits).nonzero().flatten().tolist():
+            ranked = probabilities[row].flatten().argsort(descending=True, stable=True)
+            chosen[row].view(-1)[ranked[int(limits[row]) :]] = False
+        return Candidates(*chosen.nonzero(as_tuple=True)), probabilities[chosen]

@@ -1,0 +1,69 @@
+"""Labels for candidates, from their edges and an attention-weighted mean."""
+
+import math
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from ..spans.records import Target
+from .batch import Batch, Sizes
+from .boundary_proposer import Candidates
+
+# Attention logits stay within this bound, so their exponentials need no shifting.
+_ATTENTION_BOUND = 8.0
+
+
+class PooledClassifier(nn.Module):
+    """Each label has a sigmoid of its own, so an extent may take several, or none."""
+
+    def __init__(self, sizes: Sizes, *, hidden_width: int, dropout: float) -> None:
+        super().__init__()
+        self.attention = nn.Linear(sizes.states, 1, bias=False)
+        self.hidden = nn.Linear(3 * sizes.states + sizes.words, hidden_width)
+        self.dropout = nn.Dropout(dropout)
+        self.output = nn.Linear(hidden_width, sizes.labels)
+        nn.init.constant_(self.output.bias, -math.log(sizes.labels + 1))
+
+    def forward(self, batch: Batch, candidates: Candidates) -> Tensor:
+        """(candidates, labels) logits."""
+        states = batch.states.flatten(0, 1)  # (batch * tokens, width)
+        first = candidates.row * batch.states.shape[1] + candidates.first
+        lengths = candidates.last - candidates.first + 1
+        parts = [
+            states.index_select(0, first),
+            states.index_select(0, first + lengths - 1),
+            self._pool(states, batch.words.flatten(0, 1), first, lengths),
+        ]
+        hidden = nn.functional.gelu(self.hidden(torch.cat(parts, dim=1)))
+        return self.output(self.dropout(hidden))
+
+    def loss(self, batch: Batch, candidates: Candidates, gold: Sequence[Target]) -> Tensor:
+        logits = self(batch, candidates)
+        extents = torch.stack(list(candidates), dim=1).tolist()
+        place = {tuple(extent): index for index, extent in enumerate(extents)}
+        truth = torch.zeros(logits.shape)
+        for row, target in enumerate(gold):
+            for start, end, label in target.spans:
+                truth.numpy()[place[row, start, end - 1], label] = 1
+        return nn.functional.binary_cross_entropy_with_logits(
+            logits, truth.to(logits.device), reduction="sum"
+        )
+
+    def _pool(
+        self, states: Tensor, words: Tensor, first: Tensor, lengths: Tensor
+    ) -> Tensor:
+        # Every candidate's words, end to end: `owner` is the candidate, `token` the word.
+        owner = torch.repeat_interleave(lengths)
+        offsets = lengths.cumsum(0) - lengths
+        token = torch.arange(len(owner), device=owner.device) + (first - offsets)[owner]
+        logits = (self.attention(states)[:, 0] / _ATTENTION_BOUND).tanh() * _ATTENTION_BOUND
+        weights = logits.exp()[token]
+        totals = weights.new_zeros(len(lengths)).index_add(0, owner, weights)
+        return nn.functional.embedding_bag(
+            token,
+            torch.cat([states, words], dim=1),
+            offsets,
+            mode="sum",
+            per_sample_weights=weights / totals[owner],
+        )

@@ -1,0 +1,76 @@
+"""A vector for each word type, from its spelling and its static vector."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from .dropout import drop_tokens
+
+SHAPE_ROWS = 1024
+SUFFIX_ROWS = 4096
+CHAR_ROWS = 512
+_AFFIX_WIDTH = 24
+_CHAR_WINDOW = 3
+
+
+class WordFeatures(NamedTuple):
+    types: Tensor  # (batch, tokens) each token's row in the tensors below
+    word: Tensor  # (types,) 0 for a word outside the vocabulary
+    shape: Tensor  # (types,)
+    suffix: Tensor  # (types,)
+    chars: Tensor  # (types, characters) 0 for padding
+    static: Tensor  # (types, static_width)
+
+
+class WordEmbed(nn.Module):
+    def __init__(
+        self,
+        *,
+        width: int,
+        n_words: int,
+        static_width: int,
+        word_width: int,
+        char_width: int,
+        dropout: float,
+        word_dropout: float,
+        token_dropout: float,
+    ) -> None:
+        super().__init__()
+        self.width = width
+        self.word_dropout = word_dropout
+        self.token_dropout = token_dropout
+        self.word = nn.Embedding(n_words + 1, word_width)
+        self.shape = nn.Embedding(SHAPE_ROWS, _AFFIX_WIDTH)
+        self.suffix = nn.Embedding(SUFFIX_ROWS, _AFFIX_WIDTH)
+        self.char = nn.Embedding(CHAR_ROWS, _AFFIX_WIDTH, padding_idx=0)
+        self.char_filters = nn.Linear(_CHAR_WINDOW * _AFFIX_WIDTH, char_width)
+        self.dropout = nn.Dropout(dropout)
+        self.project = nn.Linear(
+            static_width + word_width + 2 * _AFFIX_WIDTH + char_width, width
+        )
+        # A row that training never reaches should add little noise.
+        for table in (self.word, self.shape, self.suffix):
+            nn.init.normal_(table.weight, std=0.1)
+
+    def forward(self, features: WordFeatures) -> Tensor:
+        word = features.word
+        if self.training:
+            word = word * (torch.rand(word.shape, device=word.device) >= self.word_dropout)
+        parts = [
+            features.static,
+            self.word(word),
+            self.shape(features.shape),
+            self.suffix(features.suffix),
+            self._spell(features.chars),
+        ]
+        types = self.project(self.dropout(torch.cat(parts, dim=1)))  # (types, width)
+        tokens = nn.functional.embedding(features.types, types)  # (batch, tokens, width)
+        return drop_tokens(tokens, self.token_dropout, self.training)
+
+    def _spell(self, chars: Tensor) -> Tensor:
+        """A convolution over the characters, max-pooled."""
+        windows = chars.unfold(1, _CHAR_WINDOW, 1)  # (types, positions, window)
+        filtered = self.char_filters(self.char(windows).flatten(2))
+        # Padding must not compete, or a vector would depend on the batch's longest word.
+        return filtered.masked_fill(windows[:, :, -1:] == 0, -torch.inf).max(dim=1).values

@@ -1,0 +1,67 @@
+"""The component for flat mentions."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc
+from thinc.api import Model
+
+from ..spans.overlap import select
+from ..spans.records import Scored
+from ..spans.segments import Segmenter
+from .annotations import write_ents, write_group
+from .base import MentionPipe
+from .defaults import default_config, lift_max_length
+
+
+class MentionDetector(MentionPipe):
+    """Learns from `doc.ents`. Writes them, and a span group with their scores."""
+
+    @property
+    def _gold_key(self) -> None:
+        return None
+
+    def set_annotations(self, docs: Iterable[Doc], scores: list[list[Scored]]) -> None:
+        labels, threshold = self.labels, self.threshold
+        for doc, ranked in zip(docs, scores, strict=True):
+            # Two windows on one long sentence may disagree.
+            found = select((span for span in ranked if span.score >= threshold), "flat")
+            write_ents(doc, write_group(doc, self.spans_key, found, labels), self.overwrite)
+
+
+@Language.factory(
+    "mention_detector",
+    assigns=["doc.ents", "doc.spans", "token.ent_iob", "token.ent_type"],
+    default_config=default_config("mention_detector"),
+    default_score_weights={
+        "ents_f": 1.0,
+        "ents_p": 0.0,
+        "ents_r": 0.0,
+        "ents_per_type": None,
+    },
+)
+def make_mention_detector(
+    nlp: Language,
+    name: str,
+    model: Model,
+    segmenter: Segmenter,
+    scorer: Callable[..., dict[str, Any]] | None,
+    spans_key: str,
+    threshold: float,
+    overwrite: bool | list[str],
+    batch_tokens: int,
+    max_text_length: int | None,
+) -> MentionDetector:
+    lift_max_length(nlp, max_text_length)
+    return MentionDetector(
+        nlp.vocab,
+        model,
+        name,
+        segmenter=segmenter,
+        scorer=scorer,
+        spans_key=spans_key,
+        threshold=threshold,
+        overwrite=overwrite,
+        batch_tokens=batch_tokens,
+    )

@@ -1,0 +1,55 @@
+"""A component's settings, which users can change after training."""
+
+from typing import Any, Generic, TypeVar
+
+ValueT = TypeVar("ValueT")
+
+
+class Setting(Generic[ValueT]):
+    """An attribute that lives in `pipe.cfg`, where spaCy's tools look for it."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, pipe: Any, owner: type | None = None) -> ValueT:
+        return self if pipe is None else pipe.cfg[self._name]  # type: ignore[return-value]
+
+    def __set__(self, pipe: Any, value: ValueT) -> None:
+        check_settings({self._name: value})
+        pipe.cfg[self._name] = value
+
+
+def check_settings(settings: dict[str, Any]) -> None:
+    threshold = settings.get("threshold", 0)
+    if not 0 <= threshold <= 1:
+        raise ValueError(f"threshold must be from 0 to 1, not {threshold}.")
+    overlap = settings.get("overlap", "nested")
+    if overlap not in ("nested", "any", "flat"):
+        raise ValueError(f"overlap must be 'nested', 'any' or 'flat', not {overlap!r}.")
+    overwrite = settings.get("overwrite", False)
+    if not isinstance(overwrite, bool | list):
+        raise ValueError(
+            f"overwrite must be true, false or a list of labels, not {overwrite!r}."
+        )
+    if settings.get("batch_tokens", 1) < 1:
+        raise ValueError(f"batch_tokens must be positive, not {settings['batch_tokens']}.")
+
+
+def changed_settings(configured: dict[str, Any], current: dict[str, Any]) -> dict[str, Any]:
+    """What was set in code, and so is not in the config that the pipeline saves."""
+    return {
+        name: {"configured": value, "value": current[name]}
+        for name, value in configured.items()
+        if current[name] != value
+    }
+
+
+def restored_settings(
+    configured: dict[str, Any], changed: dict[str, Any]
+) -> dict[str, Any]:
+    """The saved changes, but for those that an edited or overridden config overrules."""
+    return {
+        name: change["value"]
+        for name, change in changed.items()
+        if configured.get(name) == change["configured"]
+    }

@@ -1,0 +1,77 @@
+"""The component for nested mentions."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc
+from thinc.api import Model
+
+from ..spans.overlap import Overlap, select
+from ..spans.records import Scored
+from ..spans.segments import Segmenter
+from .annotations import write_ents, write_group
+from .base import MentionPipe
+from .defaults import default_config, lift_max_length
+from .settings import Setting
+
+
+class SpanProposer(MentionPipe):
+    """Learns and writes `doc.spans[spans_key]`, and on request `doc.ents`."""
+
+    overlap = Setting[Overlap]()
+    multi_label = Setting[bool]()
+    set_ents = Setting[bool]()
+
+    @property
+    def _gold_key(self) -> str:
+        return self.spans_key
+
+    def set_annotations(self, docs: Iterable[Doc], scores: list[list[Scored]]) -> None:
+        labels, threshold = self.labels, self.threshold
+        for doc, ranked in zip(docs, scores, strict=True):
+            likely = [span for span in ranked if span.score >= threshold]
+            if not self.multi_label:
+                best = {span[:2]: span for span in reversed(likely)}
+                likely = [span for span in likely if best[span[:2]] is span]
+            spans = write_group(doc, self.spans_key, select(likely, self.overlap), labels)
+            if self.set_ents:
+                write_ents(doc, sorted(spans, key=len, reverse=True), self.overwrite)
+
+
+@Language.factory(
+    "span_proposer",
+    assigns=["doc.spans"],
+    default_config=default_config("span_proposer"),
+    default_score_weights={"spans_mg_f": 1.0, "spans_mg_p": 0.0, "spans_mg_r": 0.0},
+)
+def make_span_proposer(
+    nlp: Language,
+    name: str,
+    model: Model,
+    segmenter: Segmenter,
+    scorer: Callable[..., dict[str, Any]] | None,
+    spans_key: str,
+    threshold: float,
+    overlap: Overlap,
+    multi_label: bool,
+    set_ents: bool,
+    overwrite: bool | list[str],
+    batch_tokens: int,
+    max_text_length: int | None,
+) -> SpanProposer:
+    lift_max_length(nlp, max_text_length)
+    return SpanProposer(
+        nlp.vocab,
+        model,
+        name,
+        segmenter=segmenter,
+        scorer=scorer,
+        spans_key=spans_key,
+        threshold=threshold,
+        overlap=overlap,
+        multi_label=multi_label,
+        set_ents=set_ents,
+        overwrite=overwrite,
+        batch_tokens=batch_tokens,
+    )
