@@ -2,14 +2,18 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import PackedSequence, pack_padded_sequence
 
 from .batch import Batch, Sizes
 from .dropout import drop_features
 
 
 class BiLSTM(nn.Module):
-    """Stacked bidirectional LSTMs over the words and the contextual vectors."""
+    """Stacked bidirectional LSTMs over the words and the contextual vectors.
+
+    Each direction is an LSTM of its own, and the backward one reads each segment reversed
+    in place. Padding then comes last for both and reaches no word's state, as in a packed
+    sequence, but torch can use its fused CPU kernel, which takes no packed input.
+    """
 
     def __init__(
         self, sizes: Sizes, *, hidden_width: int, depth: int, dropout: float
@@ -18,25 +22,19 @@ class BiLSTM(nn.Module):
         self.width = 2 * hidden_width
         self.dropout = dropout
         inputs = [sizes.words + sizes.contextual, *[self.width] * (depth - 1)]
-        self.layers = nn.ModuleList(
-            nn.LSTM(width, hidden_width, bidirectional=True) for width in inputs
-        )
+        self.forwards = nn.ModuleList(nn.LSTM(width, hidden_width) for width in inputs)
+        self.backwards = nn.ModuleList(nn.LSTM(width, hidden_width) for width in inputs)
 
     def forward(self, batch: Batch) -> Tensor:
-        x = torch.cat([batch.words, batch.contextual], dim=2)
-        rows, tokens, _ = x.shape
-        # Packed, so that no state passes through padding. Packing the positions once, and
-        # indexing with them, is cheaper to differentiate than packing the vectors.
-        positions = pack_padded_sequence(
-            torch.arange(rows * tokens, device=x.device).view(rows, tokens),
-            batch.lengths,
-            batch_first=True,
-            enforce_sorted=False,
-        )
-        for layer in self.layers:
-            packed = x.flatten(0, 1).index_select(0, positions.data)
-            states = layer(PackedSequence(packed, positions.batch_sizes))[0].data
-            x = states.new_zeros(rows * tokens, self.width)
-            x = x.index_copy_(0, positions.data, states).view(rows, tokens, self.width)
-            x = drop_features(x, self.dropout, self.training)
-        return x
+        x = torch.cat([batch.words, batch.contextual], dim=2).transpose(0, 1).contiguous()
+        tokens, rows, _ = x.shape
+        mirrored = (batch.lengths - 1 - torch.arange(tokens)[:, None]) % tokens
+        order = (mirrored * rows + torch.arange(rows)).flatten().to(x.device)
+
+        def reverse(x: Tensor) -> Tensor:
+            return x.flatten(0, 1).index_select(0, order).view(tokens, rows, -1)
+
+        for forwards, backwards in zip(self.forwards, self.backwards, strict=True):
+            x = torch.cat([forwards(x)[0], reverse(backwards(reverse(x))[0])], dim=2)
+            x = drop_features(x.transpose(0, 1), self.dropout, self.training).transpose(0, 1)
+        return x.transpose(0, 1).contiguous()
