@@ -36,5 +36,7 @@ class BiLSTM(nn.Module):
 
         for forwards, backwards in zip(self.forwards, self.backwards, strict=True):
             x = torch.cat([forwards(x)[0], reverse(backwards(reverse(x))[0])], dim=2)
-            x = drop_features(x.transpose(0, 1), self.dropout, self.training).transpose(0, 1)
+            x = drop_features(x.transpose(0, 1), self.dropout, self.training).transpose(
+                0, 1
+            )
         return x.transpose(0, 1).contiguous()

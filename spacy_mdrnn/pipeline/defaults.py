@@ -1,16 +1,22 @@
-"""The factories' default settings, read from the shipped configs."""
+"""The shipped configs, which also hold the factories' default settings."""
 
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
 from thinc.api import Config
 
 
+def shipped_configs() -> dict[str, Path]:
+    folder = Path(str(files("spacy_mdrnn.configs")))
+    return {path.stem: path for path in sorted(folder.glob("*.cfg"))}
+
+
 def default_config(factory: str) -> dict[str, Any]:
     """So that `nlp.add_pipe` and the tuned config cannot drift apart."""
-    text = files("spacy_mdrnn.configs").joinpath(f"{factory}.cfg").read_text("utf-8")
-    settings = dict(Config().from_str(text, interpolate=False)["components"][factory])
+    config = Config().from_disk(shipped_configs()[factory], interpolate=False)
+    settings = dict(config["components"][factory])
     del settings["factory"]
     return settings
 

@@ -21,6 +21,7 @@ def train(system: str, corpus: Path, lang: str, vectors: str, folder: Path) -> N
     else:
         config = HERE.parent / "configs" / f"{system}.cfg"
         options = ["--nlp.lang", lang]
+    print(f"Training {system} on {corpus.name}: see {folder / 'train.log'}", flush=True)
     command = [
         *(sys.executable, "-u", "-m", "spacy", "train", str(config), *options),
         *("--output", str(folder), "--paths.vectors", vectors),

@@ -1,0 +1,34 @@
+PYTHON ?= python3
+# For a CPU-only torch on Linux: TORCH_INDEX=https://download.pytorch.org/whl/cpu
+TORCH_INDEX ?=
+# Overrides for the spaCy project, such as VARS="--vars.corpus litbank".
+VARS ?=
+
+TORCH := torch==2.13.0
+BIN := .venv/bin
+
+.PHONY: run test test-all lint
+
+run: .venv/installed
+	$(BIN)/python -m spacy project run all . $(VARS)
+
+test: lint
+	$(BIN)/python -m pytest -m "not slow"
+
+test-all: lint
+	$(BIN)/python -m pytest
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+.venv/installed: setup.cfg constraints.txt Makefile
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install $(if $(TORCH_INDEX),--index-url $(TORCH_INDEX)) $(TORCH)
+	$(BIN)/python -m pip install -c constraints.txt -e .
+	touch $@
+
+.venv/installed-dev: .venv/installed
+	$(BIN)/python -m pip install -c constraints.txt -e ".[dev]"
+	touch $@

@@ -1,0 +1,36 @@
+"""The accuracy and the speed of trained pipelines."""
+
+import time
+from pathlib import Path
+
+from spacy.language import Language
+
+from spacy_mdrnn.corpus.docbin import read_gold
+from spacy_mdrnn.evaluation.report import evaluate
+from spacy_mdrnn.training.reader import build_corpus
+
+BATCH_SIZES = (8, 32, 128, 512)
+ROUNDS = 3
+
+
+def f1(nlp: Language, data: Path, *, raw: bool = False) -> float:
+    report = evaluate(nlp, list(read_gold(data, nlp.vocab)), raw=raw, source=str(data))
+    [layer] = report["scores"].values()
+    return 100 * layer["f"]
+
+
+def words_per_second(pipelines: dict[str, Language], data: Path) -> dict[str, float]:
+    """Through `nlp.pipe`, on tokenised Docs of ten sentences, at each one's best batch size.
+
+    The pipelines take turns, so that a slow spell of the machine meets all of them.
+    """
+    corpus = build_corpus(data, sentences=10)
+    docs = {name: [eg.predicted for eg in corpus(nlp)] for name, nlp in pipelines.items()}
+    best = dict.fromkeys(pipelines, 0.0)
+    for batch_size in BATCH_SIZES * ROUNDS:
+        for name, nlp in pipelines.items():
+            fresh = [doc.copy() for doc in docs[name]]
+            start = time.process_time()
+            words = sum(map(len, nlp.pipe(fresh, batch_size=batch_size)))
+            best[name] = max(best[name], words / (time.process_time() - start))
+    return best

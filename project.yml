@@ -1,0 +1,121 @@
+title: "spacy-mdrnn: flat and nested mentions"
+description: >-
+  Converts a corpus, trains `mention_detector` and `span_proposer` on it, scores them, and
+  packages them as one pipeline. Overrides need the project folder first:
+  `python -m spacy project run all . --vars.corpus litbank`.
+
+vars:
+  # sample, litbank, gum, dutch, conll2003, or any other name for your own files:
+  # train.*, dev.* and test.*, in the data folder or in its subfolder of that name.
+  corpus: "sample"
+  # litbank, gum and dutch are downloaded into this folder if it lacks them.
+  data: "assets"
+  host: "https://github.com"
+  encoding: "utf-8"
+  # auto is nl for dutch, and en for all else.
+  lang: "auto"
+  # A pipeline with word vectors, by name or folder, such as en_core_web_lg.
+  vectors: "null"
+  # auto is the configs' max_steps, or a short run for the sample.
+  steps: "auto"
+  gpu_id: -1
+  name: "mentions"
+  version: "0.1.0"
+  text: "The mayor of Ghent met her."
+
+directories: ["corpus", "training", "metrics", "packages"]
+
+workflows:
+  all:
+    - convert
+    - train-detector
+    - train-proposer
+    - assemble
+    - evaluate
+    - package
+    - show
+
+commands:
+  # It always runs, as it cannot list its inputs. Training is skipped if nothing changed.
+  - name: convert
+    help: "Convert the corpus, and copy the configs beside it with its language filled in"
+    script:
+      - >-
+        python -m spacy_mdrnn.cli.project convert "${vars.corpus}" "${vars.data}"
+        "corpus/${vars.corpus}" --lang ${vars.lang} --encoding ${vars.encoding}
+        --steps ${vars.steps} --host "${vars.host}"
+
+  - name: train-detector
+    help: "Train mention_detector on the outermost mentions"
+    script:
+      - >-
+        python -m spacy train corpus/${vars.corpus}/mention_detector.cfg
+        --output training/${vars.corpus}/mention_detector --gpu-id ${vars.gpu_id}
+        --paths.train corpus/${vars.corpus}/train.spacy
+        --paths.dev corpus/${vars.corpus}/dev.spacy --paths.vectors "${vars.vectors}"
+    deps:
+      - corpus/${vars.corpus}/mention_detector.cfg
+      - corpus/${vars.corpus}/train.spacy
+      - corpus/${vars.corpus}/dev.spacy
+    outputs:
+      - training/${vars.corpus}/mention_detector/model-best
+
+  - name: train-proposer
+    help: "Train span_proposer on all mentions"
+    script:
+      - >-
+        python -m spacy train corpus/${vars.corpus}/span_proposer.cfg
+        --output training/${vars.corpus}/span_proposer --gpu-id ${vars.gpu_id}
+        --paths.train corpus/${vars.corpus}/train.spacy
+        --paths.dev corpus/${vars.corpus}/dev.spacy --paths.vectors "${vars.vectors}"
+    deps:
+      - corpus/${vars.corpus}/span_proposer.cfg
+      - corpus/${vars.corpus}/train.spacy
+      - corpus/${vars.corpus}/dev.spacy
+    outputs:
+      - training/${vars.corpus}/span_proposer/model-best
+
+  - name: assemble
+    help: "Join the two components in one pipeline"
+    script:
+      - >-
+        python -m spacy assemble corpus/${vars.corpus}/combined.cfg
+        training/${vars.corpus}/combined --paths.vectors "${vars.vectors}"
+        --paths.mention_detector training/${vars.corpus}/mention_detector/model-best
+        --paths.span_proposer training/${vars.corpus}/span_proposer/model-best
+    deps:
+      - corpus/${vars.corpus}/combined.cfg
+      - training/${vars.corpus}/mention_detector/model-best
+      - training/${vars.corpus}/span_proposer/model-best
+    outputs:
+      - training/${vars.corpus}/combined
+
+  - name: evaluate
+    help: "Score both components on the test set"
+    script:
+      - >-
+        python -m spacy_mdrnn evaluate training/${vars.corpus}/combined
+        corpus/${vars.corpus}/test.spacy --output metrics/${vars.corpus}.json
+    deps:
+      - training/${vars.corpus}/combined
+      - corpus/${vars.corpus}/test.spacy
+    outputs:
+      - metrics/${vars.corpus}.json
+
+  - name: package
+    help: "Build the pipeline's wheel"
+    script:
+      - >-
+        python -m spacy_mdrnn.cli.project package training/${vars.corpus}/combined
+        packages/${vars.corpus} ${vars.name} ${vars.version}
+    deps:
+      - training/${vars.corpus}/combined
+    outputs:
+      - packages/${vars.corpus}
+
+  - name: show
+    help: "Load the wheel by name, and show its nested output"
+    script:
+      - python -m spacy_mdrnn.cli.project show packages/${vars.corpus} "${vars.text}"
+    deps:
+      - packages/${vars.corpus}

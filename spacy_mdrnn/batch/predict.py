@@ -1,0 +1,78 @@
+"""Running a pipeline over files, to JSONL."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc, Span
+from spacy.training.batchers import minibatch_by_words
+from tqdm import tqdm
+
+from ..corpus.document import InputError
+from ..corpus.files import list_files, written_whole
+from ..spans.outputs import output_layers
+from .inputs import read_records
+
+_BATCH_CHARACTERS = 200_000
+
+
+def predict(
+    nlp: Language, source: Path, output: Path, *, encoding: str = "utf-8"
+) -> tuple[int, int]:
+    """Write every record with its spans. Returns the counts of records and of spans."""
+    if output.resolve() == source.resolve():
+        raise InputError(f"{output}: is the input. Name another file to write.")
+    layers = output_layers(nlp)
+    files, _ = list_files(source, exclude=[output])
+    folder = source if source.is_dir() else source.parent
+    records = (
+        record
+        for file in files
+        for record in read_records(file, file.relative_to(folder).as_posix(), nlp, encoding)
+    )
+    batches = minibatch_by_words(
+        records, _BATCH_CHARACTERS, get_length=lambda record: len(record[1]["text"]) + 1
+    )
+    n_records = n_spans = 0
+    with (
+        written_whole(output) as partial,
+        # Half an emoji has no UTF-8 form; this handler writes its JSON escape.
+        partial.open("w", encoding="utf-8", errors="backslashreplace") as stream,
+        tqdm(unit=" words", unit_scale=True, disable=None, leave=False) as progress,
+    ):
+        for batch in batches:
+            for doc, fields in nlp.pipe(batch, as_tuples=True):
+                record = {**fields, **_predictions(doc, fields["text"], layers)}
+                stream.write(json.dumps(record, ensure_ascii=False) + "\n")
+                n_records += 1
+                n_spans += len(record["spans"])
+                progress.update(len(doc))
+    return n_records, n_spans
+
+
+def _predictions(doc: Doc, text: str, layers: list[str | None]) -> dict[str, Any]:
+    """`spans` has the span groups, or the entities of a flat pipeline. With both, `ents`."""
+    groups = [span for key in layers if key for span in _group(doc, text, key)]
+    if None not in layers:
+        return {"spans": groups}
+    ents = [_span(ent, text, ent._.mention_score) for ent in doc.ents]
+    return {"spans": groups, "ents": ents} if len(layers) > 1 else {"spans": ents}
+
+
+def _group(doc: Doc, text: str, key: str) -> Iterable[dict[str, Any]]:
+    group = doc.spans[key]
+    scores = group.attrs.get("scores", ())
+    for index, span in enumerate(group):
+        yield _span(span, text, scores[index] if len(scores) == len(group) else None)
+
+
+def _span(span: Span, text: str, score: float | None) -> dict[str, Any]:
+    return {
+        "start": span.start_char,
+        "end": span.end_char,
+        "text": text[span.start_char : span.end_char],
+        "label": span.label_,
+        "score": None if score is None else round(float(score), 6),
+    }

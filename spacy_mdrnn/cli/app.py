@@ -1,0 +1,23 @@
+"""Command lines with plain help and plain errors."""
+
+import sys
+
+import typer
+
+
+def run(app: typer.Typer, name: str) -> None:
+    """Bad input, a missing file or a missing language gives a message, not a traceback."""
+    try:
+        app(prog_name=name)
+    except (ValueError, OSError, ImportError) as error:
+        sys.exit(f"Error: {error}")
+
+
+def new_app(help: str) -> typer.Typer:
+    return typer.Typer(
+        help=help,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+    )

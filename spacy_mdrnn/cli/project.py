@@ -1,0 +1,120 @@
+"""The steps of project.yml that are no single command of spaCy's or ours."""
+
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import spacy
+from spacy.cli.package import package as write_package
+from spacy.tokens import Doc
+from thinc.api import Config
+
+from ..corpus.document import InputError
+from ..corpus.download import DOWNLOADS, GITHUB, download
+from ..corpus.files import written_whole
+from ..corpus.splits import CORPORA, find_splits
+from ..pipeline.defaults import shipped_configs
+from ..spans.gold import GOLD_KEY, layer_name
+from . import commands
+from .app import new_app, run
+
+app = new_app("Steps of the spaCy project. Run them with `spacy project run`.")
+
+_AUTO = "auto"
+_SAMPLE_STEPS = 1200
+_EVALUATIONS = 4
+_PIP = [sys.executable, "-m", "pip", "--quiet"]
+_OFFLINE = ["--no-index", "--no-deps", "--no-build-isolation"]
+
+
+@app.command()
+def convert(
+    corpus: str,
+    data: Path,
+    output: Path,
+    lang: str = _AUTO,
+    encoding: str = "utf-8",
+    steps: str = _AUTO,
+    host: str = GITHUB,
+) -> None:
+    """Write a corpus's three splits, and the configs with its language filled in."""
+    if not re.fullmatch(r"\w[\w.-]*", corpus):
+        raise InputError(
+            f"--vars.corpus takes a name, not {corpus!r}. Give the folder as --vars.data."
+        )
+    if not data.is_dir():
+        raise InputError(f"{data}: no such data folder.")
+    if steps != _AUTO and not (steps.isdecimal() and int(steps)):
+        raise InputError(f"--vars.steps takes a positive number or 'auto', not {steps!r}.")
+    if corpus in DOWNLOADS and not (data / CORPORA[corpus].folder).exists():
+        print(f"Downloading {corpus} into {data}")
+        download(corpus, data, host)
+    if lang == _AUTO:
+        lang = CORPORA[corpus].lang if corpus in CORPORA else "en"
+    if steps == _AUTO and corpus == "sample":
+        steps = str(_SAMPLE_STEPS)
+
+    for name, (source, ids) in find_splits(corpus, data).items():
+        target = output / f"{name}.spacy"
+        if source.suffix == ".spacy":
+            with written_whole(target) as partial:
+                shutil.copyfile(source, partial)
+        else:
+            commands.convert(source, target, lang=lang, encoding=encoding, ids=ids)
+    for path in shipped_configs().values():
+        config = Config().from_disk(path, interpolate=False)
+        config["nlp"]["lang"] = lang
+        if steps != _AUTO and "training" in config:
+            # spaCy scores only at multiples of eval_frequency: the last step must be one.
+            every = -(-int(steps) // _EVALUATIONS)
+            config["training"].update(max_steps=every * _EVALUATIONS, eval_frequency=every)
+        with written_whole(output / path.name) as partial:
+            config.to_disk(partial, interpolate=False)
+
+
+@app.command()
+def package(model: Path, output: Path, name: str, version: str) -> None:
+    """Build a pipeline's wheel. `spacy package --build wheel` would need an index."""
+    with tempfile.TemporaryDirectory() as scratch:
+        write_package(model, Path(scratch), name=name, version=version, create_sdist=False)
+        [source] = Path(scratch).iterdir()
+        subprocess.run([*_PIP, "wheel", *_OFFLINE, "-w", output, source], check=True)
+    print(f"Built the wheel. To use it: pip install {_newest_wheel(output)}")
+
+
+@app.command()
+def show(packages: Path, text: str) -> None:
+    """Install the newest wheel in a scratch folder, load it by name, and run it."""
+    wheel = _newest_wheel(packages)
+    name = wheel.name.partition("-")[0]
+    with tempfile.TemporaryDirectory() as scratch:
+        subprocess.run([*_PIP, "install", *_OFFLINE, "-t", scratch, wheel], check=True)
+        sys.path.insert(0, scratch)
+        doc = spacy.load(name)(text)
+    print(f"spacy.load({name!r})({text!r})", *_outline(doc), sep="\n")
+
+
+def _newest_wheel(folder: Path) -> Path:
+    wheels = list(folder.glob("*.whl"))
+    if not wheels:
+        raise InputError(f"{folder}: holds no wheel. Run the package step first.")
+    return max(wheels, key=lambda wheel: wheel.stat().st_mtime)
+
+
+def _outline(doc: Doc) -> list[str]:
+    """The entities, then each span indented under those that hold it."""
+    lines = []
+    for key in (None, GOLD_KEY):
+        spans = doc.ents if key is None else doc.spans[key]
+        lines += ["", layer_name(key)]
+        for span in spans:
+            indent = "  " * sum(s.start <= span.start and span.end <= s.end for s in spans)
+            lines.append(f"{indent}{span.text}  {span.label_} {span._.mention_score:.2f}")
+    return lines
+
+
+if __name__ == "__main__":
+    run(app, "python -m spacy_mdrnn.cli.project")

@@ -1,0 +1,91 @@
+"""Scoring a whole pipeline on a corpus."""
+
+from typing import Any
+
+from spacy.language import Language
+from spacy.scorer import PRFScore
+from spacy.tokens import Doc
+from spacy.training import Example
+from tqdm import tqdm
+
+from ..corpus.document import InputError
+from ..spans.bare import bare_copy
+from ..spans.gold import GOLD_KEY, filled_layers, layer_name
+from ..spans.outputs import output_layers
+from .scores import Scores
+
+FORMAT_VERSION = 1
+_BATCH_DOCS = 16
+
+_INPUTS = {
+    "raw": "raw text, with the pipeline's own tokens and sentences",
+    "corpus": "the corpus's tokens and sentences",
+    "corpus_tokens": "the corpus's tokens; it marks no sentences, so the pipeline finds them",
+}
+
+
+def evaluate(nlp: Language, gold: list[Doc], *, raw: bool, source: str) -> dict[str, Any]:
+    """The content of a metrics file. The pipeline sees none of the annotation."""
+    gold_keys = {key for doc in gold for key in doc.spans}
+    layers = [
+        Scores(key, key if key is None or key in gold_keys else GOLD_KEY)
+        for key in output_layers(nlp)
+    ]
+    inputs = (doc.text if raw else bare_copy(doc, nlp.vocab) for doc in gold)
+    pairs = zip(nlp.pipe(inputs, batch_size=_BATCH_DOCS), gold, strict=True)
+    for pair in tqdm(pairs, total=len(gold), unit=" documents", disable=None, leave=False):
+        for scores in layers:
+            scores.add(Example(*pair))
+    if not any(scores.documents for scores in layers):
+        found = sorted(set().union(*map(filled_layers, gold)))
+        raise InputError(
+            f"{source}: no gold in {' or '.join(layer_name(s.gold_key) for s in layers)}. "
+            f"It has gold in: {', '.join(found) or 'nothing'}."
+        )
+    has_sentences = any(len(doc) > 1 and doc.has_annotation("SENT_START") for doc in gold)
+    return {
+        "format_version": FORMAT_VERSION,
+        "input": "raw" if raw else "corpus" if has_sentences else "corpus_tokens",
+        "documents": len(gold),
+        "scores": {_name(scores.predicted_key): _section(scores) for scores in layers},
+    }
+
+
+def _name(key: str | None) -> str:
+    return "ents" if key is None else f"spans_{key}"
+
+
+def _section(scores: Scores) -> dict[str, Any]:
+    return {
+        "predicted_layer": layer_name(scores.predicted_key),
+        "gold_layer": layer_name(scores.gold_key),
+        "documents": scores.documents,
+        **_row(scores.total),
+        "labels": {label: _row(prf) for label, prf in sorted(scores.by_label.items())},
+    }
+
+
+def _row(prf: PRFScore) -> dict[str, float]:
+    counts = {"gold": prf.tp + prf.fn, "predicted": prf.tp + prf.fp, "correct": prf.tp}
+    return {**prf.to_dict(), **counts}
+
+
+def render(report: dict[str, Any]) -> str:
+    """One table for each layer."""
+    lines = [f"Exact match, on {_INPUTS[report['input']]}."]
+    for section in report["scores"].values():
+        rows = [*section["labels"].items(), ("all", section)]
+        width = max(5, *(len(label) for label, _ in rows))
+        lines += [
+            "",
+            f"{section['predicted_layer']} against the gold {section['gold_layer']}, "
+            f"in {section['documents']:,} of {report['documents']:,} documents",
+            f"{'label':<{width}}{'P':>8}{'R':>8}{'F1':>8}{'gold':>9}{'predicted':>11}",
+        ]
+        lines += [
+            f"{label:<{width}}"
+            + "".join(f"{100 * row[name]:8.2f}" for name in "prf")
+            + f"{row['gold']:9,}{row['predicted']:11,}"
+            for label, row in rows
+        ]
+    return "\n".join(lines)

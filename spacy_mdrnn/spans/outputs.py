@@ -1,0 +1,33 @@
+"""Which layers of a Doc a pipeline writes."""
+
+from spacy.language import Language
+
+
+def output_layers(nlp: Language) -> list[str | None]:
+    """The keys of its span groups, then None if it writes `doc.ents`.
+
+    The group in which a flat component keeps its scores is no layer of its own.
+    """
+    keys: dict[str | None, None] = {}
+    writes_ents = False
+    for name, pipe in nlp.pipeline:
+        assigns = nlp.get_pipe_meta(name).assigns
+        settings = {**nlp.get_pipe_config(name), **getattr(pipe, "cfg", {})}
+        if (
+            "doc.ents" in assigns
+            or settings.get("set_ents")
+            or settings.get("annotate_ents")
+        ):
+            writes_ents = True
+        if (
+            "doc.ents" not in assigns
+            and "doc.spans" in assigns
+            and settings.get("spans_key")
+        ):
+            keys[settings["spans_key"]] = None
+    if not keys and not writes_ents:
+        raise ValueError(
+            "The pipeline has no component that writes doc.ents or doc.spans. It has: "
+            f"{', '.join(nlp.pipe_names) or 'none'}."
+        )
+    return [*keys, None] if writes_ents else list(keys)

@@ -1,0 +1,116 @@
+"""A tiny nested corpus, and quick ways to train on it and to look at results."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import spacy
+from spacy.training import Example
+from spacy.util import filter_spans, fix_random_seed
+from thinc.api import Adam
+
+ROOT = Path(__file__).parent.parent
+FACTORIES = ["mention_detector", "span_proposer"]
+KEYS = {"mention_detector": "mentions", "span_proposer": "mg"}
+
+TEXT = "The mayor of Ghent met her."
+NESTED = [("The mayor of Ghent", "PER"), ("Ghent", "GPE"), ("her", "PER")]
+FLAT = [("The mayor of Ghent", "PER"), ("her", "PER")]
+EXPECTED = {"mention_detector": FLAT, "span_proposer": NESTED}
+MARKED = [
+    "[PER The mayor of [GPE Ghent]] met [PER her].",
+    "[PER Ilse Vos] chairs [ORG the [GPE Ghent] Harbour Board].",
+    "[PER She] thanked [PER [PER her] brother] in [GPE Liège].",
+    "Rain fell all night.",
+    "Yesterday [ORG [GPE Belgium]] beat [PER the clock makers].",
+]
+
+
+def gold_doc(nlp, marked, key="mg"):
+    """A Doc from text such as "[PER The mayor of [GPE Ghent]]", with `ents` too."""
+    text, opened, found = "", [], []
+    for piece in re.split(r"(\[\w+ |\])", marked):
+        if piece.startswith("["):
+            opened.append((len(text), piece[1:-1]))
+        elif piece == "]":
+            start, label = opened.pop()
+            found.append((start, len(text), label))
+        else:
+            text += piece
+    doc = nlp.make_doc(text)
+    doc.spans[key] = [doc.char_span(*span) for span in found]
+    doc.ents = filter_spans(doc.spans[key])
+    return doc
+
+
+def examples(nlp, marked=MARKED, key="mg"):
+    docs = [gold_doc(nlp, text, key) for text in marked]
+    return [Example(nlp.make_doc(doc.text), doc) for doc in docs]
+
+
+def small(*, noise=False, **settings):
+    """A component's config with a small model, by default without any random noise."""
+    rates = ["dropout", "word_dropout", "token_dropout", "lower_case", "upper_case"]
+    model = {
+        "embed": {
+            "width": 32,
+            "char_width": 16,
+            **dict.fromkeys([] if noise else rates, 0.0),
+        },
+        "encode": {"hidden_width": 24, **({} if noise else {"dropout": 0.0})},
+        **settings.pop("model", {}),
+    }
+    return {"model": model, **settings}
+
+
+def fit(nlp, data, steps=100, *, initialize=True, **options):
+    fix_random_seed(0)
+    if initialize:
+        nlp.initialize(lambda: data)
+    optimizer = Adam(0.01, use_averages=False)
+    for _ in range(steps):
+        nlp.update(data, sgd=optimizer, **options)
+    return nlp
+
+
+def trained(factory, steps=100, nlp=None, **settings):
+    nlp = nlp or spacy.blank("en")
+    nlp.add_pipe(factory, config=small(**settings))
+    return fit(nlp, examples(nlp), steps)
+
+
+def with_vectors(seed):
+    nlp = spacy.blank("en")
+    rows = np.random.default_rng(seed).normal(size=(4, 8)).astype("f")
+    for word, row in zip(["mayor", "Ghent", "her", "brother"], rows, strict=True):
+        nlp.vocab.set_vector(word, row)
+    return nlp
+
+
+def pairs(spans):
+    return [(span.text, span.label_) for span in spans]
+
+
+def weights(pipe):
+    return pipe.model.shims[0].weights()
+
+
+def assert_same(docs, others, key):
+    """The same spans, with the same scores to 1e-4."""
+    for doc, other in zip(docs, others, strict=True):
+        groups = doc.spans[key], other.spans[key]
+        offsets = [[(s.start, s.end, s.label_) for s in group] for group in groups]
+        assert offsets[0] == offsets[1]
+        np.testing.assert_allclose(*(group.attrs["scores"] for group in groups), atol=1e-4)
+
+
+def python(*arguments, executable=sys.executable, timeout=300, **options):
+    """Run Python in a process of its own, and return what it printed."""
+    command = [executable, *map(str, arguments)]
+    done = subprocess.run(
+        command, capture_output=True, text=True, timeout=timeout, **options
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout

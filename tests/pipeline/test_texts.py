@@ -1,0 +1,87 @@
+"""Empty, oddly spaced and very long texts."""
+
+import numpy as np
+import pytest
+import spacy
+from helpers import EXPECTED, KEYS, TEXT, examples, fit, pairs, small
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+BLANKS = ["", " ", "\n\n \t"]
+PROSE = f"{TEXT} She thanked her brother in Liège. Ilse Vos chairs the Ghent Harbour Board."
+REUSES_FIXTURES = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+
+
+def test_blank_texts_are_predicted(nlp, factory):
+    for doc in [*map(nlp, BLANKS), *list(nlp.pipe([TEXT, *BLANKS]))[1:]]:
+        group = doc.spans[KEYS[factory]]
+        assert (len(group), len(group.attrs["scores"]), doc.ents) == (0, 0, ())
+
+
+def test_blank_texts_are_trained_on(factory):
+    nlp = spacy.blank("en")
+    nlp.add_pipe(factory, config=small())
+    blanks = examples(nlp, BLANKS)
+    fit(nlp, blanks + examples(nlp))
+    assert nlp.update(blanks)[factory] == 0
+    assert pairs(nlp(TEXT).spans[KEYS[factory]]) == EXPECTED[factory]
+
+
+@REUSES_FIXTURES
+@given(
+    gaps=st.lists(
+        st.sampled_from([" ", "\n", "\r\n", "  ", " \n\t"]), min_size=20, max_size=20
+    )
+)
+def test_wrapped_text_gives_the_same_spans(nlp, factory, gaps):
+    wrapped = "".join(gap + word for gap, word in zip(gaps, PROSE.split(), strict=False))
+    group, plain = (nlp(text).spans[KEYS[factory]] for text in (wrapped, PROSE))
+    assert [(" ".join(s.text.split()), s.label_) for s in group] == pairs(plain)
+    assert all(span.text == span.text.strip() for span in group)
+    np.testing.assert_allclose(group.attrs["scores"], plain.attrs["scores"], atol=1e-4)
+
+
+def test_a_novel_of_two_million_characters(nlp, factory):
+    paragraph = f"{TEXT} Rain fell all night.\n\n" + "Unremarkableness " * 9 + "\n\n"
+    copies = 2_000_000 // len(paragraph) + 1
+    group = nlp(paragraph * copies).spans[KEYS[factory]]
+    assert pairs(group).count(EXPECTED[factory][0]) == copies
+
+
+def test_100_000_tokens_without_a_full_stop_are_read_in_bounded_batches(nlp, factory):
+    pipe, shapes = nlp.get_pipe(factory), []
+    encoder = pipe.model.shims[0].network.encoder
+    encoder.register_forward_hook(lambda module, batch, states: shapes.append(states.shape))
+    doc = nlp("She thanked her brother in Liège and The mayor of Ghent met her " * 7700)
+    assert len(doc) > 100_000
+    assert max(rows * tokens for rows, tokens, _ in shapes) <= pipe.batch_tokens
+    # Mentions are found all the way through, and none twice.
+    spans = [(span.start, span.end, span.label) for span in doc.spans[KEYS[factory]]]
+    assert len(set(spans)) == len(spans)
+    assert {start // 1000 for start, _, _ in spans} >= set(range(100))
+
+
+def test_a_span_may_be_as_long_as_its_segment():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("span_proposer", config=small())
+    inner = " ".join(["very"] * 70)
+    fit(nlp, examples(nlp, [f"Here is [PER the {inner} old man] now"]), 150)
+    assert [len(s) for s in nlp(f"Here is the {inner} old man now").spans["mg"]] == [73]
+
+
+@pytest.mark.parametrize(
+    "lang, expected",
+    [
+        ("en", "Taylor ! -- I"),
+        ("en", 'Tom ! " — she'),
+        ("en", "Tom 's -- \" Yes"),
+        ("de", "Siemens - Chef"),
+        ("nl", "oud-premier"),
+        ("zh", "北 京"),
+    ],
+)
+def test_our_tokenizer(lang, expected, tmp_path):
+    config = {"nlp": {"tokenizer": {"@tokenizers": "spacy-mdrnn.Tokenizer.v1"}}}
+    spacy.blank(lang, config=config).to_disk(tmp_path)
+    doc = spacy.load(tmp_path)(expected.replace(" ", ""))
+    assert [token.text for token in doc] == expected.split()

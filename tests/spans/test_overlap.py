@@ -1,0 +1,37 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from spacy_mdrnn.spans.overlap import outermost, select
+from spacy_mdrnn.spans.records import Labelled
+
+SPANS = st.lists(
+    st.builds(
+        lambda start, length, label: Labelled(start, start + length, label),
+        *(st.integers(0, 10), st.integers(1, 6), st.integers(0, 1)),
+    ),
+    max_size=12,
+    unique=True,
+)
+CONFLICTS = {
+    "any": lambda a, b: False,
+    "flat": lambda a, b: a.start < b.end and b.start < a.end,
+    "nested": lambda a, b: (
+        a.start < b.start < a.end < b.end or b.start < a.start < b.end < a.end
+    ),
+}
+
+
+@pytest.mark.parametrize("overlap", CONFLICTS)
+@given(spans=SPANS)
+def test_select_equals_a_greedy_loop(overlap, spans):
+    kept = []
+    for span in spans:
+        if not any(CONFLICTS[overlap](span, other) for other in kept):
+            kept.append(span)
+    assert select(spans, overlap) == sorted(kept, key=lambda span: (span.start, -span.end))
+
+
+def test_the_flat_layer_takes_the_longest_then_the_leftmost():
+    spans = [Labelled(1, 2, 0), Labelled(2, 5, 0), Labelled(0, 3, 0), Labelled(4, 5, 0)]
+    assert outermost(spans) == [(0, 3, 0), (4, 5, 0)]
