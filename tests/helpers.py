@@ -30,17 +30,17 @@ MARKED = [
 
 def gold_doc(nlp, marked, key="mg"):
     """A Doc from text such as "[PER The mayor of [GPE Ghent]]", with `ents` too."""
-    text, opened, found = "", [], []
+    text, opened, spans = "", [], []
     for piece in re.split(r"(\[\w+ |\])", marked):
         if piece.startswith("["):
             opened.append((len(text), piece[1:-1]))
         elif piece == "]":
             start, label = opened.pop()
-            found.append((start, len(text), label))
+            spans.append((start, len(text), label))
         else:
             text += piece
     doc = nlp.make_doc(text)
-    doc.spans[key] = [doc.char_span(*span) for span in found]
+    doc.spans[key] = [doc.char_span(*span) for span in spans]
     doc.ents = filter_spans(doc.spans[key])
     return doc
 
@@ -91,6 +91,10 @@ def with_vectors(seed):
 
 def pairs(spans):
     return [(span.text, span.label_) for span in spans]
+
+
+def found(doc, key):
+    return pairs(doc.spans[key])
 
 
 def weights(pipe):

@@ -2,7 +2,7 @@
 
 import pytest
 import spacy
-from helpers import EXPECTED, FLAT, KEYS, NESTED, TEXT, pairs
+from helpers import EXPECTED, FLAT, KEYS, NESTED, TEXT, found, pairs
 from spacy.tokens import Doc, DocBin, Span
 
 TWO_LABELS = "Yesterday Belgium beat the clock makers."
@@ -33,13 +33,14 @@ def test_no_score_is_better_than_a_wrong_one(nlp, factory):
 
 
 def test_one_extent_takes_two_labels_with_a_score_each(proposer):
-    group = proposer(TWO_LABELS).spans["mg"]
+    doc = proposer(TWO_LABELS)
+    group = doc.spans["mg"]
     assert sorted(pairs(group)[:2]) == [("Belgium", "GPE"), ("Belgium", "ORG")]
     scores = list(group.attrs["scores"])
     assert [span._.mention_score for span in group] == scores
     assert scores[0] > scores[1]
     proposer.get_pipe("span_proposer").multi_label = False
-    assert pairs(proposer(TWO_LABELS).spans["mg"]) == [pairs(group)[0], pairs(group)[2]]
+    assert found(proposer(TWO_LABELS), "mg") == [pairs(group)[0], pairs(group)[2]]
 
 
 def test_each_of_two_components_keeps_its_own_score(models, proposer):

@@ -15,6 +15,7 @@ from helpers import (
     assert_same,
     examples,
     fit,
+    found,
     pairs,
     python,
     small,
@@ -51,7 +52,7 @@ def listening(*factories):
 def test_vectors_are_used_and_others_are_an_error(factory, tmp_path):
     nlp = trained(factory, nlp=with_vectors(seed=0))
     nlp.to_disk(tmp_path)
-    assert pairs(spacy.load(tmp_path)(TEXT).spans[KEYS[factory]]) == EXPECTED[factory]
+    assert found(spacy.load(tmp_path)(TEXT), KEYS[factory]) == EXPECTED[factory]
     same = with_vectors(seed=0)
     same.add_pipe(factory, source=nlp)
     assert_same([same(TEXT)], [nlp(TEXT)], KEYS[factory])
@@ -107,7 +108,8 @@ def test_a_listener_with_nothing_to_learn_does_not_starve_the_tok2vec():
     for example in only_ents:
         del example.reference.spans["mg"]
     before = nlp.get_pipe("tok2vec").model.to_bytes()
-    losses = nlp.update(only_ents, sgd=Adam(0.01, L2=0.0))
+    losses = nlp.update(only_ents, sgd=False)
+    nlp.get_pipe("tok2vec").finish_update(Adam(0.01, L2=0.0))
     assert losses["span_proposer"] == 0 < losses["tok2vec"]
     assert nlp.get_pipe("tok2vec").model.to_bytes() != before
 
@@ -118,7 +120,7 @@ def test_on_a_frozen_tok2vec(factory):
     before = nlp.get_pipe("tok2vec").model.to_bytes()
     fit(nlp, examples(nlp), initialize=False, exclude=["tok2vec"], annotates=["tok2vec"])
     assert nlp.get_pipe("tok2vec").model.to_bytes() == before
-    assert pairs(nlp(TEXT).spans[KEYS[factory]]) == EXPECTED[factory]
+    assert found(nlp(TEXT), KEYS[factory]) == EXPECTED[factory]
 
 
 def test_a_tok2vec_of_its_own_beside_the_embedding(factory):
@@ -126,7 +128,7 @@ def test_a_tok2vec_of_its_own_beside_the_embedding(factory):
     copy = spacy.blank("en")
     copy.add_pipe(factory, config=small(model={"tok2vec": TOK2VEC}))
     copy.from_bytes(nlp.to_bytes())
-    assert pairs(copy(TEXT).spans[KEYS[factory]]) == EXPECTED[factory]
+    assert found(copy(TEXT), KEYS[factory]) == EXPECTED[factory]
     assert len(copy("")) == 0
     assert copy.update([Example(copy.make_doc(""), copy.make_doc(""))])[factory] == 0
 
@@ -149,8 +151,8 @@ def test_on_a_gpu(factory, tmp_path):
     script = (
         "import sys, spacy, helpers; spacy.require_gpu();"
         "helpers.trained(sys.argv[1], nlp=helpers.with_vectors(0)).to_disk(sys.argv[2]);"
-        "print(helpers.pairs(spacy.load(sys.argv[2])(helpers.TEXT).spans[sys.argv[3]]))"
+        "print(helpers.found(spacy.load(sys.argv[2])(helpers.TEXT), sys.argv[3]))"
     )
     printed = python("-c", script, factory, tmp_path, KEYS[factory], cwd=ROOT / "tests")
     assert printed.strip() == str(EXPECTED[factory])
-    assert pairs(spacy.load(tmp_path)(TEXT).spans[KEYS[factory]]) == EXPECTED[factory]
+    assert found(spacy.load(tmp_path)(TEXT), KEYS[factory]) == EXPECTED[factory]

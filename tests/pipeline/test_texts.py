@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import spacy
-from helpers import EXPECTED, KEYS, TEXT, examples, fit, pairs, small
+from helpers import EXPECTED, KEYS, TEXT, examples, fit, found, pairs, small
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -24,7 +24,7 @@ def test_blank_texts_are_trained_on(factory):
     blanks = examples(nlp, BLANKS)
     fit(nlp, blanks + examples(nlp))
     assert nlp.update(blanks)[factory] == 0
-    assert pairs(nlp(TEXT).spans[KEYS[factory]]) == EXPECTED[factory]
+    assert found(nlp(TEXT), KEYS[factory]) == EXPECTED[factory]
 
 
 @REUSES_FIXTURES
@@ -35,7 +35,8 @@ def test_blank_texts_are_trained_on(factory):
 )
 def test_wrapped_text_gives_the_same_spans(nlp, factory, gaps):
     wrapped = "".join(gap + word for gap, word in zip(gaps, PROSE.split(), strict=False))
-    group, plain = (nlp(text).spans[KEYS[factory]] for text in (wrapped, PROSE))
+    docs = [nlp(wrapped), nlp(PROSE)]
+    group, plain = (doc.spans[KEYS[factory]] for doc in docs)
     assert [(" ".join(s.text.split()), s.label_) for s in group] == pairs(plain)
     assert all(span.text == span.text.strip() for span in group)
     np.testing.assert_allclose(group.attrs["scores"], plain.attrs["scores"], atol=1e-4)
@@ -44,8 +45,9 @@ def test_wrapped_text_gives_the_same_spans(nlp, factory, gaps):
 def test_a_novel_of_two_million_characters(nlp, factory):
     paragraph = f"{TEXT} Rain fell all night.\n\n" + "Unremarkableness " * 9 + "\n\n"
     copies = 2_000_000 // len(paragraph) + 1
-    group = nlp(paragraph * copies).spans[KEYS[factory]]
-    assert pairs(group).count(EXPECTED[factory][0]) == copies
+    assert (
+        found(nlp(paragraph * copies), KEYS[factory]).count(EXPECTED[factory][0]) == copies
+    )
 
 
 def test_100_000_tokens_without_a_full_stop_are_read_in_bounded_batches(nlp, factory):
@@ -66,7 +68,9 @@ def test_a_span_may_be_as_long_as_its_segment():
     nlp.add_pipe("span_proposer", config=small())
     inner = " ".join(["very"] * 70)
     fit(nlp, examples(nlp, [f"Here is [PER the {inner} old man] now"]), 150)
-    assert [len(s) for s in nlp(f"Here is the {inner} old man now").spans["mg"]] == [73]
+    assert found(nlp(f"Here is the {inner} old man now"), "mg") == [
+        (f"the {inner} old man", "PER")
+    ]
 
 
 @pytest.mark.parametrize(

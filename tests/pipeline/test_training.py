@@ -10,8 +10,8 @@ from helpers import (
     TEXT,
     examples,
     fit,
+    found,
     gold_doc,
-    pairs,
     small,
     weights,
 )
@@ -35,7 +35,7 @@ def test_the_defaults_learn_with_spacys_own_optimiser(factory):
     optimizer = nlp.initialize(lambda: data)
     for _ in range(150):
         nlp.update(data, sgd=optimizer, drop=0.1)
-    assert pairs(nlp(TEXT).spans[KEYS[factory]]) == EXPECTED[factory]
+    assert found(nlp(TEXT), KEYS[factory]) == EXPECTED[factory]
 
 
 def test_no_gold_under_the_key_stops_at_once(fresh, nlp, factory):
@@ -154,12 +154,10 @@ def test_300_labels(fresh, factory):
 def test_a_trained_component_grows_a_label_and_keeps_what_it_knew(nlp, factory, tmp_path):
     pipe, key = nlp.get_pipe(factory), KEYS[factory]
     assert (pipe.add_label("VEH"), pipe.add_label("VEH")) == (1, 0)
-    assert pairs(nlp(TEXT).spans[key]) == EXPECTED[factory]
+    assert found(nlp(TEXT), key) == EXPECTED[factory]
     fit(nlp, examples(nlp, [*MARKED, "[FAC The bridge] fell."]), 60, initialize=False)
     nlp.to_disk(tmp_path)
-    assert pairs(spacy.load(tmp_path)("The bridge fell.").spans[key]) == [
-        ("The bridge", "FAC")
-    ]
+    assert found(spacy.load(tmp_path)("The bridge fell."), key) == [("The bridge", "FAC")]
 
 
 def test_labels_can_be_given_and_must_be_names(fresh, factory):

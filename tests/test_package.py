@@ -1,0 +1,99 @@
+import ast
+import json
+import re
+import shutil
+import subprocess
+import sysconfig
+import venv
+from importlib.metadata import distribution
+from pathlib import Path
+
+import pytest
+import spacy
+from helpers import ROOT, python
+
+ROOMS = {
+    "spans": set(),
+    "nn": {"spans"},
+    "models": {"nn", "spans"},
+    "corpus": {"spans"},
+    "training": {"corpus", "spans"},
+    "evaluation": {"corpus", "spans"},
+    "pipeline": {"models", "spans"},
+    "batch": {"corpus", "spans"},
+}
+
+
+@pytest.mark.parametrize("room", ROOMS)
+def test_import_directions(room):
+    for path in (ROOT / "spacy_mdrnn" / room).glob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.ImportFrom):
+                top = (node.module or "").split(".")[0]
+                assert node.level != 2 or top in ROOMS[room], path
+                assert top != "spacy_mdrnn", path
+                assert room != "nn" or top not in ("spacy", "thinc"), path
+
+
+def test_every_registered_name_has_an_entry_point_and_is_documented():
+    spacy.blank("en")
+    sources = "".join(p.read_text("utf-8") for p in (ROOT / "spacy_mdrnn").rglob("*.py"))
+    names = {
+        *re.findall(r'"(spacy-mdrnn\.\w+\.v\d+)"', sources),
+        "mention_detector",
+        "span_proposer",
+    }
+    points = [
+        p for p in distribution("spacy-mdrnn").entry_points if p.group.startswith("spacy_")
+    ]
+    assert {point.name for point in points} == names
+    reference = (ROOT / "docs/reference.md").read_text("utf-8")
+    for point in points:
+        assert callable(point.load())
+        assert point.name in getattr(spacy.registry, point.group.removeprefix("spacy_"))
+        assert f"`{point.name}`" in reference
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("route", ["wheel", "git"])
+def test_installed_outside_the_checkout(route, tmp_path):
+    source = tmp_path / "source"
+    listed = subprocess.check_output(
+        ["git", "ls-files", "-co", "--exclude-standard"], cwd=ROOT, text=True
+    )
+    for name in listed.splitlines():
+        (source / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / name, source / name)
+    if route == "wheel":
+        python("-m", "pip", "wheel", "--no-deps", "-w", tmp_path, source)
+        [requirement] = tmp_path.glob("*.whl")
+    else:
+        git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.org"]
+        for arguments in (["init"], ["add", "."], ["commit", "-m", "Test"]):
+            subprocess.run([*git, *arguments], cwd=source, check=True, capture_output=True)
+        requirement = f"git+{source.as_uri()}"
+
+    venv.create(tmp_path / "env", with_pip=True)
+    paths = sysconfig.get_paths(vars={"base": tmp_path / "env"})
+    executable = shutil.which("python", path=paths["scripts"])
+    python("-m", "pip", "install", "--no-deps", requirement, executable=executable)
+    shutil.rmtree(source)
+    # The dependencies come from this environment. Its own .pth files, and with them the
+    # editable install, stay out.
+    Path(paths["purelib"], "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+
+    def run(*arguments):
+        return python(*arguments, executable=executable, cwd=tmp_path)
+
+    assert str(tmp_path) in run("-c", "import spacy_mdrnn.configs as c; print(c.__file__)")
+    script, sample = Path(paths["scripts"], "spacy-mdrnn"), ROOT / "assets/sample"
+    run(script, "init", "span_proposer")
+    run(script, "convert", sample / "dev.jsonl", "dev.spacy")
+    options = "--paths.train dev.spacy --paths.dev dev.spacy"
+    options += " --training.max_steps 300 --training.eval_frequency 300"
+    run("-m", "spacy", "train", "span_proposer.cfg", "-o", "out", *options.split())
+    run(
+        "-m", "spacy_mdrnn", "predict", "out/model-best", sample / "test.jsonl", "out.jsonl"
+    )
+    lines = (tmp_path / "out.jsonl").read_text("utf-8").splitlines()
+    assert [len(json.loads(line)["spans"]) > 10 for line in lines] == [True] * 4
