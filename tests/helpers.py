@@ -52,7 +52,14 @@ def examples(nlp, marked=MARKED, key="mg"):
 
 def small(*, noise=False, **settings):
     """A component's config with a small model, by default without any random noise."""
-    rates = ["dropout", "word_dropout", "token_dropout", "lower_case", "upper_case"]
+    rates = [
+        "dropout",
+        "word_dropout",
+        "vector_dropout",
+        "token_dropout",
+        "lower_case",
+        "upper_case",
+    ]
     model = {
         "embed": {
             "width": 32,
@@ -65,11 +72,11 @@ def small(*, noise=False, **settings):
     return {"model": model, **settings}
 
 
-def fit(nlp, data, steps=100, *, initialize=True, **options):
+def fit(nlp, data, steps=100, *, rate=0.01, initialize=True, **options):
     fix_random_seed(0)
     if initialize:
         nlp.initialize(lambda: data)
-    optimizer = Adam(0.01, use_averages=False)
+    optimizer = Adam(rate, use_averages=False)
     for _ in range(steps):
         nlp.update(data, sgd=optimizer, **options)
     return nlp

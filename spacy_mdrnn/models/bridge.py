@@ -18,6 +18,8 @@ from ..spans.segments import Segment
 from .shim import NetworkShim, Spec
 from .word_features import WordEmbedding
 
+_ROWS_OF_PADDING, _TOKENS_OF_PADDING = 3, 100
+
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
@@ -89,7 +91,7 @@ def _predict(shim: NetworkShim, request: Request, contextual: torch.Tensor) -> F
     network = shim.network
     found: Found = [[] for _ in request.segments]
     with torch.inference_mode():
-        for indices, inputs in _batches(shim, request, contextual, training=False):
+        for indices, inputs in _batches(shim, request, contextual):
             for index, spans in zip(indices, network.predict(inputs), strict=True):
                 found[index] = spans
     return found
@@ -104,7 +106,7 @@ def _learn(
     network = shim.network.train()
     try:
         with torch.enable_grad():
-            for indices, inputs in _batches(shim, request, contextual, training=True):
+            for indices, inputs in _batches(shim, request, contextual):
                 gold = [request.gold[index] for index in indices]
                 loss = network.loss(inputs, gold, dropout) / words
                 loss.backward()
@@ -115,32 +117,43 @@ def _learn(
 
 
 def _batches(
-    shim: NetworkShim, request: Request, contextual: torch.Tensor, *, training: bool
+    shim: NetworkShim, request: Request, contextual: torch.Tensor
 ) -> Iterator[tuple[list[int], Inputs]]:
-    """Segments of similar length from all Docs, with their indices in the request."""
+    """The segments of all Docs as padded batches, with their indices in the request."""
     docs = request.docs
     doc_starts = np.cumsum([0, *map(len, docs)])
     lengths = [len(segment.tokens) for _, segment in request.segments]
-    order = sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True)
-    done = 0
-    while done < len(order):
-        longest = lengths[order[done]]
-        indices = order[done : done + max(1, request.batch_tokens // longest)]
-        done += len(indices)
-        positions = np.zeros((len(indices), longest), dtype=np.int64)
+    for indices in _by_length(lengths, request.batch_tokens):
+        positions = np.zeros((len(indices), lengths[indices[0]]), dtype=np.int64)
         words = []
         for row, index in zip(positions, indices, strict=True):
             doc_index, segment = request.segments[index]
+            doc = docs[doc_index]
             row[: lengths[index]] = doc_starts[doc_index] + segment.tokens
-            words.append([docs[doc_index][i].text for i in segment.tokens.tolist()])
-        features = None
-        if shim.featurizer is not None:
-            features = shim.featurizer(words, docs[0].vocab, shim.device, training)
-        yield (
-            indices,
-            Inputs(
-                lengths=torch.tensor([lengths[index] for index in indices], device="cpu"),
-                features=features,
-                contextual=contextual[torch.from_numpy(positions).to(shim.device)],
-            ),
+            words.append([doc[i].text for i in segment.tokens.tolist()])
+        padded = contextual[torch.from_numpy(positions).to(shim.device)]
+        inputs = Inputs(
+            lengths=torch.tensor([lengths[index] for index in indices], device="cpu"),
+            words=shim.embedder(words, docs[0].vocab)
+            if shim.embedder
+            else padded[:, :, :0],
+            contextual=padded,
         )
+        yield indices, inputs
+
+
+def _by_length(lengths: list[int], batch_tokens: int) -> Iterator[list[int]]:
+    """Groups of indices, longest first, that waste little on padding."""
+    group: list[int] = []
+    padding = 0
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True):
+        longest = lengths[group[0] if group else index]
+        padding += longest - lengths[index]
+        # Starting another batch costs about as much as a few more rows in this one.
+        wasteful = padding > _ROWS_OF_PADDING * longest + _TOKENS_OF_PADDING
+        if group and (wasteful or (len(group) + 1) * longest > batch_tokens):
+            yield group
+            group, padding = [], 0
+        group.append(index)
+    if group:
+        yield group

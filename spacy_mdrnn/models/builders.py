@@ -58,6 +58,7 @@ def build_word_embed(
     use_vectors: bool,
     dropout: float,
     word_dropout: float,
+    vector_dropout: float,
     token_dropout: float,
     lower_case: float,
     upper_case: float,
@@ -69,6 +70,7 @@ def build_word_embed(
         char_width=char_width,
         dropout=dropout,
         word_dropout=word_dropout,
+        vector_dropout=vector_dropout,
         token_dropout=token_dropout,
     )
     return WordEmbedding(

@@ -16,7 +16,7 @@ import torch
 from thinc.api import Optimizer, Shim, get_torch_default_device, torch2xp, xp2torch
 
 from ..nn.network import Network, Stage
-from .word_features import Featurizer, WordEmbedding
+from .word_features import Embedder, WordEmbedding
 
 FORMAT_VERSION = 1
 
@@ -38,7 +38,7 @@ class NetworkShim(Shim):
         self.head = head
         self.device = get_torch_default_device()
         self.spec = Spec(labels=[], contextual_width=0, embed=None)
-        self.featurizer: Featurizer | None = None
+        self.embedder: Embedder | None = None
 
     @property
     def is_built(self) -> bool:
@@ -55,11 +55,10 @@ class NetworkShim(Shim):
         return self._model
 
     def build(self, spec: Spec) -> None:
-        embed = None
         if self.embed is not None and spec.embed is not None:
-            self.featurizer, embed = self.embed.build(spec.embed)
+            self.embedder = self.embed.build(spec.embed)
         network = Network(
-            embed=embed,
+            embed=self.embedder and self.embedder.module,
             encode=self.encode,
             head=self.head,
             contextual_width=spec.contextual_width,
@@ -95,6 +94,7 @@ class NetworkShim(Shim):
         else:
             warnings.warn("A gradient was NaN or infinite: step skipped.", stacklevel=1)
         self.network.zero_grad()
+        self._weights_changed()
 
     @contextmanager
     def use_params(self, params: dict[tuple[int, str], Any]) -> Iterator[None]:
@@ -102,11 +102,13 @@ class NetworkShim(Shim):
         backup = {key: parameter.data.clone() for key, parameter in swapped.items()}
         for key, parameter in swapped.items():
             parameter.data.copy_(xp2torch(params[key]))
+        self._weights_changed()
         try:
             yield
         finally:
             for key, parameter in swapped.items():
                 parameter.data.copy_(backup[key])
+            self._weights_changed()
 
     def to_device(self, device_type: str, device_id: int) -> None:
         self.device = torch.device("cpu" if device_type == "cpu" else f"cuda:{device_id}")
@@ -157,11 +159,15 @@ class NetworkShim(Shim):
 
     # Pickled for a spawned worker, tensors would be moved into shared-memory files.
     def __getstate__(self) -> tuple[dict[str, Any], bytes]:
-        return {**vars(self), "_model": None, "featurizer": None}, self.to_bytes()
+        return {**vars(self), "_model": None, "embedder": None}, self.to_bytes()
 
     def __setstate__(self, state: tuple[dict[str, Any], bytes]) -> None:
         vars(self).update(state[0])
         self.from_bytes(state[1])
+
+    def _weights_changed(self) -> None:
+        if self.embedder is not None:
+            self.embedder.forget()
 
     def _parameters(self) -> dict[tuple[int, str], torch.nn.Parameter]:
         """By optimiser key. The shape is in it, so that a grown layer starts afresh."""

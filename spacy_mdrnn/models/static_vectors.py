@@ -15,13 +15,13 @@ _RMS = 0.5
 
 def static_width(vectors: dict[str, Any] | None) -> int:
     """The width of `look_up`'s rows, for vectors that `describe` gave."""
-    return 0 if vectors is None else vectors["width"] + _FORMS
+    return 0 if vectors is None else 2 * vectors["width"] + _FORMS
 
 
 def look_up(vectors: Vectors, words: list[str]) -> NDArray[np.float32]:
-    """Each word's mean direction over its three casings, and which of those were found.
+    """Each word's mean over three casings, its own vector, and which casings were found.
 
-    Averaging lets the model find "Ghent" in "GHENT" and "ghent".
+    The mean finds "Ghent" in "GHENT" and "ghent"; its own tells "Bush" from "bush".
     """
     forms = [form for word in words for form in (word, word.title(), word.lower())]
     if vectors.mode == "floret":
@@ -34,9 +34,11 @@ def look_up(vectors: Vectors, words: list[str]) -> NDArray[np.float32]:
     norms = np.sqrt(np.einsum("wfd,wfd->wf", table, table))
     found = np.isfinite(norms) & (norms > 0)
     table[~found] = 0
-    mean = np.einsum("wfd,wf->wd", table, 1 / np.where(found, norms, 1))
-    mean *= _RMS / np.maximum(np.sqrt(np.mean(mean**2, axis=1, keepdims=True)), 1e-8)
-    return np.concatenate([mean, found], axis=1, dtype=np.float32)
+    table *= (1 / np.where(found, norms, 1))[:, :, None]
+    mean = table.sum(axis=1)
+    mean /= np.maximum(np.linalg.norm(mean, axis=1, keepdims=True), 1e-8)
+    length = _RMS * table.shape[2] ** 0.5
+    return np.concatenate([mean * length, table[:, 0] * length, found], axis=1, dtype="f")
 
 
 def describe(vectors: Vectors) -> dict[str, Any] | None:

@@ -1,14 +1,23 @@
 """The encoder of the tuned models."""
 
+from collections.abc import Callable
+
 import torch
 from torch import Tensor, nn
 
 from .batch import Batch, Sizes
 from .dropout import drop_features
 
+_INITIALISERS: dict[str, Callable[[Tensor], Tensor]] = {
+    "weight_ih_l0": nn.init.xavier_uniform_,
+    "weight_hh_l0": nn.init.orthogonal_,
+    "bias_ih_l0": nn.init.zeros_,
+    "bias_hh_l0": nn.init.zeros_,
+}
+
 
 class BiLSTM(nn.Module):
-    """Stacked bidirectional LSTMs over the words and the contextual vectors.
+    """Bidirectional LSTMs, residual after the first, over the words and the contextual vectors.
 
     Each direction is an LSTM of its own, and the backward one reads each segment reversed
     in place. Padding then comes last for both and reaches no word's state, as in a packed
@@ -24,6 +33,9 @@ class BiLSTM(nn.Module):
         inputs = [sizes.words + sizes.contextual, *[self.width] * (depth - 1)]
         self.forwards = nn.ModuleList(nn.LSTM(width, hidden_width) for width in inputs)
         self.backwards = nn.ModuleList(nn.LSTM(width, hidden_width) for width in inputs)
+        for name, parameter in self.named_parameters():
+            for gate in parameter.data.chunk(4):
+                _INITIALISERS[name.rpartition(".")[2]](gate)
 
     def forward(self, batch: Batch) -> Tensor:
         x = torch.cat([batch.words, batch.contextual], dim=2).transpose(0, 1).contiguous()
@@ -34,8 +46,10 @@ class BiLSTM(nn.Module):
         def reverse(x: Tensor) -> Tensor:
             return x.flatten(0, 1).index_select(0, order).view(tokens, rows, -1)
 
-        for forwards, backwards in zip(self.forwards, self.backwards, strict=True):
-            x = torch.cat([forwards(x)[0], reverse(backwards(reverse(x))[0])], dim=2)
+        for depth, forwards in enumerate(self.forwards):
+            backwards = self.backwards[depth]
+            states = torch.cat([forwards(x)[0], reverse(backwards(reverse(x))[0])], dim=2)
+            x = x + states if depth else states  # (tokens, batch, width)
             x = drop_features(x.transpose(0, 1), self.dropout, self.training).transpose(
                 0, 1
             )

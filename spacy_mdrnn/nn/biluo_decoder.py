@@ -12,6 +12,7 @@ from ..spans.records import Scored, Target
 from .batch import Batch, Found, Sizes
 
 _UNKNOWN = -1
+_FAINT = 0.01  # a label this much less likely than the best is left out
 
 
 class BiluoDecoder(nn.Module):
@@ -38,10 +39,34 @@ class BiluoDecoder(nn.Module):
         )
 
     def predict(self, batch: Batch) -> Found:
-        """A span's score is the probability of the least certain of its tags."""
+        """The extents of the best legal path, each with the labels that it might have.
+
+        score = P(the least certain tag has its place in the span) × P(label)
+        """
         log_probs = self.output(batch.states).log_softmax(dim=2).cpu().numpy()
         found: Found = [[] for _ in log_probs]
-        for row, start, end, label in best_spans(log_probs, batch.lengths.tolist()):
-            path = log_probs[row, range(start, end), span_tags(end - start, label)]
-            found[row].append(Scored(start, end, label, float(np.exp(path.min()))))
+        spans = best_spans(log_probs, batch.lengths.tolist())
+        if not spans:
+            return found
+        # The words of all spans, end to end, each with its tag under the first label.
+        words = [
+            (row, start + offset, tag)
+            for row, start, end, _ in spans
+            for offset, tag in enumerate(span_tags(end - start, 0))
+        ]
+        rows, columns, tags = np.array(words).T[:, :, None]
+        shifts = np.arange(0, log_probs.shape[2] - 1, 4)
+        by_label = log_probs[rows, columns, tags + shifts]  # (words, labels)
+        lengths = np.array([end - start for _, start, end, _ in spans])
+        firsts = lengths.cumsum() - lengths
+        extent = np.minimum.reduceat(np.exp(by_label).sum(axis=1), firsts).clip(max=1)
+        label = (
+            torch.tensor(np.add.reduceat(by_label, firsts) / lengths[:, None])
+            .softmax(1)
+            .numpy()
+        )
+        scores = extent[:, None] * label  # (spans, labels)
+        for index, k in np.argwhere(label >= _FAINT * label.max(axis=1)[:, None]).tolist():
+            row, start, end, _ = spans[index]
+            found[row].append(Scored(start, end, k, float(scores[index, k])))
         return found

@@ -10,6 +10,7 @@ from ..spans.records import Target
 from .batch import Batch, Sizes
 
 _LENGTH_BIASES = 32
+_LONGEST_WAVE = 200.0  # words for each radian of the slowest rotation
 # Bounds the classifier's work when the scores are still flat, or the text is very odd.
 _MAX_CANDIDATES_PER_WORD = 4
 
@@ -35,9 +36,12 @@ class BoundaryProposer(nn.Module):
     def forward(self, batch: Batch) -> Tensor:
         """(batch, first, last) logits; -inf where there is no such span."""
         first, last = nn.functional.gelu(self.edges(batch.states)).chunk(2, dim=2)
-        # logit[i, j] = (W first[i] + b) · last[j] + u · first[i] + bias[j - i]
-        logits = self.pair(first) @ last.transpose(1, 2) + self.first_alone(first)
-        positions = torch.arange(logits.shape[1], device=logits.device)
+        positions = torch.arange(first.shape[1], device=first.device)
+        # logit[i, j] = R(i) (W first[i] + b) · R(j) last[j] + u · first[i] + bias[j - i]
+        pairs = _rotate(self.pair(first), positions) @ _rotate(last, positions).transpose(
+            1, 2
+        )
+        logits = pairs + self.first_alone(first)
         distance = positions - positions[:, None]  # (first, last)
         logits = logits + self.length_bias[distance.clamp(0, _LENGTH_BIASES - 1)]
         return logits.masked_fill((distance < 0) | ~batch.mask[:, None, :], -torch.inf)
@@ -71,3 +75,13 @@ class BoundaryProposer(nn.Module):
             ranked = probabilities[row].flatten().argsort(descending=True, stable=True)
             chosen[row].view(-1)[ranked[int(limits[row]) :]] = False
         return Candidates(*chosen.nonzero(as_tuple=True)), probabilities[chosen]
+
+
+def _rotate(x: Tensor, positions: Tensor) -> Tensor:
+    """Rotary positions on a third of the features, so that a product knows its distance."""
+    pairs = x.shape[2] // 6
+    speeds = _LONGEST_WAVE ** (-torch.arange(pairs, device=x.device) / pairs)
+    angles = positions[:, None] * speeds  # (tokens, pairs)
+    cos, sin = angles.cos(), angles.sin()
+    a, b, rest = x.split([pairs, pairs, x.shape[2] - 2 * pairs], dim=2)
+    return torch.cat([a * cos - b * sin, a * sin + b * cos, rest], dim=2)

@@ -17,7 +17,7 @@ Stage = Callable[[Sizes], Any]
 
 class Inputs(NamedTuple):
     lengths: Tensor  # (batch,), on the CPU
-    features: Any  # whatever the embedding reads
+    words: Tensor  # (batch, tokens, width), through `Network.embed`
     contextual: Tensor  # (batch, tokens, width)
 
 
@@ -46,13 +46,11 @@ class Network(nn.Module):
         return self.head.predict(self._encode(inputs, 0.0))
 
     def _encode(self, inputs: Inputs, dropout: float) -> Batch:
-        nothing = inputs.contextual[:, :, :0]
-        words = nothing if self.embed is None else self.embed(inputs.features)
         batch = Batch(
             lengths=inputs.lengths,
-            words=drop_features(words, dropout, self.training),
+            words=drop_features(inputs.words, dropout, self.training),
             contextual=drop_features(inputs.contextual, dropout, self.training),
-            states=nothing,
+            states=inputs.words[:, :, :0],
         )
         states = drop_features(self.encoder(batch), dropout, self.training)
         return replace(batch, states=states)

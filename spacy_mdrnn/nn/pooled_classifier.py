@@ -46,9 +46,12 @@ class PooledClassifier(nn.Module):
         for row, target in enumerate(gold):
             for start, end, label in target.spans:
                 truth.numpy()[place[row, start, end - 1], label] = 1
-        return nn.functional.binary_cross_entropy_with_logits(
-            logits, truth.to(logits.device), reduction="sum"
+        truth = truth.to(logits.device)
+        each = nn.functional.binary_cross_entropy_with_logits(
+            logits, truth, reduction="sum"
         )
+        # On gold spans the labels also compete, as they do when the best one is chosen.
+        return each - (logits.log_softmax(dim=1) * truth).sum()
 
     def _pool(
         self, states: Tensor, words: Tensor, first: Tensor, lengths: Tensor

@@ -15,7 +15,6 @@ _CHAR_WINDOW = 3
 
 
 class WordFeatures(NamedTuple):
-    types: Tensor  # (batch, tokens) each token's row in the tensors below
     word: Tensor  # (types,) 0 for a word outside the vocabulary
     shape: Tensor  # (types,)
     suffix: Tensor  # (types,)
@@ -34,11 +33,13 @@ class WordEmbed(nn.Module):
         char_width: int,
         dropout: float,
         word_dropout: float,
+        vector_dropout: float,
         token_dropout: float,
     ) -> None:
         super().__init__()
         self.width = width
         self.word_dropout = word_dropout
+        self.vector_dropout = vector_dropout
         self.token_dropout = token_dropout
         self.word = nn.Embedding(n_words + 1, word_width)
         self.shape = nn.Embedding(SHAPE_ROWS, _AFFIX_WIDTH)
@@ -54,18 +55,26 @@ class WordEmbed(nn.Module):
             nn.init.normal_(table.weight, std=0.1)
 
     def forward(self, features: WordFeatures) -> Tensor:
-        word = features.word
+        """(types, width). A word's vector does not depend on its context."""
+        word, static = features.word, features.static
         if self.training:
-            word = word * (torch.rand(word.shape, device=word.device) >= self.word_dropout)
+            # Some words play unknown, to the vocabulary or to the vectors as well.
+            draws = torch.rand(2, len(word), device=word.device)
+            has_vector = draws[0] >= self.vector_dropout
+            word = word * (has_vector & (draws[1] >= self.word_dropout))
+            static = static * has_vector[:, None]
         parts = [
-            features.static,
+            static,
             self.word(word),
             self.shape(features.shape),
             self.suffix(features.suffix),
             self._spell(features.chars),
         ]
-        types = self.project(self.dropout(torch.cat(parts, dim=1)))  # (types, width)
-        tokens = nn.functional.embedding(features.types, types)  # (batch, tokens, width)
+        return self.project(self.dropout(torch.cat(parts, dim=1)))
+
+    def spread(self, vectors: Tensor, types: Tensor) -> Tensor:
+        """(batch, tokens, width), from each token's row in `vectors`."""
+        tokens = nn.functional.embedding(types, vectors)
         return drop_tokens(tokens, self.token_dropout, self.training)
 
     def _spell(self, chars: Tensor) -> Tensor:

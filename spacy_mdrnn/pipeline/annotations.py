@@ -25,6 +25,7 @@ def write_group(
         for name, group in doc.spans.items()
         if name != key and group.attrs.get(_OURS)
         for span in group
+        if not span.id
     }
     for span in spans if taken else ():
         if (span.start, span.end, span.label) in taken:

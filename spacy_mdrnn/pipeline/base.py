@@ -125,7 +125,9 @@ class MentionPipe(StoredPipe):
             words.update(token.text for token in example.predicted if not token.is_space)
             if len(sample) < _SAMPLE_DOCS and len(example.predicted):
                 sample.append(example.predicted)
-        self._require_gold(layers)
+        self._has_seen_gold = layer_name(self._gold_key) in layers
+        if not self._has_seen_gold and (layers or not self.labels):
+            raise self._no_gold(layers)
         self._report_lost(lost, "the training data")
         bridge.initialize(self.model, words=words, sample=sample, vocab=self.vocab)
 
@@ -142,9 +144,11 @@ class MentionPipe(StoredPipe):
         examples = list(examples)
         validate_examples(examples, f"{type(self).__name__}.update")
         if not self._has_seen_gold:
-            self._require_gold(
-                set().union(*(filled_layers(eg.reference) for eg in examples))
-            )
+            references = [example.reference for example in examples]
+            layers = set().union(*map(filled_layers, references))
+            self._has_seen_gold = any(read_layer(doc, self._gold_key) for doc in references)
+            if layers and not self._has_seen_gold:
+                raise self._no_gold(layers)
         segments: list[tuple[int, Segment]] = []
         gold: list[Target] = []
         lost: Counter[str] = Counter()
@@ -181,17 +185,14 @@ class MentionPipe(StoredPipe):
         segments = self.segmenter(example.predicted)
         return segments, make_targets(example, gold, segments, labels, lost)
 
-    def _require_gold(self, layers: set[str]) -> None:
-        own = layer_name(self._gold_key)
-        self._has_seen_gold = own in layers
-        if own not in layers and (layers or not self.labels):
-            raise ValueError(
-                f"{self.name}: the training data has no gold in {own}. It has gold in: "
-                f"{', '.join(sorted(layers)) or 'nothing'}. span_proposer learns from the "
-                "group that its spans_key names, and mention_detector from doc.ents. "
-                "spacy.Corpus.v1 drops all groups if max_length or gold_preproc is set; "
-                "spacy-mdrnn.Corpus.v1 keeps them."
-            )
+    def _no_gold(self, layers: set[str]) -> ValueError:
+        return ValueError(
+            f"{self.name}: the training data has no gold in {layer_name(self._gold_key)}. "
+            f"It has gold in: {', '.join(sorted(layers)) or 'nothing'}. span_proposer learns "
+            "from the group that its spans_key names, and mention_detector from doc.ents. "
+            "spacy.Corpus.v1 drops all groups if max_length or gold_preproc is set; "
+            "spacy-mdrnn.Corpus.v1 keeps them."
+        )
 
     def _report_lost(self, lost: Counter[str], where: str) -> None:
         if lost:

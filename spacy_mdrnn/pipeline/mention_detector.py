@@ -7,16 +7,20 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from thinc.api import Model
 
+from ..spans.agreement import agree
 from ..spans.overlap import select
 from ..spans.records import Scored
 from ..spans.segments import Segmenter
 from .annotations import write_ents, write_group
 from .base import MentionPipe
 from .defaults import default_config, lift_max_length
+from .settings import Setting
 
 
 class MentionDetector(MentionPipe):
     """Learns from `doc.ents`. Writes them, and a span group with their scores."""
+
+    agreement = Setting[float]()
 
     @property
     def _gold_key(self) -> None:
@@ -25,7 +29,9 @@ class MentionDetector(MentionPipe):
     def set_annotations(self, docs: Iterable[Doc], scores: list[list[Scored]]) -> None:
         labels, threshold = self.labels, self.threshold
         for doc, ranked in zip(docs, scores, strict=True):
-            # Two windows on one long sentence may disagree.
+            if self.agreement:
+                ranked = agree(doc, ranked, self.agreement)
+            # One label for an extent, and one reading where two windows disagree.
             found = select((span for span in ranked if span.score >= threshold), "flat")
             write_ents(doc, write_group(doc, self.spans_key, found, labels), self.overwrite)
 
@@ -49,6 +55,7 @@ def make_mention_detector(
     scorer: Callable[..., dict[str, Any]] | None,
     spans_key: str,
     threshold: float,
+    agreement: float,
     overwrite: bool | list[str],
     batch_tokens: int,
     max_text_length: int | None,
@@ -62,6 +69,7 @@ def make_mention_detector(
         scorer=scorer,
         spans_key=spans_key,
         threshold=threshold,
+        agreement=agreement,
         overwrite=overwrite,
         batch_tokens=batch_tokens,
     )

@@ -20,9 +20,9 @@ class Setting(Generic[ValueT]):
 
 
 def check_settings(settings: dict[str, Any]) -> None:
-    threshold = settings.get("threshold", 0)
-    if not 0 <= threshold <= 1:
-        raise ValueError(f"threshold must be from 0 to 1, not {threshold}.")
+    for name in ("threshold", "agreement"):
+        if not 0 <= settings.get(name, 0) <= 1:
+            raise ValueError(f"{name} must be from 0 to 1, not {settings[name]}.")
     overlap = settings.get("overlap", "nested")
     if overlap not in ("nested", "any", "flat"):
         raise ValueError(f"overlap must be 'nested', 'any' or 'flat', not {overlap!r}.")

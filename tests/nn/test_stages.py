@@ -32,9 +32,12 @@ def test_bilstm_reads_each_segment_alone(batch):
     encoder = BiLSTM(SIZES, hidden_width=3, depth=2, dropout=0.5).eval()
     for row, length in enumerate(LENGTHS):
         x = torch.cat([batch.words, batch.contextual], dim=2)[row, :length]
+        layers = []
         for forwards, backwards in zip(encoder.forwards, encoder.backwards, strict=True):
-            x = torch.cat([forwards(x)[0], backwards(x.flip(0))[0].flip(0)], dim=1)
-        torch.testing.assert_close(encoder(batch)[row, :length], x)
+            layers.append(
+                x := torch.cat([forwards(x)[0], backwards(x.flip(0))[0].flip(0)], dim=1)
+            )
+        torch.testing.assert_close(encoder(batch)[row, :length], sum(layers))
 
 
 def test_the_tag_loss_skips_unknown_words_and_padding(batch):

@@ -42,7 +42,7 @@ def test_no_gold_under_the_key_stops_at_once(fresh, nlp, factory):
     data = examples(fresh, key="sc")
     if factory == "mention_detector":
         for example in data:
-            example.reference.ents = []
+            example.reference.set_ents([], default="missing")
     with pytest.raises(
         ValueError, match=r"no gold in doc\.(ents|spans\['mg'\]).*spans\['sc'\]"
     ):
@@ -140,15 +140,14 @@ def test_averaged_weights_are_used_and_given_back(fresh, factory):
     assert weights(pipe) == current
 
 
-def test_300_labels(fresh, factory):
-    words = [a + b + c for a in "bdfgk" for b in "aeiouy" for c in "bdfgklmnpr"]
-    marked = [f"[L{n} {word.title()}x] !" for n, word in enumerate(words)]
-    data = examples(fresh, marked * 2)[:300]
-    fit(fresh, data, 150)
-    assert len(fresh.get_pipe(factory).labels) == 300
-    assert (
-        fresh.evaluate(data)["spans_mg_f" if factory == "span_proposer" else "ents_f"] > 0.9
-    )
+def test_300_labels(factory):
+    nlp = spacy.blank("en")
+    nlp.add_pipe(factory, config={"model": {"encode": {"depth": 1, "hidden_width": 96}}})
+    words = [a + b + c for a in "BDFGK" for b in "aeiouy" for c in "bdfgklmnpr"]
+    data = examples(nlp, [" ".join(f"[L{n} {word}x]." for n, word in enumerate(words))])
+    scores = fit(nlp, data, 130, rate=0.004).evaluate(data)
+    assert len(nlp.get_pipe(factory).labels) == 300
+    assert scores["spans_mg_f" if factory == "span_proposer" else "ents_f"] > 0.9
 
 
 def test_a_trained_component_grows_a_label_and_keeps_what_it_knew(nlp, factory, tmp_path):
