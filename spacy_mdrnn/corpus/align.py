@@ -21,11 +21,15 @@ class Tally:
     sentences: int = 0
     tokens: int = 0
     read: int = 0
-    kept: int = 0
     not_in_ents: int = 0
     split: int = 0
     trimmed: int = 0
+    labels: Counter[str] = field(default_factory=Counter)
     skipped: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def kept(self) -> int:
+        return self.labels.total()
 
 
 def align(document: Document, nlp: Language, tally: Tally) -> Doc:
@@ -47,7 +51,7 @@ def align(document: Document, nlp: Language, tally: Tally) -> Doc:
     if unknown:
         doc.spans[unknown_key(GOLD_KEY)] = unknown
     set_flat_layer(doc)
-    tally.kept += len(spans)
+    tally.labels.update(mention.label for mention in mentions)
     tally.not_in_ents += len(spans) - len(doc.ents)
     return doc
 

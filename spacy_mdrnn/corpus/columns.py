@@ -30,12 +30,11 @@ def recognise(lines: list[str]) -> bool:
 
 def read(path: Path, lines: list[str]) -> Iterator[Document]:
     documents = _split(lines)
-    sentences = [sentence for document in documents for sentence in document]
-    rows = [row for sentence in sentences for row in sentence]
+    rows = [row for document in documents for sentence in document for row in sentence]
     if not rows:
         return
     _check_widths(path, rows)
-    word_column = int(_is_numbered(sentences))
+    word_column = int(_is_numbered(rows))
     layers = _tag_columns(path, rows, word_column)
     for number, document in enumerate(documents, 1):
         text = TokenText()
@@ -96,11 +95,10 @@ def _check_widths(path: Path, rows: list[_Row]) -> None:
             )
 
 
-def _is_numbered(sentences: list[list[_Row]]) -> bool:
-    """Whether the first column counts the tokens, as in GermEval."""
-    return len(sentences[0][0].cells) > 2 and all(
-        row.cells[0].isdecimal() for sentence in sentences for row in sentence
-    )
+def _is_numbered(rows: list[_Row]) -> bool:
+    """Whether the first column counts the tokens, as in GermEval. A few may be damaged."""
+    numbers = sum(bool(re.fullmatch(r"\d[\d.E+]*", row.cells[0])) for row in rows)
+    return len(rows[0].cells) > 2 and numbers > 0.9 * len(rows)
 
 
 def _tag_columns(path: Path, rows: list[_Row], word_column: int) -> list[int]:

@@ -1,8 +1,9 @@
 """From a file or folder of annotations to gold Docs."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from unicodedata import normalize
 
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin
@@ -15,6 +16,7 @@ from .formats import FORMATS, detect_format
 
 # With fewer mentions than this, a high share inside tokens says little of the tokenizer.
 _ENOUGH_TO_JUDGE = 10
+_LABELS_SHOWN = 20
 
 
 class Conversion:
@@ -112,4 +114,17 @@ class Conversion:
             f"Read {sizes}{tally.tokens:,} tokens",
             f"Mentions: {tally.read:,} read, {tally.kept:,} kept",
             *(f"  {count:,} {note}" for count, note in notes if count),
+            *_label_lines(tally.labels),
         ]
+
+
+def _label_lines(labels: Counter[str]) -> Iterator[str]:
+    listed = ", ".join(f"{label} {n:,}" for label, n in labels.most_common(_LABELS_SHOWN))
+    more = len(labels) - _LABELS_SHOWN
+    yield f"Labels: {listed or 'none'}" + (f", and {more} more" if more > 0 else "")
+    spellings = defaultdict(list)
+    for label in labels:
+        spellings[normalize("NFKC", label).casefold().rstrip(".")].append(label)
+    for alike in spellings.values():
+        if len(alike) > 1:
+            yield f"  Warning: {' and '.join(alike)} look alike, but are kept as separate labels"

@@ -78,19 +78,19 @@ class NetworkShim(Shim):
             grown[: len(weights[name])] = weights[name]
 
     def finish_update(self, optimizer: Optimizer) -> None:
-        updated = {k: p for k, p in self._parameters().items() if p.grad is not None}
-        if not updated:
+        parameters = self._parameters()
+        gradients = {k: p.grad for k, p in parameters.items() if p.grad is not None}
+        if not gradients:
             return
         # Clipped together, so the optimiser's own clipping finds nothing left to do.
         norm = torch.nn.utils.clip_grad_norm_(
-            updated.values(), optimizer.grad_clip or torch.finfo(torch.float32).max
+            parameters.values(), optimizer.grad_clip or torch.finfo(torch.float32).max
         )
         if norm.isfinite():
-            for key, parameter in updated.items():
-                weights, _ = optimizer(
-                    key, torch2xp(parameter.data), torch2xp(parameter.grad)
-                )
-                parameter.data.copy_(xp2torch(weights))
+            for key, gradient in gradients.items():
+                weights = parameters[key].data
+                arrays: list[Any] = [torch2xp(weights), torch2xp(gradient)]
+                weights.copy_(xp2torch(optimizer(key, *arrays)[0]))
         else:
             warnings.warn("A gradient was NaN or infinite: step skipped.", stacklevel=1)
         self.network.zero_grad()

@@ -41,6 +41,6 @@ def _create_tokenizer(nlp: Language) -> Callable[[str], Doc]:
     tokenizer = spacy.registry.resolve(own)["create"](nlp)
     # Languages such as Chinese segment words by other means than rules.
     if isinstance(tokenizer, Tokenizer):
-        infixes = [*_INFIXES, *(nlp.Defaults.infixes or ())]
+        infixes = [*_INFIXES, *map(str, nlp.Defaults.infixes or ())]
         tokenizer.infix_finditer = re.compile("|".join(infixes)).finditer
     return tokenizer

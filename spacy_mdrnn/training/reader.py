@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import spacy
@@ -97,7 +98,7 @@ def _cut(doc: Doc, sentences: int) -> list[Doc]:
 
 def _copy_tokens(doc: Doc, starts: list[int]) -> list[Doc]:
     names = [*_TOKEN_ATTRS, *(("HEAD", "DEP") if doc.has_annotation("DEP") else ())]
-    values = doc.to_array(names)
+    values: Any = doc.to_array(names)
     pieces = []
     for start, end in pairwise([*starts, len(doc)]):
         piece = bare_copy(doc, doc.vocab, start, end).from_array(names, values[start:end])

@@ -96,3 +96,14 @@ def test_any_tagged_words_come_back(convert, runs):
     ]
     [doc], _ = convert("".join(rows))
     assert found(doc, "mg") == [(" ".join(words), label) for words, label in runs if label]
+
+
+def test_one_damaged_token_number_does_not_turn_the_numbers_into_words(convert):
+    numbers = ["NaN", *(f"{n}.0" for n in range(2, 13))]
+    [doc], _ = convert("".join(f"{number}\tGhent\tB-GPE\n" for number in numbers))
+    assert {token.text for token in doc} == {"Ghent"}
+
+
+def test_labels_are_listed_and_lookalikes_pointed_out(convert):
+    _, printed = convert(CLEAN + "him B-per\n")
+    assert "Labels: PER 2, per 1\n  Warning: PER and per look alike" in printed

@@ -1,4 +1,5 @@
 import math
+import pickle
 
 import pytest
 import spacy
@@ -8,6 +9,7 @@ from helpers import (
     KEYS,
     MARKED,
     TEXT,
+    assert_same,
     examples,
     fit,
     found,
@@ -165,3 +167,18 @@ def test_labels_can_be_given_and_must_be_names(fresh, factory):
     assert pipe.labels[:2] == ("VEH", "PER")
     with pytest.raises(ValueError, match="non-empty string, not ''"):
         pipe.add_label("")
+
+
+def test_cached_word_vectors_follow_the_weights(nlp, factory):
+    def check():
+        copy = pickle.loads(pickle.dumps(nlp))
+        assert_same([nlp(TEXT)], [copy(TEXT)], KEYS[factory])
+
+    optimizer = Adam(0.05, use_averages=True)
+    for _ in range(3):
+        check()
+        nlp.update(examples(nlp), sgd=optimizer)
+    check()
+    with nlp.use_params(optimizer.averages):
+        check()
+    check()
