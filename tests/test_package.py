@@ -85,7 +85,7 @@ def test_installed_outside_the_checkout(route, tmp_path):
     def run(*arguments):
         return python(*arguments, executable=executable, cwd=tmp_path)
 
-    assert str(tmp_path) in run("-c", "import spacy_mdrnn.configs as c; print(c.__file__)")
+    assert str(tmp_path) in run("-c", "import spacy_mdrnn; print(spacy_mdrnn.__file__)")
     script, sample = Path(paths["scripts"], "spacy-mdrnn"), ROOT / "assets/sample"
     run(script, "init", "span_proposer")
     run(script, "convert", sample / "dev.jsonl", "dev.spacy")

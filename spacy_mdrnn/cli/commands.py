@@ -14,9 +14,9 @@ from ..corpus.document import InputError
 from ..corpus.files import written_whole
 from ..corpus.ids import read_ids
 from ..evaluation import report
-from ..pipeline.defaults import shipped_configs
 from ..pipeline.tokenizer import blank
 from .app import new_app
+from .configs import shipped_configs
 
 app = new_app("Convert corpora for, evaluate and run spacy-mdrnn pipelines.")
 

@@ -16,10 +16,10 @@ from ..corpus.document import InputError
 from ..corpus.download import DOWNLOADS, GITHUB, download
 from ..corpus.files import written_whole
 from ..corpus.splits import CORPORA, find_splits
-from ..pipeline.defaults import shipped_configs
 from ..spans.gold import GOLD_KEY, layer_name
 from . import commands
 from .app import new_app, run
+from .configs import shipped_configs
 
 app = new_app("Steps of the spaCy project. Run them with `spacy project run`.")
 

@@ -45,7 +45,9 @@ def find_splits(corpus: str, data: Path) -> dict[str, Split]:
     }
     for source, _ in splits.values():
         if not source.exists():
-            raise InputError(f"{source}: not found. Is {data} the right data folder?")
+            raise InputError(
+                f"{source}: not found. Is {corpus!r} the right corpus, and {data} its folder?"
+            )
     return splits
 
 

@@ -73,6 +73,12 @@ def _forward(model: Model, request: Request, is_train: bool) -> tuple[Any, Calla
     if tok2vec is not None and uses_tok2vec:
         vectors, backprop_tok2vec = tok2vec(request.docs, is_train)
         flat = model.ops.xp.concatenate([model.ops.asarray(v) for v in vectors if len(v)])
+        if not is_train and not flat.any():
+            # This is what a listener gives when there is nothing for it to listen to.
+            raise ValueError(
+                "The component's tok2vec gave only zeros. Is the component that it listens "
+                "to disabled, excluded, or later in the pipeline?"
+            )
         contextual = xp2torch(flat, requires_grad=is_train, device=shim.device)
 
     def backprop(_: object) -> None:

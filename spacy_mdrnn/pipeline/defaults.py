@@ -1,24 +1,78 @@
-"""The shipped configs, which also hold the factories' default settings."""
+"""The factories' default settings: the tuned models. A test holds them equal to configs/.
 
-from importlib.resources import files
-from pathlib import Path
+They are not read from there, because users of the spaCy project edit those files.
+"""
+
 from typing import Any
 
 from spacy.language import Language
-from thinc.api import Config
 
+_SHARED = {
+    "overwrite": False,
+    "batch_tokens": 4096,
+    "max_text_length": 1_000_000_000,
+    "segmenter": {
+        "@misc": "spacy-mdrnn.Segmenter.v1",
+        "max_length": 256,
+        "overlap": 64,
+        "boundaries": "input",
+    },
+}
+_EMBED = {
+    "@architectures": "spacy-mdrnn.WordEmbed.v1",
+    "width": 192,
+    "word_width": 48,
+    "char_width": 64,
+    "max_words": 30_000,
+    "use_vectors": True,
+    "dropout": 0.3,
+    "word_dropout": 0.25,
+    "token_dropout": 0.04,
+    "lower_case": 0.07,
+    "upper_case": 0.03,
+}
+_ENCODE = {"@architectures": "spacy-mdrnn.BiLSTM.v1", "dropout": 0.25}
 
-def shipped_configs() -> dict[str, Path]:
-    folder = Path(str(files("spacy_mdrnn.configs")))
-    return {path.stem: path for path in sorted(folder.glob("*.cfg"))}
+MENTION_DETECTOR: dict[str, Any] = {
+    **_SHARED,
+    "spans_key": "mentions",
+    "threshold": 0.0,
+    "agreement": 0.6,
+    "scorer": {"@scorers": "spacy-mdrnn.EntsScorer.v1"},
+    "model": {
+        "@architectures": "spacy-mdrnn.MentionDetector.v1",
+        "embed": {**_EMBED, "vector_dropout": 0.1},
+        "encode": {**_ENCODE, "hidden_width": 160, "depth": 1},
+        "decode": {"@architectures": "spacy-mdrnn.BiluoDecoder.v1"},
+    },
+}
 
-
-def default_config(factory: str) -> dict[str, Any]:
-    """So that `nlp.add_pipe` and the tuned config cannot drift apart."""
-    config = Config().from_disk(shipped_configs()[factory], interpolate=False)
-    settings = dict(config["components"][factory])
-    del settings["factory"]
-    return settings
+SPAN_PROPOSER: dict[str, Any] = {
+    **_SHARED,
+    "spans_key": "mg",
+    "threshold": 0.45,
+    "overlap": "nested",
+    "multi_label": True,
+    "set_ents": False,
+    "scorer": {"@scorers": "spacy-mdrnn.SpansScorer.v1"},
+    "model": {
+        "@architectures": "spacy-mdrnn.SpanProposer.v1",
+        "tagging_weight": 0.3,
+        "embed": {**_EMBED, "vector_dropout": 0.05},
+        "encode": {**_ENCODE, "hidden_width": 128, "depth": 2},
+        "propose": {
+            "@architectures": "spacy-mdrnn.BoundaryProposer.v1",
+            "width": 96,
+            "min_probability": 0.05,
+            "candidates_per_gold": 3,
+        },
+        "classify": {
+            "@architectures": "spacy-mdrnn.PooledClassifier.v1",
+            "hidden_width": 160,
+            "dropout": 0.2,
+        },
+    },
+}
 
 
 def lift_max_length(nlp: Language, max_text_length: int | None) -> None:

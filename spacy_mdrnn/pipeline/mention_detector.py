@@ -13,7 +13,7 @@ from ..spans.records import Scored
 from ..spans.segments import Segmenter
 from .annotations import write_ents, write_group
 from .base import MentionPipe
-from .defaults import default_config, lift_max_length
+from .defaults import MENTION_DETECTOR, lift_max_length
 from .settings import Setting
 
 
@@ -39,7 +39,7 @@ class MentionDetector(MentionPipe):
 @Language.factory(
     "mention_detector",
     assigns=["doc.ents", "doc.spans", "token.ent_iob", "token.ent_type"],
-    default_config=default_config("mention_detector"),
+    default_config=MENTION_DETECTOR,
     default_score_weights={
         "ents_f": 1.0,
         "ents_p": 0.0,

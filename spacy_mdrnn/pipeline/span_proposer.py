@@ -12,7 +12,7 @@ from ..spans.records import Scored
 from ..spans.segments import Segmenter
 from .annotations import write_ents, write_group
 from .base import MentionPipe
-from .defaults import default_config, lift_max_length
+from .defaults import SPAN_PROPOSER, lift_max_length
 from .settings import Setting
 
 
@@ -42,7 +42,7 @@ class SpanProposer(MentionPipe):
 @Language.factory(
     "span_proposer",
     assigns=["doc.spans"],
-    default_config=default_config("span_proposer"),
+    default_config=SPAN_PROPOSER,
     default_score_weights={"spans_mg_f": 1.0, "spans_mg_p": 0.0, "spans_mg_r": 0.0},
 )
 def make_span_proposer(

@@ -95,6 +95,9 @@ def test_both_share_a_tok2vec(tmp_path):
     [empty, doc] = loaded.pipe(["", TEXT])
     assert (pairs(doc.ents), pairs(doc.spans["mg"]), empty.ents) == (FLAT, NESTED, ())
 
+    with pytest.raises(ValueError, match="tok2vec gave only zeros"):
+        loaded(TEXT, disable=["tok2vec"])
+
     loaded.replace_listeners("tok2vec", "span_proposer", ["model.tok2vec"])
     loaded.to_disk(tmp_path / "own")
     alone = spacy.load(tmp_path / "own", exclude=["tok2vec", "mention_detector"])

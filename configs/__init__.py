@@ -1,1 +1,0 @@
-"""The shipped configs. This folder is installed as `spacy_mdrnn.configs`."""
