@@ -7,16 +7,27 @@ from spacy.language import Language
 
 from spacy_mdrnn.corpus.docbin import read_gold
 from spacy_mdrnn.evaluation.report import evaluate
+from spacy_mdrnn.models import word_features
+from spacy_mdrnn.models.bridge import get_shim
+from spacy_mdrnn.pipeline.base import MentionPipe
 from spacy_mdrnn.training.reader import build_corpus
 
 BATCH_SIZES = (8, 32, 128, 512)
-ROUNDS = 3
+ROUNDS = 2
 
 
 def f1(nlp: Language, data: Path, *, raw: bool = False) -> float:
     report = evaluate(nlp, list(read_gold(data, nlp.vocab)), raw=raw, source=str(data))
     [layer] = report["scores"].values()
     return 100 * layer["f"]
+
+
+def empty_caches(nlp: Language) -> None:
+    """Without this, every round but the first would find all its words in our caches."""
+    word_features._spelling.cache_clear()
+    for _, pipe in nlp.pipeline:
+        if isinstance(pipe, MentionPipe) and (embedder := get_shim(pipe.model).embedder):
+            embedder.forget()
 
 
 def words_per_second(pipelines: dict[str, Language], data: Path) -> dict[str, float]:
@@ -30,6 +41,7 @@ def words_per_second(pipelines: dict[str, Language], data: Path) -> dict[str, fl
     for batch_size in BATCH_SIZES * ROUNDS:
         for name, nlp in pipelines.items():
             fresh = [doc.copy() for doc in docs[name]]
+            empty_caches(nlp)
             start = time.process_time()
             words = sum(map(len, nlp.pipe(fresh, batch_size=batch_size)))
             best[name] = max(best[name], words / (time.process_time() - start))
