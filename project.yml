@@ -16,12 +16,22 @@ vars:
   lang: "auto"
   # A pipeline with word vectors, by name or folder, such as en_core_web_lg.
   vectors: "null"
+  # true trains on the mentions' heads in place of their extents.
+  heads: "false"
+  # For the optional step `vectors`: plain text to train them on, or another tool's vectors.
+  vectors_from: "assets/text"
+  vectors_method: "skip-gram"
   # auto is the configs' max_steps, or a short run for the sample.
   steps: "auto"
   gpu_id: -1
   name: "mentions"
   version: "0.1.0"
   text: "The mayor of Ghent met her."
+  # For the workflow `papers`: see docs/recurrent.md.
+  rows: "all"
+  jobs: 1
+  vectors_en: "en_core_web_lg"
+  vectors_nl: "nl_core_news_md"
 
 directories: ["corpus", "training", "metrics", "packages"]
 
@@ -34,6 +44,8 @@ workflows:
     - evaluate
     - package
     - show
+  papers:
+    - experiments
 
 commands:
   # It always runs, as it cannot list its inputs. Training is skipped if nothing changed.
@@ -43,7 +55,19 @@ commands:
       - >-
         python -m spacy_mdrnn.cli.project convert "${vars.corpus}" "${vars.data}"
         "corpus/${vars.corpus}" --lang ${vars.lang} --encoding ${vars.encoding}
-        --steps ${vars.steps} --host "${vars.host}"
+        --steps ${vars.steps} --host "${vars.host}" --heads ${vars.heads}
+
+  - name: vectors
+    help: "Optional: make word vectors, to be named as --vars.vectors vectors/CORPUS"
+    script:
+      - >-
+        python -m spacy_mdrnn.cli.project vectors "${vars.corpus}" "${vars.vectors_from}"
+        "vectors/${vars.corpus}" --lang ${vars.lang} --encoding ${vars.encoding}
+        --method ${vars.vectors_method}
+    deps:
+      - ${vars.vectors_from}
+    outputs:
+      - vectors/${vars.corpus}
 
   - name: train-detector
     help: "Train mention_detector on the outermost mentions"
@@ -119,3 +143,12 @@ commands:
       - python -m spacy_mdrnn.cli.project show packages/${vars.corpus} "${vars.text}"
     deps:
       - packages/${vars.corpus}
+
+  # It always runs, and itself keeps the rows that are finished.
+  - name: experiments
+    help: "Run the recurrent paper's experiments, and write their tables"
+    script:
+      - >-
+        python benchmarks/papers.py --data "${vars.data}" --rows "${vars.rows}"
+        --jobs ${vars.jobs} --steps ${vars.steps} --vectors-en "${vars.vectors_en}"
+        --vectors-nl "${vars.vectors_nl}" --output training/papers

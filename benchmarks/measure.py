@@ -1,6 +1,7 @@
 """The accuracy and the speed of trained pipelines."""
 
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 from spacy.language import Language
@@ -12,14 +13,20 @@ from spacy_mdrnn.models.bridge import get_shim
 from spacy_mdrnn.pipeline.base import MentionPipe
 from spacy_mdrnn.training.reader import build_corpus
 
-BATCH_SIZES = (8, 32, 128, 512)
-ROUNDS = 2
+BATCH_SIZES = (8, 32, 128, 512) * 2  # two rounds
 
 
 def f1(nlp: Language, data: Path, *, raw: bool = False) -> float:
     report = evaluate(nlp, list(read_gold(data, nlp.vocab)), raw=raw, source=str(data))
     [layer] = report["scores"].values()
     return 100 * layer["f"]
+
+
+def count_parameters(nlp: Language) -> int:
+    """Those that training changes, of a pipeline with one of our components."""
+    [pipe] = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, MentionPipe)]
+    parameters = get_shim(pipe.model).network.parameters()
+    return sum(parameter.numel() for parameter in parameters if parameter.requires_grad)
 
 
 def empty_caches(nlp: Language) -> None:
@@ -30,7 +37,9 @@ def empty_caches(nlp: Language) -> None:
             embedder.forget()
 
 
-def words_per_second(pipelines: dict[str, Language], data: Path) -> dict[str, float]:
+def words_per_second(
+    pipelines: dict[str, Language], data: Path, batch_sizes: Sequence[int] = BATCH_SIZES
+) -> dict[str, float]:
     """Through `nlp.pipe`, on tokenised Docs of ten sentences, at each one's best batch size.
 
     The pipelines take turns, so that a slow spell of the machine meets all of them.
@@ -38,7 +47,7 @@ def words_per_second(pipelines: dict[str, Language], data: Path) -> dict[str, fl
     corpus = build_corpus(data, sentences=10)
     docs = {name: [eg.predicted for eg in corpus(nlp)] for name, nlp in pipelines.items()}
     best = dict.fromkeys(pipelines, 0.0)
-    for batch_size in BATCH_SIZES * ROUNDS:
+    for batch_size in batch_sizes:
         for name, nlp in pipelines.items():
             fresh = [doc.copy() for doc in docs[name]]
             empty_caches(nlp)

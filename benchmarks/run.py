@@ -16,6 +16,7 @@ from pathlib import Path
 
 import spacy
 from measure import f1, words_per_second
+from tables import markdown
 from train import train
 
 from spacy_mdrnn.cli.project import convert
@@ -83,10 +84,8 @@ def main() -> None:
     with ThreadPoolExecutor(arguments.jobs) as pool:
         list(pool.map(lambda run: train(*run), runs))
 
-    table = [COLUMNS, ["---"] * len(COLUMNS)]
-    for corpus in arguments.corpus:
-        table += rows(corpus, output)
-    text = "".join(f"| {' | '.join(row)} |\n" for row in table)
+    table = [row for corpus in arguments.corpus for row in rows(corpus, output)]
+    text = markdown(COLUMNS, table)
     (output / "table.md").write_text(text, encoding="utf-8")
     print(f"\n{text}")
 

@@ -6,6 +6,7 @@ spaCy finds everything through entry points, so programs need not import this pa
 # These modules register names. A saved pipeline may use any of them.
 from .evaluation import scores as _scores  # noqa: F401
 from .models import builders as _builders  # noqa: F401
+from .models import recurrent_builders as _recurrent_builders  # noqa: F401
 from .pipeline import tokenizer as _tokenizer  # noqa: F401
 from .pipeline.mention_detector import MentionDetector
 from .pipeline.span_proposer import SpanProposer

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import spacy
 from spacy.training import Example
-from spacy.util import filter_spans, fix_random_seed
+from spacy.util import filter_spans, fix_random_seed, load_config
 from thinc.api import Adam
 
 ROOT = Path(__file__).parent.parent
@@ -125,3 +125,17 @@ def python(*arguments, executable=sys.executable, timeout=300, **options):
     )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
+
+
+CELLS = ["elman", "jordan", "elman_gru", "jordan_gru"]
+
+
+def from_config(name, nlp=None, **settings):
+    """A pipeline with a shipped config's detector. `encode__cell=` is `model.encode.cell`."""
+    prefix = "components.mention_detector.model."
+    overrides = {prefix + key.replace("__", "."): value for key, value in settings.items()}
+    config = load_config(ROOT / f"configs/{name}.cfg", overrides=overrides)
+    nlp = nlp or spacy.blank("en")
+    component = config["components"]["mention_detector"]
+    nlp.add_pipe(component.pop("factory"), config=component)
+    return nlp

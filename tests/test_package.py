@@ -20,6 +20,7 @@ ROOMS = {
     "training": {"corpus", "spans"},
     "evaluation": {"corpus", "spans"},
     "pipeline": {"models", "spans"},
+    "vectors": set(),
     "batch": {"corpus", "spans"},
 }
 

@@ -69,10 +69,12 @@ def _group(doc: Doc, text: str, key: str) -> Iterable[dict[str, Any]]:
 
 
 def _span(span: Span, text: str, score: float | None) -> dict[str, Any]:
+    kind = span._.mention_kind
     return {
         "start": span.start_char,
         "end": span.end_char,
         "text": text[span.start_char : span.end_char],
         "label": span.label_,
         "score": None if score is None else round(float(score), 6),
+        **({"kind": kind} if kind else {}),
     }

@@ -17,6 +17,7 @@ from ..evaluation import report
 from ..pipeline.tokenizer import blank
 from .app import new_app
 from .configs import shipped_configs
+from .vectors import vectors
 
 app = new_app("Convert corpora for, evaluate and run spacy-mdrnn pipelines.")
 
@@ -59,6 +60,9 @@ def convert(
     allow_empty: Annotated[
         bool, Option("--allow-empty", help="Accept an input that has no mention.")
     ] = False,
+    heads: Annotated[
+        bool, Option("--heads", help="Write each mention's head in place of its extent.")
+    ] = False,
 ) -> None:
     """Convert annotations: all mentions to spans["mg"], the outermost to ents."""
     if output.suffix != ".spacy":
@@ -69,6 +73,7 @@ def convert(
         encoding=encoding,
         ids=None if ids is None else read_ids(ids),
         allow_empty=allow_empty,
+        heads=heads,
     )
     verb = "Replaced" if output.exists() else "Wrote"
     conversion.write(output)
@@ -117,3 +122,6 @@ def predict(
     """Find mentions, and write each record with its fields and its spans."""
     records, spans = batch.predict(spacy.load(model), input, output, encoding=encoding)
     print(f"Wrote {records:,} records with {spans:,} spans to {output}")
+
+
+app.command()(vectors)

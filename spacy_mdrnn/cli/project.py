@@ -17,6 +17,7 @@ from ..corpus.download import DOWNLOADS, GITHUB, download
 from ..corpus.files import written_whole
 from ..corpus.splits import CORPORA, find_splits
 from ..spans.gold import GOLD_KEY, layer_name
+from ..vectors.train import Method
 from . import commands
 from .app import new_app, run
 from .configs import shipped_configs
@@ -39,6 +40,7 @@ def convert(
     encoding: str = "utf-8",
     steps: str = _AUTO,
     host: str = GITHUB,
+    heads: str = "false",
 ) -> None:
     """Write a corpus's three splits, and the configs with its language filled in."""
     if not re.fullmatch(r"\w[\w.-]*", corpus):
@@ -49,21 +51,29 @@ def convert(
         raise InputError(f"{data}: no such data folder.")
     if steps != _AUTO and not (steps.isdecimal() and int(steps)):
         raise InputError(f"--vars.steps takes a positive number or 'auto', not {steps!r}.")
+    if heads.lower() not in ("true", "false"):
+        raise InputError(f"--vars.heads takes true or false, not {heads!r}.")
+    as_heads = heads.lower() == "true"
     if corpus in DOWNLOADS and not (data / CORPORA[corpus].folder).exists():
         print(f"Downloading {corpus} into {data}")
         download(corpus, data, host)
-    if lang == _AUTO:
-        lang = CORPORA[corpus].lang if corpus in CORPORA else "en"
+    lang = _language(corpus, lang)
     if steps == _AUTO and corpus == "sample":
         steps = str(_SAMPLE_STEPS)
 
     for name, (source, ids) in find_splits(corpus, data).items():
         target = output / f"{name}.spacy"
         if source.suffix == ".spacy":
+            if as_heads:
+                raise InputError(
+                    f"{source}: heads come from annotation files, not from .spacy."
+                )
             with written_whole(target) as partial:
                 shutil.copyfile(source, partial)
         else:
-            commands.convert(source, target, lang=lang, encoding=encoding, ids=ids)
+            commands.convert(
+                source, target, lang=lang, encoding=encoding, ids=ids, heads=as_heads
+            )
     for path in shipped_configs().values():
         config = Config().from_disk(path, interpolate=False)
         config["nlp"]["lang"] = lang
@@ -73,6 +83,25 @@ def convert(
             config["training"].update(max_steps=every * _EVALUATIONS, eval_frequency=every)
         with written_whole(output / path.name) as partial:
             config.to_disk(partial, interpolate=False)
+
+
+@app.command()
+def vectors(
+    corpus: str,
+    text: Path,
+    output: Path,
+    lang: str = _AUTO,
+    encoding: str = "utf-8",
+    method: Method = Method.SKIP_GRAM,
+) -> None:
+    """Train or load word vectors, in the corpus's language."""
+    commands.vectors(text, output, method, _language(corpus, lang), encoding=encoding)
+
+
+def _language(corpus: str, lang: str) -> str:
+    if lang != _AUTO:
+        return lang
+    return CORPORA[corpus].lang if corpus in CORPORA else "en"
 
 
 @app.command()

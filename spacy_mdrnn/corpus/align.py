@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from itertools import pairwise
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span, SpanGroup
@@ -25,6 +26,7 @@ class Tally:
     split: int = 0
     trimmed: int = 0
     labels: Counter[str] = field(default_factory=Counter)
+    kinds: Counter[str] = field(default_factory=Counter)
     skipped: Counter[str] = field(default_factory=Counter)
 
     @property
@@ -44,14 +46,22 @@ def align(document: Document, nlp: Language, tally: Tally) -> Doc:
         tally.unannotated += 1
         return doc
 
-    spans = _to_spans(doc, sorted(mentions, key=reading_order))
+    mentions.sort(key=reading_order)
+    spans = _to_spans(doc, mentions)
     unknown = _to_spans(doc, [m for m, _ in document.skipped if m.start < m.end])
-    attrs = {VERSION_ATTR: FORMAT_VERSION, "id": document.id, "domain": document.domain}
+    attrs: dict[str, Any] = {
+        VERSION_ATTR: FORMAT_VERSION,
+        "id": document.id,
+        "domain": document.domain,
+    }
+    if any(mention.kind for mention in mentions):
+        attrs["kinds"] = [mention.kind for mention in mentions]
     doc.spans[GOLD_KEY] = SpanGroup(doc, name=GOLD_KEY, attrs=attrs, spans=spans)
     if unknown:
         doc.spans[unknown_key(GOLD_KEY)] = unknown
     set_flat_layer(doc)
     tally.labels.update(mention.label for mention in mentions)
+    tally.kinds.update(mention.kind for mention in mentions if mention.kind)
     tally.not_in_ents += len(spans) - len(doc.ents)
     return doc
 
@@ -60,18 +70,18 @@ def _clean(document: Document, tally: Tally) -> list[Mention]:
     """Trim whitespace from the mentions' edges, and merge duplicates."""
     tally.read += len(document.mentions or ()) + len(document.skipped)
     tally.skipped.update(reason for _, reason in document.skipped)
-    mentions: dict[Mention, None] = {}
-    for start, end, label in document.mentions or ():
+    mentions: dict[tuple[int, int, str], Mention] = {}
+    for start, end, label, kind, _ in document.mentions or ():
         text = document.text[start:end]
-        mention = Mention(end - len(text.lstrip()), start + len(text.rstrip()), label)
+        mention = Mention(end - len(text.lstrip()), start + len(text.rstrip()), label, kind)
         if not text.strip():
             tally.skipped["only whitespace"] += 1
-        elif mention in mentions:
+        elif mention[:3] in mentions:
             tally.skipped["duplicate"] += 1
         else:
             tally.trimmed += text != text.strip()
-            mentions[mention] = None
-    return list(mentions)
+            mentions[mention[:3]] = mention
+    return list(mentions.values())
 
 
 def _make_doc(
@@ -103,4 +113,4 @@ def _make_doc(
 def _to_spans(doc: Doc, mentions: list[Mention]) -> list[Span]:
     first = {token.idx: token.i for token in doc}
     last = {token.idx + len(token): token.i for token in doc}
-    return [Span(doc, first[start], last[end] + 1, label) for start, end, label in mentions]
+    return [Span(doc, first[m.start], last[m.end] + 1, m.label) for m in mentions]

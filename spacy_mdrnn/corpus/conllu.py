@@ -4,8 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from .document import Document, InputError, Mention, TokenText
+from .heads import Node, find_head, kind_of, whole_name
 
 _ROW = re.compile(r"\d+([-.]\d+)?(\t[^\t]*){9}")
 _COMMENT = re.compile(r"#\s*(?P<key>[^=]*?)\s*(=\s*(?P<value>.*?)\s*)?")
@@ -43,6 +45,14 @@ def read(path: Path, lines: list[str]) -> Iterator[Document]:
         yield part.finish(path.stem if len(parts) == 1 else f"{path.name}:{number}")
 
 
+class _Opening(NamedTuple):
+    line: int
+    token: int
+    row: int  # like `token`, but counting empty nodes too
+    label: str
+    head: str  # the head field: a place among the mention's rows, from 1
+
+
 class _Part:
     """One document of the file, as its rows arrive."""
 
@@ -51,8 +61,9 @@ class _Part:
         self.id = id
         self.domain: str | None = None
         self.text = TokenText()
-        # For each entity, a stack of its open mentions: first token, label and line.
-        self._open: dict[str, list[tuple[int, str, int]]] = defaultdict(list)
+        self._open: dict[str, list[_Opening]] = defaultdict(list)  # a stack for each entity
+        self._nodes: list[Node] = []  # one for each token
+        self._rows: list[int | None] = []  # each row's token; None for an empty node
         self._space_after: dict[int, bool] = {}  # for the words of a multiword token
 
     def end_sentence(self) -> None:
@@ -69,12 +80,19 @@ class _Part:
         index, word = cells[:2]
         misc = dict(item.partition("=")[::2] for item in cells[9].split("|"))
         space_after = misc.get("SpaceAfter", "").lower() != "no"
-        first = len(self.text.tokens)
+        first, first_row = len(self.text.tokens), len(self._rows)
         if "-" in index:
             start, end = map(int, index.split("-"))
             self._space_after = dict.fromkeys(range(start, end), False)
             self._space_after[end] = space_after
-        elif "." not in index:  # an empty node is no token
+        elif "." in index:  # an empty node is no token
+            self._rows.append(None)
+        else:
+            parent = None
+            if cells[6].isdecimal():
+                parent = first + int(cells[6]) - int(index) if int(cells[6]) else -1
+            self._nodes.append(Node(cells[3].upper(), parent, cells[7]))
+            self._rows.append(first)
             space_after = self._space_after.get(int(index), space_after)
             self.text.add_token(word, space_after=space_after)
         brackets = misc.get("Entity", "")
@@ -85,7 +103,9 @@ class _Part:
             if bracket["opens"]:
                 values = bracket["opens"].split("-")
                 entity = values[0]
-                self._open[entity].append((first, self._label(line, fields, values), line))
+                head = dict(zip(fields, values, strict=False)).get("head", "")
+                label = self._label(line, fields, values)
+                self._open[entity].append(_Opening(line, first, first_row, label, head))
             if bracket["closes"] or bracket["single"]:
                 self._close(line, entity)
 
@@ -104,20 +124,41 @@ class _Part:
             raise InputError(
                 f"{self.path}, line {line}: {entity}) closes a mention that is not open."
             )
-        start, label, _ = self._open[entity].pop()
-        text = self.text
+        opening = self._open[entity].pop()
+        start, label, text = opening.token, opening.label, self.text
         if start == len(text.tokens):
             text.skipped.append((Mention(0, 0, label), "on an empty node"))
         elif "[" in entity:
             mention = text.mention(start, len(text.tokens), label)
             text.skipped.append((mention, "part of a discontinuous mention"))
         else:
-            text.mentions.append(text.mention(start, len(text.tokens), label))
+            text.mentions.append(self._mention(opening))
+
+    def _mention(self, opening: _Opening) -> Mention:
+        """The mention from `opening` to the last token read."""
+        start, end, nodes = opening.token, len(self.text.tokens), self._nodes
+        mention = self.text.mention(start, end, opening.label)
+        head = self._stated_head(opening)
+        if head is None and (head := find_head(nodes, start, end)) is None:
+            return mention
+        name = self.text.mention(*whole_name(nodes, head, start, end), opening.label)
+        return mention._replace(kind=kind_of(nodes[head]), head=name[:2])
+
+    def _stated_head(self, opening: _Opening) -> int | None:
+        if not opening.head:
+            return None
+        rows = self._rows[opening.row :]
+        if not opening.head.isdecimal() or not 1 <= int(opening.head) <= len(rows):
+            raise InputError(
+                f"{self.path}, line {opening.line}: the head {opening.head!r} is no place "
+                f"in a mention of {len(rows)} words. Does # global.Entity name the fields?"
+            )
+        return rows[int(opening.head) - 1]
 
     def finish(self, default_id: str) -> Document:
         for entity, stack in self._open.items():
             if stack:
                 raise InputError(
-                    f"{self.path}, line {stack[0][2]}: the mention ({entity} never closes."
+                    f"{self.path}, line {stack[0].line}: the mention ({entity} never closes."
                 )
         return self.text.document(self.id or default_id, domain=self.domain)

@@ -13,6 +13,7 @@ from .align import Tally, align
 from .document import Document, InputError
 from .files import list_files, read_lines, written_whole
 from .formats import FORMATS, detect_format
+from .heads import to_heads
 
 # With fewer mentions than this, a high share inside tokens says little of the tokenizer.
 _ENOUGH_TO_JUDGE = 10
@@ -30,12 +31,15 @@ class Conversion:
         encoding: str = "utf-8",
         ids: set[str] | None = None,
         allow_empty: bool = False,
+        heads: bool = False,
     ) -> None:
         self.source = source
         self.nlp = nlp
         self.encoding = encoding
         self.ids = ids
         self.allow_empty = allow_empty
+        self.heads = heads
+        self.headless = 0
         self.tally = Tally()
         self.formats: Counter[str] = Counter()
         self.files_passed_over = 0
@@ -50,6 +54,9 @@ class Conversion:
     def docs(self) -> Iterator[Doc]:
         documents = tqdm(self._documents(), unit=" documents", disable=None, leave=False)
         for document in documents:
+            if self.heads:
+                document, headless = to_heads(document)
+                self.headless += headless
             yield align(document, self.nlp, self.tally)
         self._check()
 
@@ -86,6 +93,11 @@ class Conversion:
                 f"{self.source}: no mention in its {tally.documents} documents, read as "
                 f"{', '.join(self.formats)}. If that is expected, pass --allow-empty."
             )
+        if self.headless and self.headless == tally.read:
+            raise InputError(
+                f"{self.source}: --heads needs a head field or a dependency tree, and no "
+                "mention has either. In a corpus of names, the extents are the heads."
+            )
         if tally.kept >= _ENOUGH_TO_JUDGE and tally.split * 2 > tally.kept:
             raise InputError(
                 f"{self.source}: {tally.split} of {tally.kept} mentions start or end inside "
@@ -103,18 +115,21 @@ class Conversion:
             (tally.trimmed, "repaired: whitespace trimmed from an edge"),
             (tally.split, "repaired: a token split at an edge"),
             *((count, f"skipped: {reason}") for reason, count in tally.skipped.items()),
+            (self.headless, "have no known head, and keep their extent"),
             (tally.not_in_ents, "overlap another, so are in spans['mg'] but not in ents"),
             (tally.unannotated, 'documents have no "spans", and count as unannotated'),
             (self.unlisted, "documents are not in the list of ids"),
             (len(self.ids_not_found), "ids in the list match no document"),
             (self.files_passed_over, "files passed over: hidden, empty or .spacy"),
         ]
+        kinds = ", ".join(f"{kind} {n:,}" for kind, n in sorted(tally.kinds.items()))
         return [
             "Format: " + ", ".join(f"{f} ({n:,} files)" for f, n in self.formats.items()),
             f"Read {sizes}{tally.tokens:,} tokens",
             f"Mentions: {tally.read:,} read, {tally.kept:,} kept",
             *(f"  {count:,} {note}" for count, note in notes if count),
             *_label_lines(tally.labels),
+            *([f"Kinds: {kinds}"] if kinds else []),
         ]
 
 

@@ -12,6 +12,8 @@ class Mention(NamedTuple):
     start: int
     end: int
     label: str
+    kind: str | None = None  # one of KINDS
+    head: tuple[int, int] | None = None
 
 
 @dataclass(kw_only=True)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from ..spans.records import KINDS
 from .document import Document, InputError, Mention
 from .files import json_records, without_surrogates
 
@@ -56,7 +57,25 @@ def _mention(place: str, text: str, span: Any) -> Mention:
             f"{place}: {start} to {end} is {found!r}, but the span says {stated!r}. "
             "Offsets count characters, and the end is exclusive."
         )
-    return Mention(start, end, without_surrogates(label).strip())
+    kind = span.get("kind")
+    if kind is not None and kind not in KINDS:
+        raise InputError(
+            f'{place}: "kind" must be {", ".join(KINDS)} or null, not {kind!r}.'
+        )
+    head = _head(place, span.get("head"), start, end)
+    return Mention(start, end, without_surrogates(label).strip(), kind, head)
+
+
+def _head(place: str, head: Any, start: int, end: int) -> tuple[int, int] | None:
+    if head is None:
+        return None
+    first, last = (head.get("start"), head.get("end")) if isinstance(head, dict) else (0, 0)
+    if type(first) is not int or type(last) is not int or not start <= first < last <= end:
+        raise InputError(
+            f'{place}: "head" must be an object with a "start" and an "end" from {start} '
+            f"to {end}, counted in the whole text, not {head!r}."
+        )
+    return first, last
 
 
 def _composed(text: str) -> str:

@@ -62,7 +62,18 @@ def _section(scores: Scores) -> dict[str, Any]:
         "documents": scores.documents,
         **_row(scores.total),
         "labels": {label: _row(prf) for label, prf in sorted(scores.by_label.items())},
+        "kinds": _kind_rows(scores),
     }
+
+
+def _kind_rows(scores: Scores) -> dict[str, dict[str, float]]:
+    """Empty if the gold has no kinds. Precision needs a model that predicts them."""
+    rows = {kind: _row(prf) for kind, prf in sorted(scores.by_kind.items())}
+    if not any(row["gold"] for row in rows.values()):
+        return {}
+    if scores.predicts_kinds:
+        return rows
+    return {k: {n: row[n] for n in ("r", "gold", "correct")} for k, row in rows.items()}
 
 
 def _row(prf: PRFScore) -> dict[str, float]:
@@ -74,18 +85,26 @@ def render(report: dict[str, Any]) -> str:
     """One table for each layer."""
     lines = [f"Exact match, on {_INPUTS[report['input']]}."]
     for section in report["scores"].values():
-        rows = [*section["labels"].items(), ("all", section)]
-        width = max(5, *(len(label) for label, _ in rows))
         lines += [
             "",
             f"{section['predicted_layer']} against the gold {section['gold_layer']}, "
             f"in {section['documents']:,} of {report['documents']:,} documents",
-            f"{'label':<{width}}{'P':>8}{'R':>8}{'F1':>8}{'gold':>9}{'predicted':>11}",
+            *_table("label", [*section["labels"].items(), ("all", section)]),
         ]
-        lines += [
-            f"{label:<{width}}"
-            + "".join(f"{100 * row[name]:8.2f}" for name in "prf")
-            + f"{row['gold']:9,}{row['predicted']:11,}"
-            for label, row in rows
-        ]
+        if section["kinds"]:
+            lines += ["", *_table("kind", list(section["kinds"].items()))]
     return "\n".join(lines)
+
+
+def _table(title: str, rows: list[tuple[str, dict[str, Any]]]) -> list[str]:
+    """A dash stands for a value that a row lacks."""
+    width = max(len(title), *(len(name) for name, _ in rows))
+    lines = [f"{title:<{width}}{'P':>8}{'R':>8}{'F1':>8}{'gold':>9}{'predicted':>11}"]
+    for name, row in rows:
+        shares = (f"{100 * row[key]:.2f}" if key in row else "-" for key in "prf")
+        predicted = f"{row['predicted']:,}" if "predicted" in row else "-"
+        lines.append(
+            f"{name:<{width}}{''.join(f'{share:>8}' for share in shares)}"
+            f"{row['gold']:9,}{predicted:>11}"
+        )
+    return lines

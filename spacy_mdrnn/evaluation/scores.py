@@ -25,6 +25,9 @@ class Scores:
         self.gold_key = gold_key
         self.documents = 0
         self.by_label: dict[str, PRFScore] = defaultdict(PRFScore)
+        # A match must have the right kind too; for a model without kinds, only the label.
+        self.by_kind: dict[str, PRFScore] = defaultdict(PRFScore)
+        self.predicts_kinds = False
 
     @property
     def total(self) -> PRFScore:
@@ -37,22 +40,42 @@ class Scores:
             return
         self.documents += 1
         offsets = solid_offsets(example.reference)
-        gold = _by_offset(layer.spans, offsets)
+        gold = _by_offset(layer.spans, layer.kinds, offsets)
         unknown = [(offsets[start], offsets[end]) for start, end in layer.unknown]
         doc, key = example.predicted, self.predicted_key
         spans = doc.ents if key is None else doc.spans.get(key, ())
-        predicted = _by_offset(spans, solid_offsets(doc))
-        for _, _, label in gold & predicted:
-            self.by_label[label].tp += 1
-        for _, _, label in gold - predicted:
-            self.by_label[label].fn += 1
-        for start, end, label in predicted - gold:
-            if not any(left <= start and end <= right for left, right in unknown):
+        # A document without mentions cannot show that its corpus has kinds.
+        has_kinds = any(layer.kinds) or not gold
+        kinds = [span._.mention_kind if has_kinds else None for span in spans]
+        predicted = _by_offset(spans, kinds, solid_offsets(doc))
+        self.predicts_kinds |= any(kinds)
+        for match, kind in gold.items():
+            _count(self.by_label[match[2]], match in predicted)
+            if kind:
+                found = match in predicted and predicted[match] in (kind, None)
+                _count(self.by_kind[kind], found)
+        for match, kind in predicted.items():
+            start, end, label = match
+            if match not in gold:
+                if any(left <= start and end <= right for left, right in unknown):
+                    continue
                 self.by_label[label].fp += 1
+            if kind and (match not in gold or gold[match] not in (kind, None)):
+                self.by_kind[kind].fp += 1
 
 
-def _by_offset(spans: Iterable[Span], offsets: list[int]) -> set[tuple[int, int, str]]:
-    return {(offsets[span.start], offsets[span.end], span.label_) for span in spans}
+def _count(score: PRFScore, found: bool) -> None:
+    score.tp += found
+    score.fn += not found
+
+
+def _by_offset(
+    spans: Iterable[Span], kinds: list[str | None], offsets: list[int]
+) -> dict[tuple[int, int, str], str | None]:
+    return {
+        (offsets[span.start], offsets[span.end], span.label_): kind
+        for span, kind in zip(spans, kinds, strict=True)
+    }
 
 
 def _for_training(

@@ -1,12 +1,14 @@
 """The Thinc model of both components: one torch network, and an optional tok2vec."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, cast
+from itertools import zip_longest
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 from thinc.api import Model, torch2xp, xp2torch
@@ -15,8 +17,11 @@ from ..nn.batch import Found
 from ..nn.network import Inputs, Stage
 from ..spans.records import Target
 from ..spans.segments import Segment
+from .binary_features import BinaryFeatures, History
+from .embedder import Embedding
 from .shim import NetworkShim, Spec
-from .word_features import WordEmbedding
+from .survey import Survey
+from .word_lists import Paths
 
 _ROWS_OF_PADDING, _TOKENS_OF_PADDING = 3, 100
 
@@ -29,19 +34,42 @@ class Request:
     segments: list[tuple[int, Segment]]  # each with the index of its Doc
     batch_tokens: int  # the most that the network reads at once, padding included
     gold: Sequence[Target] = ()  # one for each segment
+    histories: Sequence[History] = ()  # in training, one for each Doc
+
+
+class _Row(NamedTuple):
+    """A segment, ready for the network."""
+
+    doc: int
+    words: list[str]
+    positions: NDArray[np.int64]  # among the tokens of all the request's Docs
+    features: NDArray[np.bool_] | None = None
 
 
 def bridge(
-    *, embed: WordEmbedding | None, encode: Stage, head: Stage, tok2vec: Model | None
+    *,
+    embed: Embedding | None,
+    features: BinaryFeatures | None = None,
+    encode: Stage,
+    head: Stage,
+    kind_weight: float,
+    tok2vec: Model | None,
 ) -> Model:
     if embed is None and tok2vec is None:
         raise ValueError("The model needs an embed stage, a tok2vec, or both.")
+    shim = NetworkShim(
+        embed=embed,
+        features=features or BinaryFeatures(),
+        encode=encode,
+        head=head,
+        kind_weight=kind_weight,
+    )
     return Model(
         "spacy-mdrnn",
         _forward,
         layers=[] if tok2vec is None else [tok2vec],
         refs={"tok2vec": tok2vec},
-        shims=[NetworkShim(embed=embed, encode=encode, head=head)],
+        shims=[shim],
         attrs={"dropout_rate": 0.0},  # where spaCy puts [training] dropout
     )
 
@@ -51,16 +79,22 @@ def get_shim(model: Model) -> NetworkShim:
 
 
 def initialize(
-    model: Model, *, words: Counter[str], sample: list[Doc], vocab: Vocab
+    model: Model, survey: Survey, vocab: Vocab, lists: dict[str, Paths | None]
 ) -> None:
-    """Build a fresh network for the shim's labels and these training words."""
+    """Build a fresh network for the shim's labels, the training data and the user's lists."""
     shim, tok2vec = get_shim(model), model.maybe_get_ref("tok2vec")
     width = 0
     if tok2vec is not None:
-        tok2vec.initialize(X=sample)
-        width = tok2vec.maybe_get_dim("nO") or tok2vec.predict(sample)[0].shape[1]
-    embed = None if shim.embed is None else shim.embed.collect(words, vocab)
-    shim.build(Spec(labels=shim.spec.labels, contextual_width=width, embed=embed))
+        tok2vec.initialize(X=survey.sample)
+        width = tok2vec.maybe_get_dim("nO") or tok2vec.predict(survey.sample)[0].shape[1]
+    spec = Spec(
+        labels=shim.spec.labels,
+        contextual_width=width,
+        embed=None if shim.embed is None else shim.embed.collect(survey.words, vocab),
+        lists=shim.features.collect(survey.lists, lists),
+        has_kinds=survey.has_kinds,
+    )
+    shim.build(spec)
 
 
 def _forward(model: Model, request: Request, is_train: bool) -> tuple[Any, Callable]:
@@ -94,13 +128,28 @@ def _forward(model: Model, request: Request, is_train: bool) -> tuple[Any, Calla
 
 
 def _predict(shim: NetworkShim, request: Request, contextual: torch.Tensor) -> Found:
-    network = shim.network
-    found: Found = [[] for _ in request.segments]
+    network, rows = shim.network, _rows(request)
+    found: Found = [[] for _ in rows]
+    histories = [History() for _ in request.docs]
     with torch.inference_mode():
-        for indices, inputs in _batches(shim, request, contextual):
-            for index, spans in zip(indices, network.predict(inputs), strict=True):
-                found[index] = spans
+        for wave in _waves(rows) if shim.features.cache else [range(len(rows))]:
+            ready = [_with_features(shim, rows[i], histories) for i in wave]
+            for indices, inputs in _batches(shim, request, ready, contextual):
+                for index, spans in zip(indices, network.predict(inputs), strict=True):
+                    found[wave[index]] = spans
+            for index in wave if shim.features.cache else ():
+                worst_first = sorted(found[index], key=lambda span: span.score)
+                histories[rows[index].doc].remember(rows[index].words, worst_first)
     return found
+
+
+def _waves(rows: list[_Row]) -> Iterator[Sequence[int]]:
+    """Every Doc's first segment, then every second, as the cache needs the ones before."""
+    by_doc = defaultdict(list)
+    for index, row in enumerate(rows):
+        by_doc[row.doc].append(index)
+    for wave in zip_longest(*by_doc.values()):
+        yield [index for index in wave if index is not None]
 
 
 def _learn(
@@ -111,8 +160,13 @@ def _learn(
     total = 0.0
     network = shim.network.train()
     try:
+        rows = []
+        for row, target in zip(_rows(request), request.gold, strict=True):
+            rows.append(_with_features(shim, row, request.histories))
+            if shim.features.cache:
+                request.histories[row.doc].remember(row.words, target.spans, target.unknown)
         with torch.enable_grad():
-            for indices, inputs in _batches(shim, request, contextual):
+            for indices, inputs in _batches(shim, request, rows, contextual):
                 gold = [request.gold[index] for index in indices]
                 loss = network.loss(inputs, gold, dropout) / words
                 loss.backward()
@@ -122,28 +176,41 @@ def _learn(
     return total
 
 
+def _rows(request: Request) -> list[_Row]:
+    starts = np.cumsum([0, *map(len, request.docs)])
+    return [
+        _Row(index, segment.words(request.docs[index]), starts[index] + segment.tokens)
+        for index, segment in request.segments
+    ]
+
+
+def _with_features(shim: NetworkShim, row: _Row, histories: Sequence[History]) -> _Row:
+    if shim.featurizer is None:
+        return row
+    features = shim.featurizer(row.words, histories[row.doc], shim.network.training)
+    return row._replace(features=features)
+
+
 def _batches(
-    shim: NetworkShim, request: Request, contextual: torch.Tensor
+    shim: NetworkShim, request: Request, rows: list[_Row], contextual: torch.Tensor
 ) -> Iterator[tuple[list[int], Inputs]]:
-    """The segments of all Docs as padded batches, with their indices in the request."""
-    docs = request.docs
-    doc_starts = np.cumsum([0, *map(len, docs)])
-    lengths = [len(segment.tokens) for _, segment in request.segments]
+    """The rows as padded batches, with their indices."""
+    lengths = [len(row.words) for row in rows]
+    feature_width = 0 if shim.featurizer is None else shim.featurizer.width
     for indices in _by_length(lengths, request.batch_tokens):
         positions = np.zeros((len(indices), lengths[indices[0]]), dtype=np.int64)
-        words = []
-        for row, index in zip(positions, indices, strict=True):
-            doc_index, segment = request.segments[index]
-            doc = docs[doc_index]
-            row[: lengths[index]] = doc_starts[doc_index] + segment.tokens
-            words.append([doc[i].text for i in segment.tokens.tolist()])
+        features = np.zeros((*positions.shape, feature_width), dtype=np.float32)
+        for place, index in enumerate(indices):
+            positions[place, : lengths[index]] = rows[index].positions
+            if feature_width:
+                features[place, : lengths[index]] = rows[index].features
         padded = contextual[torch.from_numpy(positions).to(shim.device)]
+        words, vocab = [rows[index].words for index in indices], request.docs[0].vocab
         inputs = Inputs(
             lengths=torch.tensor([lengths[index] for index in indices], device="cpu"),
-            words=shim.embedder(words, docs[0].vocab)
-            if shim.embedder
-            else padded[:, :, :0],
+            words=shim.embedder(words, vocab) if shim.embedder else padded[:, :, :0],
             contextual=padded,
+            features=torch.from_numpy(features).to(shim.device),
         )
         yield indices, inputs
 

@@ -14,28 +14,45 @@ from ..nn.pooled_classifier import PooledClassifier
 from ..nn.propose_classify import ProposeClassify
 from ..nn.word_embed import WordEmbed
 from ..spans.segments import Boundaries, Segmenter
+from .binary_features import BinaryFeatures
 from .bridge import bridge
+from .embedder import Embedding
 from .word_features import WordEmbedding
 
 
 @spacy.registry.architectures("spacy-mdrnn.MentionDetector.v1")
 def build_mention_detector(
-    embed: WordEmbedding | None, encode: Stage, decode: Stage, tok2vec: Model | None = None
+    embed: Embedding | None,
+    features: BinaryFeatures,
+    encode: Stage,
+    decode: Stage,
+    kind_weight: float,
+    tok2vec: Model | None = None,
 ) -> Model:
-    return bridge(embed=embed, encode=encode, head=decode, tok2vec=tok2vec)
+    return bridge(
+        embed=embed,
+        features=features,
+        encode=encode,
+        head=decode,
+        kind_weight=kind_weight,
+        tok2vec=tok2vec,
+    )
 
 
 @spacy.registry.architectures("spacy-mdrnn.SpanProposer.v1")
 def build_span_proposer(
-    embed: WordEmbedding | None,
+    embed: Embedding | None,
     encode: Stage,
     propose: Stage,
     classify: Stage,
     tagging_weight: float,
+    kind_weight: float,
     tok2vec: Model | None = None,
 ) -> Model:
     head = partial(_propose_classify, propose, classify, tagging_weight)
-    return bridge(embed=embed, encode=encode, head=head, tok2vec=tok2vec)
+    return bridge(
+        embed=embed, encode=encode, head=head, kind_weight=kind_weight, tok2vec=tok2vec
+    )
 
 
 def _propose_classify(

@@ -16,7 +16,8 @@ import torch
 from thinc.api import Optimizer, Shim, get_torch_default_device, torch2xp, xp2torch
 
 from ..nn.network import Network, Stage
-from .word_features import Embedder, WordEmbedding
+from .binary_features import BinaryFeatures, Featurizer
+from .embedder import Embedder, Embedding
 
 FORMAT_VERSION = 1
 
@@ -28,17 +29,32 @@ class Spec:
     labels: list[str]
     contextual_width: int
     embed: dict[str, Any] | None
+    lists: dict[str, Any]  # gazetteers and triggers
+    has_kinds: bool
 
 
 class NetworkShim(Shim):
-    def __init__(self, *, embed: WordEmbedding | None, encode: Stage, head: Stage) -> None:
+    def __init__(
+        self,
+        *,
+        embed: Embedding | None,
+        features: BinaryFeatures,
+        encode: Stage,
+        head: Stage,
+        kind_weight: float,
+    ) -> None:
         super().__init__(None)
         self.embed = embed
+        self.features = features
         self.encode = encode
         self.head = head
+        self.kind_weight = kind_weight
         self.device = get_torch_default_device()
-        self.spec = Spec(labels=[], contextual_width=0, embed=None)
+        self.spec = Spec(
+            labels=[], contextual_width=0, embed=None, lists={}, has_kinds=False
+        )
         self.embedder: Embedder | None = None
+        self.featurizer: Featurizer | None = None
 
     @property
     def is_built(self) -> bool:
@@ -57,17 +73,21 @@ class NetworkShim(Shim):
     def build(self, spec: Spec) -> None:
         if self.embed is not None and spec.embed is not None:
             self.embedder = self.embed.build(spec.embed)
+        featurizer = Featurizer(self.features, spec.lists, len(spec.labels))
+        self.featurizer = featurizer if featurizer.width else None
         network = Network(
             embed=self.embedder and self.embedder.module,
             encode=self.encode,
             head=self.head,
             contextual_width=spec.contextual_width,
+            feature_width=featurizer.width,
             n_labels=len(spec.labels),
+            kind_weight=self.kind_weight * spec.has_kinds,
         )
         self.spec, self._model = spec, network.to(self.device).eval()
 
     def add_labels(self, labels: list[str]) -> None:
-        """Append labels. Every output layer grows at its end, and keeps its weights."""
+        """Append labels. Every layer that counts them grows at its end, and keeps its weights."""
         spec = replace(self.spec, labels=[*self.spec.labels, *labels])
         if not self.is_built:
             self.spec = spec
@@ -75,7 +95,7 @@ class NetworkShim(Shim):
         weights = self.network.state_dict()
         self.build(spec)
         for name, grown in self.network.state_dict().items():
-            grown[: len(weights[name])] = weights[name]
+            grown[tuple(map(slice, weights[name].shape))] = weights[name]
 
     def finish_update(self, optimizer: Optimizer) -> None:
         parameters = self._parameters()
@@ -159,7 +179,12 @@ class NetworkShim(Shim):
 
     # Pickled for a spawned worker, tensors would be moved into shared-memory files.
     def __getstate__(self) -> tuple[dict[str, Any], bytes]:
-        return {**vars(self), "_model": None, "embedder": None}, self.to_bytes()
+        return {
+            **vars(self),
+            "_model": None,
+            "embedder": None,
+            "featurizer": None,
+        }, self.to_bytes()
 
     def __setstate__(self, state: tuple[dict[str, Any], bytes]) -> None:
         vars(self).update(state[0])

@@ -23,6 +23,24 @@ def look_up(vectors: Vectors, words: list[str]) -> NDArray[np.float32]:
 
     The mean finds "Ghent" in "GHENT" and "ghent"; its own tells "Bush" from "bush".
     """
+    table, found = _casings(vectors, words)
+    mean = table.sum(axis=1)
+    mean /= np.maximum(np.linalg.norm(mean, axis=1, keepdims=True), 1e-8)
+    length = _RMS * table.shape[2] ** 0.5
+    return np.concatenate([mean * length, table[:, 0] * length, found], axis=1, dtype="f")
+
+
+def look_up_first(vectors: Vectors, words: list[str]) -> NDArray[np.float32]:
+    """The vector of the first casing that has one; zeros if none has."""
+    table, found = _casings(vectors, words)
+    length = _RMS * table.shape[2] ** 0.5
+    return table[np.arange(len(words)), found.argmax(axis=1)] * length
+
+
+def _casings(
+    vectors: Vectors, words: list[str]
+) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
+    """(words, casings, width) vectors of length 1 or 0, and which were found."""
     forms = [form for word in words for form in (word, word.title(), word.lower())]
     if vectors.mode == "floret":
         table = to_numpy(vectors.get_batch(forms))
@@ -35,10 +53,7 @@ def look_up(vectors: Vectors, words: list[str]) -> NDArray[np.float32]:
     found = np.isfinite(norms) & (norms > 0)
     table[~found] = 0
     table *= (1 / np.where(found, norms, 1))[:, :, None]
-    mean = table.sum(axis=1)
-    mean /= np.maximum(np.linalg.norm(mean, axis=1, keepdims=True), 1e-8)
-    length = _RMS * table.shape[2] ** 0.5
-    return np.concatenate([mean * length, table[:, 0] * length, found], axis=1, dtype="f")
+    return table, found
 
 
 def describe(vectors: Vectors) -> dict[str, Any] | None:

@@ -18,13 +18,26 @@ class Batch:
     lengths: Tensor  # (batch,), always on the CPU
     words: Tensor  # (batch, tokens, width); 0 wide without an embedding
     contextual: Tensor  # (batch, tokens, width); 0 wide without a tok2vec
+    features: Tensor  # (batch, tokens, width); 0 wide without binary features
     states: Tensor  # (batch, tokens, width); 0 wide before the encoder
+
+    @property
+    def inputs(self) -> Tensor:
+        """What an encoder reads. The features come last, as they grow with the labels."""
+        return torch.cat([self.words, self.contextual, self.features], dim=2)
 
     @property
     def mask(self) -> Tensor:
         """(batch, tokens): true for words, false for padding."""
         mask = torch.arange(self.words.shape[1]) < self.lengths[:, None]
         return mask.to(self.words.device)
+
+    def reverse(self, x: Tensor) -> Tensor:
+        """Each segment of a (batch, tokens, width) tensor backwards, its padding still last."""
+        rows, tokens, _ = x.shape
+        mirrored = (self.lengths[:, None] - 1 - torch.arange(tokens)) % tokens
+        order = (mirrored + tokens * torch.arange(rows)[:, None]).flatten().to(x.device)
+        return x.flatten(0, 1).index_select(0, order).view(rows, tokens, -1)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,5 +46,10 @@ class Sizes:
 
     words: int
     contextual: int
+    features: int
     states: int
     labels: int
+
+    @property
+    def inputs(self) -> int:
+        return self.words + self.contextual + self.features

@@ -17,7 +17,7 @@ _INITIALISERS: dict[str, Callable[[Tensor], Tensor]] = {
 
 
 class BiLSTM(nn.Module):
-    """Bidirectional LSTMs, residual after the first, over the words and the contextual vectors.
+    """Bidirectional LSTMs, residual after the first.
 
     Each direction is an LSTM of its own, and the backward one reads each segment reversed
     in place. Padding then comes last for both and reaches no word's state, as in a packed
@@ -30,7 +30,7 @@ class BiLSTM(nn.Module):
         super().__init__()
         self.width = 2 * hidden_width
         self.dropout = dropout
-        inputs = [sizes.words + sizes.contextual, *[self.width] * (depth - 1)]
+        inputs = [sizes.inputs, *[self.width] * (depth - 1)]
         self.forwards = nn.ModuleList(nn.LSTM(width, hidden_width) for width in inputs)
         self.backwards = nn.ModuleList(nn.LSTM(width, hidden_width) for width in inputs)
         for name, parameter in self.named_parameters():
@@ -38,7 +38,7 @@ class BiLSTM(nn.Module):
                 _INITIALISERS[name.rpartition(".")[2]](gate)
 
     def forward(self, batch: Batch) -> Tensor:
-        x = torch.cat([batch.words, batch.contextual], dim=2).transpose(0, 1).contiguous()
+        x = batch.inputs.transpose(0, 1).contiguous()
         tokens, rows, _ = x.shape
         mirrored = (batch.lengths - 1 - torch.arange(tokens)[:, None]) % tokens
         order = (mirrored * rows + torch.arange(rows)).flatten().to(x.device)

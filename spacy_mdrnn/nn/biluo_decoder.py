@@ -7,36 +7,20 @@ import torch
 from torch import Tensor, nn
 
 from ..spans.biluo import best_spans, count_tags, span_tags
-from ..spans.overlap import outermost
 from ..spans.records import Scored, Target
 from .batch import Batch, Found, Sizes
+from .tagging import gold_tags, tag_layer, tag_loss
 
-_UNKNOWN = -1
 _FAINT = 0.01  # a label this much less likely than the best is left out
 
 
 class BiluoDecoder(nn.Module):
     def __init__(self, sizes: Sizes) -> None:
         super().__init__()
-        self.output = nn.Linear(sizes.states, count_tags(sizes.labels))
-        with torch.no_grad():
-            # Most words are O, however many labels there are.
-            self.output.bias[1:] = -np.log(4 * sizes.labels) - 1
+        self.output = tag_layer(sizes.states, count_tags(sizes.labels))
 
     def loss(self, batch: Batch, gold: Sequence[Target]) -> Tensor:
-        tags = np.full(batch.states.shape[:2], _UNKNOWN, dtype=np.int64)
-        for row, length, target in zip(tags, batch.lengths.tolist(), gold, strict=True):
-            row[:length] = 0
-            for start, end in target.unknown:
-                row[start:end] = _UNKNOWN
-            for start, end, label in outermost(target.spans):
-                row[start:end] = span_tags(end - start, label)
-        return nn.functional.cross_entropy(
-            self.output(batch.states).flatten(0, 1),
-            torch.from_numpy(tags).flatten().to(batch.states.device),
-            ignore_index=_UNKNOWN,
-            reduction="sum",
-        )
+        return tag_loss(self.output(batch.states), gold_tags(batch, gold, span_tags))
 
     def predict(self, batch: Batch) -> Found:
         """The extents of the best legal path, each with the labels that it might have.

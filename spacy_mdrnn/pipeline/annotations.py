@@ -1,7 +1,8 @@
-"""Writing scored spans to a Doc, and reading a span's score back."""
+"""Writing scored spans to a Doc, and reading a span's score and kind back."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from spacy.tokens import Doc, Span, SpanGroup
@@ -17,7 +18,7 @@ def write_group(
     doc: Doc, key: str, found: Sequence[Scored], labels: Sequence[str]
 ) -> list[Span]:
     """Replace `doc.spans[key]` with spans that are in reading order."""
-    spans = [Span(doc, start, end, labels[label]) for start, end, label, _ in found]
+    spans = [Span(doc, start, end, labels[label]) for start, end, label, *_ in found]
     # A Span does not know its group. Where another of ours holds the same span with a
     # score of its own, only an id can tell `mention_score` which one is meant.
     taken = {
@@ -32,6 +33,8 @@ def write_group(
             span.id_ = key
     scores = np.array([span.score for span in found], dtype=np.float32)
     attrs = {"scores": scores, _OURS: True}
+    if any(span.kind for span in found):
+        attrs["kinds"] = [span.kind for span in found]
     doc.spans[key] = SpanGroup(doc, name=key, attrs=attrs, spans=spans)
     return spans
 
@@ -44,19 +47,29 @@ def write_ents(doc: Doc, ranked: Sequence[Span], overwrite: bool | list[str]) ->
 
 
 def get_mention_score(span: Span) -> float | None:
-    """None for a span that we did not predict, or whose group has lost its scores."""
+    score = _look_up(span, "scores")
+    return None if score is None else float(score)
+
+
+def get_mention_kind(span: Span) -> str | None:
+    return _look_up(span, "kinds")
+
+
+def _look_up(span: Span, attr: str) -> Any:
+    """None for a span that we did not predict, or whose group has lost these values."""
     for group in span.doc.spans.values():
-        scores = group.attrs.get("scores", ())
-        if not group.attrs.get(_OURS) or len(scores) != len(group):
+        values = group.attrs.get(attr, ())
+        if not group.attrs.get(_OURS) or len(values) != len(group):
             continue
         extent = reading_order(span)
         index = bisect_left(group, extent, key=reading_order)
         while index < len(group) and reading_order(group[index]) == extent:
             if (group[index].label, group[index].id) == (span.label, span.id):
-                return float(scores[index])
+                return values[index]
             index += 1
     return None
 
 
-# A getter, because a stored extension has one value for all the labels of an extent.
+# Getters, because a stored extension has one value for all the labels of an extent.
 Span.set_extension("mention_score", getter=get_mention_score, force=True)
+Span.set_extension("mention_kind", getter=get_mention_kind, force=True)

@@ -12,15 +12,17 @@ from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
 from ..models import bridge
+from ..models.binary_features import History
+from ..models.survey import Survey
+from ..models.word_lists import Paths
 from ..spans.gold import filled_layers, layer_name, read_layer
+from ..spans.history import document_key, earlier_labels
 from ..spans.records import Scored, Target
 from ..spans.segments import Segment, Segmenter
 from .settings import Setting
 from .stored import StoredPipe
 from .targets import make_targets
 from .threads import guard_forks, guard_worker
-
-_SAMPLE_DOCS = 10
 
 
 class MentionPipe(StoredPipe):
@@ -97,8 +99,8 @@ class MentionPipe(StoredPipe):
         ):
             tokens = segment.tokens.tolist()
             found[index].extend(
-                Scored(tokens[start], tokens[end - 1] + 1, label, score)
-                for start, end, label, score in spans
+                Scored(tokens[start], tokens[end - 1] + 1, label, score, kind)
+                for start, end, label, score, kind in spans
                 if segment.owns(start, end)
             )
         return [sorted(spans, key=lambda span: -span.score) for spans in found]
@@ -114,22 +116,26 @@ class MentionPipe(StoredPipe):
 
         Give `labels` where the examples may not show all, as in a streamed corpus.
         """
+        self._initialize(get_examples(), labels, {})
+
+    def _initialize(
+        self,
+        examples: Iterable[Example],
+        labels: list[str] | None,
+        lists: dict[str, Paths | None],
+    ) -> None:
         self._add_labels(labels or ())
-        words: Counter[str] = Counter()
+        survey = Survey(bridge.get_shim(self.model).features)
         lost: Counter[str] = Counter()
         layers: set[str] = set()
-        sample: list[Doc] = []
-        for example in get_examples():
+        for example in examples:
             layers |= filled_layers(example.reference)
-            self._prepare(example, lost)
-            words.update(token.text for token in example.predicted if not token.is_space)
-            if len(sample) < _SAMPLE_DOCS and len(example.predicted):
-                sample.append(example.predicted)
+            survey.add(example, *self._prepare(example, lost))
         self._has_seen_gold = layer_name(self._gold_key) in layers
         if not self._has_seen_gold and (layers or not self.labels):
             raise self._no_gold(layers)
         self._report_lost(lost, "the training data")
-        bridge.initialize(self.model, words=words, sample=sample, vocab=self.vocab)
+        bridge.initialize(self.model, survey, self.vocab, lists)
 
     def update(
         self,
@@ -165,6 +171,7 @@ class MentionPipe(StoredPipe):
                 segments=segments,
                 batch_tokens=self.batch_tokens,
                 gold=gold,
+                histories=self._histories(examples),
             )
         )
         backprop(None)
@@ -184,6 +191,22 @@ class MentionPipe(StoredPipe):
         labels = {label: index for index, label in enumerate(self.labels)}
         segments = self.segmenter(example.predicted)
         return segments, make_targets(example, gold, segments, labels, lost)
+
+    def _histories(self, examples: list[Example]) -> list[History]:
+        if bridge.get_shim(self.model).featurizer is None:
+            return []
+        codes = {label: code for code, label in enumerate(("", *self.labels))}
+        return [
+            History(
+                document_key(example.reference),
+                {
+                    word: codes[label]
+                    for word, label in earlier_labels(example.reference).items()
+                    if label in codes
+                },
+            )
+            for example in examples
+        ]
 
     def _no_gold(self, layers: set[str]) -> ValueError:
         return ValueError(

@@ -41,7 +41,16 @@ MENTION_DETECTOR: dict[str, Any] = {
     "scorer": {"@scorers": "spacy-mdrnn.EntsScorer.v1"},
     "model": {
         "@architectures": "spacy-mdrnn.MentionDetector.v1",
+        "kind_weight": 0.3,
         "embed": {**_EMBED, "vector_dropout": 0.1},
+        "features": {
+            "@architectures": "spacy-mdrnn.BinaryFeatures.v1",
+            "capitalisation": False,
+            "gazetteers": False,
+            "triggers": False,
+            "cache": False,
+            "cache_dropout": 0.3,
+        },
         "encode": {**_ENCODE, "hidden_width": 160, "depth": 1},
         "decode": {"@architectures": "spacy-mdrnn.BiluoDecoder.v1"},
     },
@@ -58,6 +67,7 @@ SPAN_PROPOSER: dict[str, Any] = {
     "model": {
         "@architectures": "spacy-mdrnn.SpanProposer.v1",
         "tagging_weight": 0.3,
+        "kind_weight": 0.3,
         "embed": {**_EMBED, "vector_dropout": 0.05},
         "encode": {**_ENCODE, "hidden_width": 128, "depth": 2},
         "propose": {

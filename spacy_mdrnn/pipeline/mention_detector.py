@@ -1,10 +1,12 @@
 """The component for flat mentions."""
 
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
+from spacy.training import Example
 from thinc.api import Model
 
 from ..spans.agreement import agree
@@ -25,6 +27,22 @@ class MentionDetector(MentionPipe):
     @property
     def _gold_key(self) -> None:
         return None
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        labels: list[str] | None = None,
+        gazetteers: Path | list[Path] | None = None,
+        triggers: Path | list[Path] | None = None,
+    ) -> None:
+        """Collect labels, words and word lists, and build a network with fresh weights.
+
+        Lists that the model uses, and that no files are given for, come from the examples.
+        """
+        lists = {"gazetteers": gazetteers, "triggers": triggers}
+        self._initialize(get_examples(), labels, lists)
 
     def set_annotations(self, docs: Iterable[Doc], scores: list[list[Scored]]) -> None:
         labels, threshold = self.labels, self.threshold

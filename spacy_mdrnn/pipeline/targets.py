@@ -8,7 +8,7 @@ from spacy.training import Example
 
 from ..spans.gold import Annotation
 from ..spans.offsets import solid_offsets
-from ..spans.records import Labelled, Target
+from ..spans.records import KINDS, Labelled, Target
 from ..spans.segments import Segment
 
 MISALIGNED = "start or end inside a token, or hold only whitespace"
@@ -31,9 +31,9 @@ def make_targets(
         )
     firsts = [segment.tokens[0] for segment in segments]
     lasts = [segment.tokens[-1] for segment in segments]
-    targets = [Target([], []) for _ in segments]
+    targets = [Target([], [], []) for _ in segments]
 
-    def place(start: int, end: int, label: int | None) -> str | None:
+    def place(start: int, end: int, label: int | None, kind: str | None) -> str | None:
         """Mark gold tokens in each segment that they touch. Says why if none holds them."""
         left, right = source[start], source[end]
         if left == right:
@@ -50,14 +50,18 @@ def make_targets(
                 and firsts[index] <= first <= last <= lasts[index]
             ):
                 targets[index].spans.append(Labelled(words[0], words[1], label))
+                if kind:
+                    targets[index].kinds.append(
+                        Labelled(words[0], words[1], KINDS.index(kind))
+                    )
                 held = True
             else:
                 targets[index].unknown.append((words[0], words[1]))
         return None if held else CUT if aligned else MISALIGNED
 
     for start, end in gold.unknown:
-        place(start, end, None)
-    for span in gold.spans:
-        if reason := place(span.start, span.end, labels[span.label_]):
+        place(start, end, None, None)
+    for span, kind in zip(gold.spans, gold.kinds, strict=True):
+        if reason := place(span.start, span.end, labels[span.label_], kind):
             lost[reason] += 1
     return targets

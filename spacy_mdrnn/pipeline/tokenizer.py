@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from typing import Any
 
 import spacy
 from spacy.lang.char_classes import ALPHA, ALPHA_LOWER, ALPHA_UPPER
@@ -31,9 +32,10 @@ def build_tokenizer() -> Callable[[Language], Callable[[str], Doc]]:
     return _create_tokenizer
 
 
-def blank(lang: str) -> Language:
-    """An empty pipeline that tokenises as the shipped configs do."""
-    return spacy.blank(lang, config={"nlp": {"tokenizer": {"@tokenizers": TOKENIZER}}})
+def blank(lang: str, tokenizer: dict[str, Any] | None = None) -> Language:
+    """An empty pipeline that by default tokenises as the shipped configs do."""
+    tokenizer = tokenizer or {"@tokenizers": TOKENIZER}
+    return spacy.blank(lang, config={"nlp": {"tokenizer": tokenizer}})
 
 
 def _create_tokenizer(nlp: Language) -> Callable[[str], Doc]:

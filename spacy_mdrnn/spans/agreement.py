@@ -24,7 +24,8 @@ def agree(doc: Doc, spans: list[Scored], weight: float) -> list[Scored]:
     keep their sum, and those of a name that occurs once do not change. Best first.
     """
     extents: dict[tuple[int, int], dict[int, float]] = defaultdict(dict)
-    for start, end, label, score in spans:
+    kinds = {span[:2]: span.kind for span in spans}
+    for start, end, label, score, _ in spans:
         extents[start, end][label] = score
     names = {extent: _name(doc, *extent) for extent in extents}
 
@@ -44,7 +45,7 @@ def agree(doc: Doc, spans: list[Scored], weight: float) -> list[Scored]:
             odds = {label: math.expm1(value) for label, value in mixed.items()}
             scale = sum(scores.values()) / sum(odds.values())
             scores = {label: value * scale for label, value in odds.items()}
-        agreed += [Scored(*extent, label, score) for label, score in scores.items()]
+        agreed += [Scored(*extent, *scored, kinds[extent]) for scored in scores.items()]
     return sorted(agreed, key=lambda span: -span.score)
 
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from spacy.tokens import Doc, Span
 
 from .overlap import outermost
+from .records import KINDS
 
 GOLD_KEY = "mg"
 FORMAT_VERSION = 1
@@ -48,18 +49,36 @@ class Annotation(NamedTuple):
 
     spans: list[Span]
     unknown: list[tuple[int, int]]
+    kinds: list[str | None]  # one for each span
 
 
 def read_layer(doc: Doc, spans_key: str | None) -> Annotation | None:
     """A span group, or `ents` for no key. None if the Doc is not annotated for it."""
     if spans_key is None:
-        return (
-            Annotation(list(doc.ents), unknown_ent_regions(doc)) if has_ents(doc) else None
-        )
-    if spans_key not in doc.spans:
+        if not has_ents(doc):
+            return None
+        spans, unknown = list(doc.ents), unknown_ent_regions(doc)
+    elif spans_key in doc.spans:
+        spans = list(doc.spans[spans_key])
+        unknown = [(s.start, s.end) for s in doc.spans.get(unknown_key(spans_key), ())]
+    else:
         return None
-    unknown = doc.spans.get(unknown_key(spans_key), ())
-    return Annotation(list(doc.spans[spans_key]), [(s.start, s.end) for s in unknown])
+    return Annotation(spans, unknown, _kinds(doc, spans_key or GOLD_KEY, spans))
+
+
+def _kinds(doc: Doc, key: str, spans: list[Span]) -> list[str | None]:
+    """An entity has the kind of the group's span on the same tokens."""
+    if key not in doc.spans or "kinds" not in doc.spans[key].attrs:
+        return [None] * len(spans)
+    group = doc.spans[key]
+    kinds = group.attrs["kinds"]
+    if len(kinds) != len(group) or not {*kinds} <= {*KINDS, None}:
+        raise ValueError(
+            f'{layer_name(key)}.attrs["kinds"] must hold one of {", ".join(KINDS)} or None '
+            f"for each of its {len(group)} spans, in the Doc {doc.text[:60]!r}."
+        )
+    known = {(s.start, s.end): kind for s, kind in zip(group, kinds, strict=True) if kind}
+    return [known.get((span.start, span.end)) for span in spans]
 
 
 def layer_name(spans_key: str | None) -> str:

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+KINDS = ("name", "nominal", "pronoun")
+
 
 class Labelled(NamedTuple):
     start: int
@@ -14,6 +16,7 @@ class Scored(NamedTuple):
     end: int
     label: int
     score: float
+    kind: str | None = None
 
 
 class Target(NamedTuple):
@@ -22,3 +25,5 @@ class Target(NamedTuple):
     spans: list[Labelled]
     # Stretches that may hold further mentions: nothing inside one is a negative.
     unknown: list[tuple[int, int]]
+    # The spans whose kind is known, labelled with its index in KINDS.
+    kinds: list[Labelled]

@@ -22,6 +22,9 @@ class Segment(NamedTuple):
     core_start: float
     core_end: float
 
+    def words(self, doc: Doc) -> list[str]:
+        return [doc[index].text for index in self.tokens.tolist()]
+
     def owns(self, start: int, end: int) -> bool:
         return self.core_start <= (start + end) / 2 < self.core_end
 

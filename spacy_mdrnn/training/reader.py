@@ -16,6 +16,7 @@ from spacy.training import Example
 
 from ..corpus.docbin import read_gold
 from ..spans.bare import bare_copy
+from ..spans.history import link_pieces
 from ..spans.sentences import find_sentences
 
 Augmenter = Callable[[Language, Example], Iterator[Example]]
@@ -87,12 +88,18 @@ def _cut(doc: Doc, sentences: int) -> list[Doc]:
             # A list holds one value for each span of the whole document.
             attrs = {k: v for k, v in group.attrs.items() if np.isscalar(v)}
             piece.spans[key] = SpanGroup(piece, name=key, attrs={**attrs, "place": place})
-        for span in group:
+        kinds = group.attrs.get("kinds")
+        for index, span in enumerate(group):
             place = bisect_right(starts, span.start) - 1
             piece, start = pieces[place], span.start - starts[place]
             piece.spans[key].append(
                 Span(piece, start, start + len(span), span.label, kb_id=span.kb_id)
             )
+            if kinds is not None:
+                piece.spans[key].attrs.setdefault("kinds", []).extend(
+                    kinds[index : index + 1]
+                )
+    link_pieces(doc, pieces)
     return pieces
 
 

@@ -11,19 +11,21 @@ from spacy_mdrnn.nn.boundary_proposer import BoundaryProposer, Candidates
 from spacy_mdrnn.nn.pooled_classifier import PooledClassifier
 from spacy_mdrnn.spans.records import Labelled, Target
 
-SIZES = Sizes(words=5, contextual=2, states=6, labels=3)
+SIZES = Sizes(words=5, contextual=2, features=1, states=6, labels=3)
 LENGTHS = [4, 1, 3]
 GOLD = [
-    Target([Labelled(0, 1, 2), Labelled(2, 3, 1)], unknown=[(2, 4)]),
-    Target([], unknown=[]),
-    Target([Labelled(0, 3, 0), Labelled(0, 3, 1)], unknown=[]),
+    Target([Labelled(0, 1, 2), Labelled(2, 3, 1)], unknown=[(2, 4)], kinds=[]),
+    Target([], unknown=[], kinds=[]),
+    Target([Labelled(0, 3, 0), Labelled(0, 3, 1)], unknown=[], kinds=[]),
 ]
 
 
 @pytest.fixture
 def batch():
     torch.manual_seed(0)
-    widths = {name: getattr(SIZES, name) for name in ("words", "contextual", "states")}
+    widths = {
+        name: getattr(SIZES, name) for name in ("words", "contextual", "features", "states")
+    }
     vectors = {name: torch.randn(3, 4, width) for name, width in widths.items()}
     return Batch(lengths=torch.tensor(LENGTHS), **vectors)
 
@@ -31,7 +33,7 @@ def batch():
 def test_bilstm_reads_each_segment_alone(batch):
     encoder = BiLSTM(SIZES, hidden_width=3, depth=2, dropout=0.5).eval()
     for row, length in enumerate(LENGTHS):
-        x = torch.cat([batch.words, batch.contextual], dim=2)[row, :length]
+        x = torch.cat([batch.words, batch.contextual, batch.features], dim=2)[row, :length]
         layers = []
         for forwards, backwards in zip(encoder.forwards, encoder.backwards, strict=True):
             layers.append(
@@ -69,7 +71,7 @@ def test_nothing_unknown_is_a_negative_for_the_proposer_or_the_classifier(batch)
 def test_the_proposer_bounds_its_candidates():
     proposer = BoundaryProposer(SIZES, width=4, min_probability=0.0, candidates_per_gold=3)
     x = torch.randn(1, 30, 6)
-    batch = Batch(lengths=torch.tensor([30]), words=x, contextual=x, states=x)
+    batch = Batch(lengths=torch.tensor([30]), words=x, contextual=x, features=x, states=x)
     _, probabilities = proposer.predict(batch)
     best = proposer(batch).sigmoid().flatten().topk(120).values
     torch.testing.assert_close(probabilities.sort(descending=True).values, best)

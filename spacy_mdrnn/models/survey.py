@@ -1,0 +1,34 @@
+"""What one pass over the training data tells a model that is about to be built."""
+
+from collections import Counter
+
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from ..spans.history import document_key
+from ..spans.records import Target
+from ..spans.segments import Segment
+from .binary_features import BinaryFeatures
+from .word_lists import ListBuilder
+
+_SAMPLE_DOCS = 10
+
+
+class Survey:
+    def __init__(self, features: BinaryFeatures) -> None:
+        self.words: Counter[str] = Counter()
+        self.sample: list[Doc] = []  # for a tok2vec to infer its sizes from
+        self.lists = ListBuilder()
+        self.has_kinds = False
+        self._builds_lists = features.gazetteers or features.triggers
+
+    def add(self, example: Example, segments: list[Segment], targets: list[Target]) -> None:
+        doc = example.predicted
+        self.words.update(token.text for token in doc if not token.is_space)
+        if len(self.sample) < _SAMPLE_DOCS and len(doc):
+            self.sample.append(doc)
+        self.has_kinds |= any(target.kinds for target in targets)
+        if self._builds_lists:
+            document = document_key(example.reference)
+            for segment, target in zip(segments, targets, strict=True):
+                self.lists.add(document, segment.words(doc), target)

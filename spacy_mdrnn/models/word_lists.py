@@ -1,0 +1,128 @@
+"""Gazetteers and trigger lists: read from the user's files, or built from the training data.
+
+A list is saved as a dict. Each key is an entry, and its value names the training documents
+that must not see it: without them, the entry would not be in the list.
+"""
+
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from ..spans.records import Target
+from .embedder import plain
+
+WordList = dict[str, list[str]]
+Paths = Path | list[Path]
+
+# A trigger comes right before a label's mentions so often, and in this share of its uses.
+_TRIGGER_COUNT, _TRIGGER_SHARE = 3, 0.3
+
+
+def entry_key(text: str) -> str:
+    """Without case or spaces, so that an entry matches however the text is tokenised."""
+    return "".join(plain(text).casefold().split())
+
+
+def read_lists(paths: Paths) -> list[WordList]:
+    """One list for each file, and for each file in a folder. An entry is a line."""
+    lists: list[WordList] = []
+    for path in map(Path, paths if isinstance(paths, list) else [paths]):
+        files = sorted(path.glob("[!.]*")) if path.is_dir() else [path]
+        if not files:
+            raise ValueError(f"{path}: the folder holds no word list.")
+        lists += map(_read_list, files)
+    return lists
+
+
+def _read_list(path: Path) -> WordList:
+    try:
+        lines = path.read_text(encoding="utf-8-sig").splitlines()
+    except UnicodeDecodeError as error:
+        raise ValueError(
+            f"{path}, byte {error.start}: not valid UTF-8. Save the word list as UTF-8."
+        ) from None
+    except OSError as error:
+        raise ValueError(f"{path}: cannot read the word list ({error.strerror}).") from None
+    for number, line in enumerate(lines, 1):
+        if "\t" in line.strip() or "\0" in line:
+            raise ValueError(
+                f"{path}, line {number}: expected one entry and no other column, in plain "
+                f"UTF-8 text. Found {line[:60]!r}."
+            )
+    entries: WordList = {key: [] for key in map(entry_key, lines) if key}
+    if not entries:
+        raise ValueError(f"{path}: the word list is empty.")
+    return entries
+
+
+class ListBuilder:
+    """Counts, by document, what a gazetteer and a trigger list for each label need."""
+
+    def __init__(self) -> None:
+        self._uses: dict[str, Counter[str]] = defaultdict(Counter)
+        self._mentions: dict[tuple[int, str], set[str]] = defaultdict(set)
+        self._before: dict[tuple[int, str], Counter[str]] = defaultdict(Counter)
+
+    def add(self, document: str, words: list[str], target: Target) -> None:
+        keys = [entry_key(word) for word in words]
+        for key in keys:
+            self._uses[key][document] += 1
+        for start, end, label in target.spans:
+            self._mentions[label, "".join(keys[start:end])].add(document)
+            if start and any(map(str.isalpha, keys[start - 1])):
+                self._before[label, keys[start - 1]][document] += 1
+
+    def gazetteers(self) -> list[WordList]:
+        lists: dict[int, WordList] = defaultdict(dict)
+        for (label, key), documents in sorted(self._mentions.items()):
+            lists[label][key] = list(documents) if len(documents) == 1 else []
+        return _learnable(lists)
+
+    def triggers(self) -> list[WordList]:
+        lists: dict[int, WordList] = defaultdict(dict)
+        for (label, key), before in sorted(self._before.items()):
+            uses = self._uses[key]
+            n_before, n_uses = before.total(), uses.total()
+            if _is_trigger(n_before, n_uses):
+                lists[label][key] = [
+                    document
+                    for document, own in before.items()
+                    if not _is_trigger(n_before - own, n_uses - uses[document])
+                ]
+        return _learnable(lists)
+
+
+def _is_trigger(before: int, uses: int) -> bool:
+    return before >= max(_TRIGGER_COUNT, _TRIGGER_SHARE * uses)
+
+
+def _learnable(lists: dict[int, WordList]) -> list[WordList]:
+    """Drop a list that training might never see: its weights would stay random."""
+    return [entries for entries in lists.values() if not all(entries.values())]
+
+
+class Matcher:
+    """Finds the entries of several lists in a sentence, overlapping ones too."""
+
+    def __init__(self, lists: Sequence[WordList]) -> None:
+        self._lists = lists
+        self._sorted = sorted(set().union(*lists))
+
+    def __call__(
+        self, words: list[str], document: str | None
+    ) -> Iterator[tuple[int, int, int]]:
+        """Each match's start, end and list."""
+        keys = [entry_key(word) for word in words]
+        for start in range(len(keys)):
+            text = ""
+            for end in range(start + 1, len(keys) + 1):
+                text += keys[end - 1]
+                place = bisect_left(self._sorted, text)
+                if place == len(self._sorted) or not self._sorted[place].startswith(text):
+                    break
+                for index, entries in enumerate(
+                    self._lists if self._sorted[place] == text else ()
+                ):
+                    if text in entries and document not in entries[text]:
+                        yield start, end, index

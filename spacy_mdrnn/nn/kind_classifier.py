@@ -1,0 +1,47 @@
+"""Tells names, nominals and pronouns apart, for the spans that any head has found."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from ..spans.records import KINDS, Labelled, Scored, Target
+from .batch import Batch, Found, Sizes
+
+_HIDDEN_WIDTH = 32
+
+
+class KindClassifier(nn.Module):
+    def __init__(self, sizes: Sizes) -> None:
+        super().__init__()
+        self.first = nn.Linear(sizes.states, _HIDDEN_WIDTH)
+        self.last = nn.Linear(sizes.states, _HIDDEN_WIDTH, bias=False)
+        self.alone = nn.Parameter(torch.zeros(_HIDDEN_WIDTH))  # for a span of one word
+        self.output = nn.Linear(_HIDDEN_WIDTH, len(KINDS))
+
+    def forward(self, batch: Batch, spans: Sequence[Sequence[Labelled | Scored]]) -> Tensor:
+        """(spans, kinds) logits, for the spans of all segments in turn."""
+        states, tokens = batch.states.flatten(0, 1), batch.states.shape[1]
+        edges = [
+            (row * tokens + span.start, row * tokens + span.end - 1)
+            for row, own in enumerate(spans)
+            for span in own
+        ]
+        first, last = (
+            torch.tensor(edges, dtype=torch.int64, device=states.device).view(-1, 2).T
+        )
+        hidden = self.first(states.index_select(0, first))
+        hidden = hidden + self.last(states.index_select(0, last))
+        return self.output(
+            nn.functional.gelu(hidden + (first == last)[:, None] * self.alone)
+        )
+
+    def loss(self, batch: Batch, gold: Sequence[Target]) -> Tensor:
+        logits = self(batch, [target.kinds for target in gold])
+        kinds = [span.label for target in gold for span in target.kinds]
+        truth = torch.tensor(kinds, dtype=torch.int64, device=logits.device)
+        return nn.functional.cross_entropy(logits, truth, reduction="sum")
+
+    def predict(self, batch: Batch, found: Found) -> Found:
+        kinds = iter(self(batch, found).argmax(dim=1).tolist())
+        return [[Scored(*span[:4], KINDS[next(kinds)]) for span in own] for own in found]

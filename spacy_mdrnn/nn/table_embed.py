@@ -1,0 +1,61 @@
+"""Embeddings that are plain look-ups: the recurrent paper's table, and hashed features."""
+
+import torch
+from torch import Tensor, nn
+
+
+class TableEmbed(nn.Module):
+    """A word's vector is its static one, plus what training has added to it.
+
+    That equals training a copy of the static vectors, but a word that training never met
+    keeps its own, and the model need not store them all.
+    """
+
+    def __init__(
+        self,
+        *,
+        width: int,
+        n_words: int,
+        at_random: bool,
+        dropout: float,
+        word_dropout: float,
+    ) -> None:
+        super().__init__()
+        self.width = width
+        self.dropout = nn.Dropout(dropout)
+        self.word_dropout = word_dropout
+        self.word = nn.Embedding(n_words + 1, width, padding_idx=0)
+        self.unknown = nn.Parameter(torch.zeros(width))  # stands in for a static vector
+        nn.init.normal_(self.word.weight[1:], std=0.1 if at_random else 0.0)
+
+    def forward(self, word: Tensor, static: Tensor) -> Tensor:
+        """(types, width), from rows (0 for none) and static vectors (zeros for none)."""
+        if self.training:
+            kept = torch.rand(len(word), device=word.device) >= self.word_dropout
+            word, static = word * kept, static * kept[:, None]
+        has_static = static.any(dim=1, keepdim=True)
+        return torch.where(has_static, static, self.unknown) + self.word(word)
+
+    def spread(self, vectors: Tensor, types: Tensor) -> Tensor:
+        return self.dropout(nn.functional.embedding(types, vectors))
+
+
+class HashEmbed(nn.Module):
+    """The sum of one row for each of a word's features, and so linear in them."""
+
+    def __init__(self, *, width: int, rows: int, dropout: float) -> None:
+        super().__init__()
+        self.width = width
+        self.dropout = nn.Dropout(dropout)
+        # A row that training never reaches adds nothing.
+        self.table = nn.Parameter(torch.zeros(rows, width))
+
+    def forward(self, features: Tensor) -> Tensor:
+        """(types, width), from (types, features) rows."""
+        weights = self.dropout(self.table.new_ones(features.shape))
+        return nn.functional.embedding_bag(
+            features, self.table, mode="sum", per_sample_weights=weights
+        )
+
+    def spread(self, vectors: Tensor, types: Tensor) -> Tensor:
+        return nn.functional.embedding(types, vectors)

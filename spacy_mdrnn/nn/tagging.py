@@ -1,0 +1,48 @@
+"""What the heads that give each word a tag have in common."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ..spans import bio
+from ..spans.overlap import outermost
+from ..spans.records import Target
+from .batch import Batch, Found
+
+UNKNOWN = -1
+
+
+def gold_tags(
+    batch: Batch, gold: Sequence[Target], span_tags: Callable[[int, int], list[int]]
+) -> Tensor:
+    """(batch, tokens) tags of the outermost spans. Padding is UNKNOWN too."""
+    tags = np.full(batch.states.shape[:2], UNKNOWN, dtype=np.int64)
+    for row, length, target in zip(tags, batch.lengths.tolist(), gold, strict=True):
+        row[:length] = 0
+        for start, end in target.unknown:
+            row[start:end] = UNKNOWN
+        for start, end, label in outermost(target.spans):
+            row[start:end] = span_tags(end - start, label)
+    return torch.from_numpy(tags).to(batch.states.device)
+
+
+def tag_loss(logits: Tensor, tags: Tensor) -> Tensor:
+    return nn.functional.cross_entropy(
+        logits.flatten(0, 1), tags.flatten(), ignore_index=UNKNOWN, reduction="sum"
+    )
+
+
+def tag_layer(input_width: int, n_tags: int) -> nn.Linear:
+    """Starts out taking most words for O, however many tags there are."""
+    layer = nn.Linear(input_width, n_tags)
+    with torch.no_grad():
+        layer.bias[1:] = -np.log(n_tags - 1) - 1
+    return layer
+
+
+def read_bio(tags: Tensor, probabilities: Tensor, lengths: Tensor) -> Found:
+    """From each word's tag and that tag's probability, both (batch, tokens)."""
+    rows = zip(tags.tolist(), probabilities.tolist(), lengths.tolist(), strict=True)
+    return [bio.read_spans(row[:length], scores[:length]) for row, scores, length in rows]

@@ -1,0 +1,28 @@
+"""What a piece of a gold document knows of the whole: its key, and its earlier labels."""
+
+import hashlib
+from collections.abc import Sequence
+
+from spacy.tokens import Doc
+
+_KEY, _EARLIER = "mdrnn_document", "mdrnn_earlier"
+
+
+def document_key(doc: Doc) -> str:
+    """The same for all pieces of a document. It is made of the text: ids may be missing."""
+    return doc.user_data.get(_KEY) or hashlib.sha256(doc.text.encode()).hexdigest()[:16]
+
+
+def earlier_labels(doc: Doc) -> dict[str, str]:
+    """The entity label that each word last had before this piece; "" for none."""
+    return doc.user_data.get(_EARLIER, {})
+
+
+def link_pieces(doc: Doc, pieces: Sequence[Doc]) -> None:
+    key = document_key(doc)
+    last: dict[str, str] = {}
+    for piece in pieces:
+        labels = {token.text: token.ent_type_ for token in piece if token.ent_iob}
+        piece.user_data[_KEY] = key
+        piece.user_data[_EARLIER] = {word: last[word] for word in labels if word in last}
+        last.update(labels)
