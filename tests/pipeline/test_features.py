@@ -127,7 +127,7 @@ def test_in_training_the_cache_holds_earlier_gold(is_cut, tmp_path):
 def test_in_prediction_the_cache_holds_this_documents_predictions():
     nlp = detector("cache")
     data = examples(nlp, ["mayor [PER Lee] spoke.", "town [GPE Lee] grew."])
-    fit(nlp, data, 60)
+    fit(nlp, data, 100, rate=0.002)
     texts = ["mayor Lee spoke. Lee spoke again", "town Lee grew. Lee spoke"]
     segments = seen(nlp, lambda: list(nlp.pipe(texts)))
     assert segments == [[[]] * 4, [[]] * 4, [[1], [0], []], [[2], []]]
