@@ -11,6 +11,8 @@ from thinc.api import to_numpy
 
 _FORMS = 3  # as written, title-cased and lower-cased
 _RMS = 0.5
+# For the recurrent paper's models, where longer vectors drown the binary features.
+_WINDOW_RMS = 0.12
 
 
 def static_width(vectors: dict[str, Any] | None) -> int:
@@ -33,7 +35,7 @@ def look_up(vectors: Vectors, words: list[str]) -> NDArray[np.float32]:
 def look_up_first(vectors: Vectors, words: list[str]) -> NDArray[np.float32]:
     """The vector of the first casing that has one; zeros if none has."""
     table, found = _casings(vectors, words)
-    length = _RMS * table.shape[2] ** 0.5
+    length = _WINDOW_RMS * table.shape[2] ** 0.5
     return table[np.arange(len(words)), found.argmax(axis=1)] * length
 
 

@@ -10,6 +10,15 @@ from .tagging import tag_layer
 CellName = Literal["elman", "jordan", "elman_gru", "jordan_gru"]
 
 
+def standardised(states: Tensor) -> Tensor:
+    """Sigmoid states as the next layer reads them: around zero, with a slope of one.
+
+    That layer is linear, so the model is the same. But it trains far faster, and dropout
+    no longer turns the states' mean of one half into noise.
+    """
+    return 4 * states - 2
+
+
 class Cell(nn.Module):
     """An Elman cell feeds back its state h, and a Jordan cell its output distribution o.
 
@@ -52,8 +61,11 @@ class Cell(nn.Module):
         candidate = (candidate + self.recur(reset * past)).sigmoid()
         return torch.lerp(past, candidate, update)  # h = z ⊙ ĥ + (1 − z) ⊙ past
 
+    def logits(self, state: Tensor) -> Tensor:
+        return self.output(standardised(state))
+
     def feed(self, state: Tensor) -> Tensor:
-        return self.output(state).softmax(dim=-1) if self.is_jordan else state
+        return self.logits(state).softmax(dim=-1) if self.is_jordan else state
 
     def scan(self, projected: Tensor) -> Tensor:
         """From left to right, what each word feeds back: (batch, tokens, fed_width)."""

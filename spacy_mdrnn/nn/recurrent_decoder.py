@@ -37,11 +37,11 @@ class RecurrentDecoder(nn.Module):
         for _ in range(min(self.decoding_window, projected.shape[1] - 1)):
             before = nn.functional.pad(cell.feed(states), (0, 0, 1, -1))
             states = cell.step(projected, before)
-        return tag_loss(cell.output(states), gold_tags(batch, gold, span_tags))
+        return tag_loss(cell.logits(states), gold_tags(batch, gold, span_tags))
 
     def predict(self, batch: Batch) -> Found:
         cell = self.cell
         fed = cell.scan(self.project(batch.states))
-        outputs = fed if cell.is_jordan else cell.output(fed).softmax(dim=2)
+        outputs = fed if cell.is_jordan else cell.logits(fed).softmax(dim=2)
         probabilities, tags = outputs.max(dim=2)
         return read_bio(tags, probabilities, batch.lengths)

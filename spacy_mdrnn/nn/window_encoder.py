@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from ..spans.bio import count_tags
 from .batch import Batch, Sizes
-from .cells import Cell, CellName
+from .cells import Cell, CellName, standardised
 
 
 class WindowEncoder(nn.Module):
@@ -43,4 +43,5 @@ class WindowEncoder(nn.Module):
         left, right = self.project(windows).chunk(2, dim=2)
         left = self.forwards.scan(left)
         right = batch.reverse(self.backwards.scan(batch.reverse(right)))
-        return torch.stack([left, right], dim=3).flatten(2)
+        both = torch.stack([left, right], dim=3).flatten(2)
+        return 4 * both if self.forwards.is_jordan else standardised(both)
