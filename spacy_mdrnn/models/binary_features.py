@@ -86,7 +86,7 @@ class Featurizer:
         self._gazetteers = _CASINGS * settings.capitalisation
         self._triggers = self._gazetteers + _PLACES * self._n_gazetteers
         self._cache = self._triggers + len(lists["triggers"])
-        self.width = self._cache + (1 + n_labels) * settings.cache
+        self.width = self._cache + n_labels * settings.cache
 
     def __call__(
         self, words: list[str], history: History, training: bool
@@ -107,8 +107,10 @@ class Featurizer:
             # Gold labels are more often right than the predicted ones that replace them.
             dropout = self.settings.cache_dropout if training else 0
             for row, word in enumerate(words):
-                if word in history.labels and not (dropout and random.random() < dropout):
-                    features[row, self._cache + history.labels[word]] = True
+                # "No mention" is no feature: a name missed once would be missed ever after.
+                label = history.labels.get(word)
+                if label and not (dropout and random.random() < dropout):
+                    features[row, self._cache + label - 1] = True
         return features
 
 

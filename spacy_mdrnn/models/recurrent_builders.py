@@ -22,6 +22,7 @@ def build_word_table(
     trainable: bool,
     dropout: float,
     word_dropout: float,
+    vector_dropout: float,
 ) -> WordTable:
     return WordTable(
         width=width,
@@ -30,6 +31,7 @@ def build_word_table(
         trainable=trainable,
         dropout=dropout,
         word_dropout=word_dropout,
+        vector_dropout=vector_dropout,
     )
 
 

@@ -21,6 +21,7 @@ class WordTable:
     trainable: bool
     dropout: float
     word_dropout: float
+    vector_dropout: float
 
     def collect(self, counts: Counter[str], vocab: Vocab) -> dict[str, Any]:
         vectors = describe(vocab.vectors) if self.use_vectors else None
@@ -36,6 +37,7 @@ class WordTable:
             at_random=vectors is None,
             dropout=self.dropout,
             word_dropout=self.word_dropout,
+            vector_dropout=self.vector_dropout,
         )
         module.requires_grad_(self.trainable)
         return _TableEmbedder(module, words, vectors)

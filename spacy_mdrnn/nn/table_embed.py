@@ -19,22 +19,25 @@ class TableEmbed(nn.Module):
         at_random: bool,
         dropout: float,
         word_dropout: float,
+        vector_dropout: float,
     ) -> None:
         super().__init__()
         self.width = width
         self.dropout = nn.Dropout(dropout)
-        self.word_dropout = word_dropout
+        self.word_dropout, self.vector_dropout = word_dropout, vector_dropout
         self.word = nn.Embedding(n_words + 1, width, padding_idx=0)
         self.unknown = nn.Parameter(torch.zeros(width))  # stands in for a static vector
         nn.init.normal_(self.word.weight[1:], std=0.1 if at_random else 0.0)
 
     def forward(self, word: Tensor, static: Tensor) -> Tensor:
         """(types, width), from rows (0 for none) and static vectors (zeros for none)."""
+        has_static = static.any(dim=1)
         if self.training:
-            kept = torch.rand(len(word), device=word.device) >= self.word_dropout
-            word, static = word * kept, static * kept[:, None]
-        has_static = static.any(dim=1, keepdim=True)
-        return torch.where(has_static, static, self.unknown) + self.word(word)
+            draws = torch.rand(2, len(word), device=word.device)
+            unseen = has_static & (draws[0] < self.word_dropout)
+            unknown = draws[1] < self.vector_dropout
+            word, has_static = word * ~(unseen | unknown), has_static & ~unknown
+        return torch.where(has_static[:, None], static, self.unknown) + self.word(word)
 
     def spread(self, vectors: Tensor, types: Tensor) -> Tensor:
         return self.dropout(nn.functional.embedding(types, vectors))

@@ -119,7 +119,7 @@ def test_in_training_the_cache_holds_earlier_gold(is_cut, tmp_path):
     nlp.get_pipe("mention_detector").initialize(lambda: data, labels=["GPE", "PER"])
     assert seen(nlp, lambda: nlp.update(data[::-1], sgd=False)) == [
         [[]] * 6,
-        [[2], [], [], [0], [0]],
+        [[1], [], [], [], []],
         [[], []],
     ]
 
@@ -130,5 +130,5 @@ def test_in_prediction_the_cache_holds_this_documents_predictions():
     fit(nlp, data, 100, rate=0.002)
     texts = ["mayor Lee spoke. Lee spoke again", "town Lee grew. Lee spoke"]
     segments = seen(nlp, lambda: list(nlp.pipe(texts)))
-    assert segments == [[[]] * 4, [[]] * 4, [[1], [0], []], [[2], []]]
+    assert segments == [[[]] * 4, [[]] * 4, [[0], [], []], [[1], []]]
     assert_same(nlp.pipe(texts), map(nlp, texts), "mentions")

@@ -25,6 +25,7 @@ SMALL = {
     "embed__width": 16,
     "embed__dropout": 0.0,
     "embed__word_dropout": 0.0,
+    "embed__vector_dropout": 0.0,
     "encode__hidden_width": 24,
     "decode__hidden_width": 24,
     "decode__decoding_window": 3,
