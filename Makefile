@@ -6,6 +6,7 @@ VARS ?=
 
 TORCH := torch==2.13.0
 BIN := .venv/bin
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n auto --maxprocesses 4
 
 .PHONY: run test test-all lint
 
@@ -13,10 +14,10 @@ run: .venv/installed
 	$(BIN)/python -m spacy project run all . $(VARS)
 
 test: lint
-	$(BIN)/python -m pytest -m "not slow"
+	$(PYTEST) -m "not slow"
 
 test-all: lint
-	$(BIN)/python -m pytest
+	$(PYTEST)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

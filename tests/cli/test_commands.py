@@ -27,7 +27,7 @@ def test_init_writes_each_config_and_overwrites_none(cli):
         assert Path(path.name).read_bytes() == path.read_bytes()
     assert "--force" in cli("init", "span_proposer", fails=True)
     assert "Wrote span_proposer.cfg" in cli("init", "span_proposer.cfg", "--force")
-    assert "Choose from: combined, mention_detector" in cli("init", "typo", fails=True)
+    assert "Choose from: basic, bidirect, combined" in cli("init", "typo", fails=True)
 
 
 def test_evaluate(cli, models, corpus):
