@@ -3,6 +3,7 @@
 import gzip
 import re
 from enum import Enum
+from io import BufferedIOBase
 from pathlib import Path
 
 import numpy as np
@@ -24,9 +25,18 @@ class Format(str, Enum):
     FASTTEXT = "fasttext"
 
 
+def _open(path: Path) -> BufferedIOBase:
+    return gzip.open(path) if path.suffix == ".gz" else path.open("rb")
+
+
+def _count_rows(path: Path) -> int:
+    """Without a header, gensim would take the blank lines at the end for rows."""
+    with _open(path) as stream:
+        return sum(not line.isspace() for line in stream)
+
+
 def detect_format(path: Path) -> Format:
-    opener = gzip.open if path.suffix == ".gz" else open
-    with named_errors(path, "utf-8"), opener(path, "rb") as stream:
+    with named_errors(path, "utf-8"), _open(path) as stream:
         first, second = stream.readline(_LONGEST_ROW), stream.readline(_LONGEST_ROW)
     if first.startswith(_FASTTEXT_MAGIC):
         return Format.FASTTEXT
@@ -49,6 +59,7 @@ def load(path: Path, format: Format, encoding: str) -> Table:
                 name,
                 binary=format == Format.WORD2VEC_BINARY,
                 no_header=format == Format.GLOVE,
+                limit=_count_rows(path) if format == Format.GLOVE else None,
                 encoding=encoding,
             )
     except Exception as error:  # gensim raises whatever its parser runs into

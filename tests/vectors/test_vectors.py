@@ -87,6 +87,7 @@ BINARY = b"".join(
     ("name", "content", "format"),
     [
         ("glove.txt", LINES.encode(), "glove"),
+        ("blank.txt", f"{LINES}\n \n".encode(), "glove"),
         ("twice.txt", f"{LINES}the 1.0 1.0 1.0\n".encode(), "glove"),
         ("crlf.vec", f"3 3\n{LINES}".replace("\n", " \r\n").encode(), "word2vec"),
         ("a.vec.gz", gzip.compress(f"3 3\n{LINES}".encode()), "word2vec"),
