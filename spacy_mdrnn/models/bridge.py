@@ -1,5 +1,6 @@
 """The Thinc model of both components: one torch network, and an optional tok2vec."""
 
+import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from thinc.api import Model, torch2xp, xp2torch
 
 from ..nn.batch import Found
 from ..nn.network import Inputs, Stage
+from ..spans.batching import by_length
 from ..spans.records import Target
 from ..spans.segments import Segment
 from .binary_features import BinaryFeatures, History
@@ -22,8 +24,6 @@ from .embedder import Embedding
 from .shim import NetworkShim, Spec
 from .survey import Survey
 from .word_lists import Paths
-
-_ROWS_OF_PADDING, _TOKENS_OF_PADDING = 3, 100
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +35,7 @@ class Request:
     batch_tokens: int  # the most that the network reads at once, padding included
     gold: Sequence[Target] = ()  # one for each segment
     histories: Sequence[History] = ()  # in training, one for each Doc
+    with_proposals: bool = False
 
 
 class _Row(NamedTuple):
@@ -54,6 +55,7 @@ def bridge(
     head: Stage,
     kind_weight: float,
     tok2vec: Model | None,
+    proposer_steps: int = 0,
 ) -> Model:
     if embed is None and tok2vec is None:
         raise ValueError("The model needs an embed stage, a tok2vec, or both.")
@@ -63,6 +65,7 @@ def bridge(
         encode=encode,
         head=head,
         kind_weight=kind_weight,
+        proposer_steps=proposer_steps,
     )
     return Model(
         "spacy-mdrnn",
@@ -87,6 +90,7 @@ def initialize(
     if tok2vec is not None:
         tok2vec.initialize(X=survey.sample)
         width = tok2vec.maybe_get_dim("nO") or tok2vec.predict(survey.sample)[0].shape[1]
+        width //= _mixes(tok2vec)
     spec = Spec(
         labels=shim.spec.labels,
         contextual_width=width,
@@ -95,6 +99,12 @@ def initialize(
         has_kinds=survey.has_kinds,
     )
     shim.build(spec)
+    shim.steps = 0
+
+
+def _mixes(tok2vec: Model | None) -> int:
+    """How many vectors the tok2vec gives for each token, side by side."""
+    return 1 if tok2vec is None else tok2vec.attrs.get("mixes", 1)
 
 
 def _forward(model: Model, request: Request, is_train: bool) -> tuple[Any, Callable]:
@@ -107,13 +117,8 @@ def _forward(model: Model, request: Request, is_train: bool) -> tuple[Any, Calla
     if tok2vec is not None and uses_tok2vec:
         vectors, backprop_tok2vec = tok2vec(request.docs, is_train)
         flat = model.ops.xp.concatenate([model.ops.asarray(v) for v in vectors if len(v)])
-        if not is_train and not flat.any():
-            # This is what a listener gives when there is nothing for it to listen to.
-            raise ValueError(
-                "The component's tok2vec gave only zeros. Is the component that it listens "
-                "to disabled, excluded, or later in the pipeline?"
-            )
         contextual = xp2torch(flat, requires_grad=is_train, device=shim.device)
+        _check_vectors(request, contextual)
 
     def backprop(_: object) -> None:
         if uses_tok2vec:
@@ -122,9 +127,32 @@ def _forward(model: Model, request: Request, is_train: bool) -> tuple[Any, Calla
                 gradient = torch.zeros_like(contextual)
             backprop_tok2vec([torch2xp(part) for part in gradient.split(lengths)])
 
+    mixes = contextual.unflatten(1, (_mixes(tok2vec), shim.spec.contextual_width))
     if is_train:
-        return _learn(shim, request, contextual, model.attrs["dropout_rate"]), backprop
-    return _predict(shim, request, contextual), backprop
+        return _learn(shim, request, mixes, model.attrs["dropout_rate"]), backprop
+    return _predict(shim, request, mixes), backprop
+
+
+def _check_vectors(request: Request, contextual: torch.Tensor) -> None:
+    has_vector = contextual.detach().any(dim=1).cpu().numpy()
+    if has_vector.all():
+        return
+    tokens = (token for doc in request.docs for token in doc)
+    words = [(t.text, has) for t, has in zip(tokens, has_vector, strict=True) if not t.is_space]
+    missing = [word for word, has in words if not has]
+    if any(map(str.isprintable, missing)) and len(missing) == len(words):
+        # This is what a listener gives when there is nothing for it to listen to.
+        raise ValueError(
+            "The component's tok2vec gave only zeros. Is the component that it listens "
+            "to disabled, excluded, or later in the pipeline?"
+        )
+    if missing:
+        warnings.warn(
+            f"The component's tok2vec gave no vector to {len(missing)} words, such as "
+            f"{missing[0]!r}. spacy-transformers drops the words past its wordpiece limit, "
+            "and those without a wordpiece; spacy-mdrnn.Transformer.v1 drops none.",
+            stacklevel=1,
+        )
 
 
 def _predict(shim: NetworkShim, request: Request, contextual: torch.Tensor) -> Found:
@@ -135,7 +163,8 @@ def _predict(shim: NetworkShim, request: Request, contextual: torch.Tensor) -> F
         for wave in _waves(rows) if shim.features.cache else [range(len(rows))]:
             ready = [_with_features(shim, rows[i], histories) for i in wave]
             for indices, inputs in _batches(shim, request, ready, contextual):
-                for index, spans in zip(indices, network.predict(inputs), strict=True):
+                predicted = network.predict(inputs, request.with_proposals)
+                for index, spans in zip(indices, predicted, strict=True):
                     found[wave[index]] = spans
             for index in wave if shim.features.cache else ():
                 worst_first = sorted(found[index], key=lambda span: span.score)
@@ -168,7 +197,7 @@ def _learn(
         with torch.enable_grad():
             for indices, inputs in _batches(shim, request, rows, contextual):
                 gold = [request.gold[index] for index in indices]
-                loss = network.loss(inputs, gold, dropout) / words
+                loss = network.loss(inputs, gold, dropout, shim.phase) / words
                 loss.backward()
                 total += loss.item()
     finally:
@@ -197,7 +226,7 @@ def _batches(
     """The rows as padded batches, with their indices."""
     lengths = [len(row.words) for row in rows]
     feature_width = 0 if shim.featurizer is None else shim.featurizer.width
-    for indices in _by_length(lengths, request.batch_tokens):
+    for indices in by_length(lengths, request.batch_tokens):
         positions = np.zeros((len(indices), lengths[indices[0]]), dtype=np.int64)
         features = np.zeros((*positions.shape, feature_width), dtype=np.float32)
         for place, index in enumerate(indices):
@@ -208,25 +237,8 @@ def _batches(
         words, vocab = [rows[index].words for index in indices], request.docs[0].vocab
         inputs = Inputs(
             lengths=torch.tensor([lengths[index] for index in indices], device="cpu"),
-            words=shim.embedder(words, vocab) if shim.embedder else padded[:, :, :0],
+            words=shim.embedder(words, vocab) if shim.embedder else padded[:, :, 0, :0],
             contextual=padded,
             features=torch.from_numpy(features).to(shim.device),
         )
         yield indices, inputs
-
-
-def _by_length(lengths: list[int], batch_tokens: int) -> Iterator[list[int]]:
-    """Groups of indices, longest first, that waste little on padding."""
-    group: list[int] = []
-    padding = 0
-    for index in sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True):
-        longest = lengths[group[0] if group else index]
-        padding += longest - lengths[index]
-        # Starting another batch costs about as much as a few more rows in this one.
-        wasteful = padding > _ROWS_OF_PADDING * longest + _TOKENS_OF_PADDING
-        if group and (wasteful or (len(group) + 1) * longest > batch_tokens):
-            yield group
-            group, padding = [], 0
-        group.append(index)
-    if group:
-        yield group

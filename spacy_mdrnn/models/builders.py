@@ -47,11 +47,12 @@ def build_span_proposer(
     classify: Stage,
     tagging_weight: float,
     kind_weight: float,
+    proposer_steps: int = 0,
     tok2vec: Model | None = None,
 ) -> Model:
     head = partial(_propose_classify, propose, classify, tagging_weight)
     return bridge(
-        embed=embed, encode=encode, head=head, kind_weight=kind_weight, tok2vec=tok2vec
+        embed=embed, encode=encode, head=head, kind_weight=kind_weight, tok2vec=tok2vec, proposer_steps=proposer_steps,
     )
 
 

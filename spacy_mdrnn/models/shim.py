@@ -15,6 +15,7 @@ import srsly
 import torch
 from thinc.api import Optimizer, Shim, get_torch_default_device, torch2xp, xp2torch
 
+from ..nn.batch import Phase
 from ..nn.network import Network, Stage
 from .binary_features import BinaryFeatures, Featurizer
 from .embedder import Embedder, Embedding
@@ -42,6 +43,7 @@ class NetworkShim(Shim):
         encode: Stage,
         head: Stage,
         kind_weight: float,
+        proposer_steps: int,
     ) -> None:
         super().__init__(None)
         self.embed = embed
@@ -49,6 +51,8 @@ class NetworkShim(Shim):
         self.encode = encode
         self.head = head
         self.kind_weight = kind_weight
+        self.proposer_steps = proposer_steps
+        self.steps = 0  # since the network was initialised or loaded
         self.device = get_torch_default_device()
         self.spec = Spec(
             labels=[], contextual_width=0, embed=None, lists={}, has_kinds=False
@@ -69,6 +73,12 @@ class NetworkShim(Shim):
                 "nlp.initialize(get_examples)."
             )
         return self._model
+
+    @property
+    def phase(self) -> Phase:
+        if not self.proposer_steps:
+            return "joint"
+        return "proposer" if self.steps < self.proposer_steps else "classifier"
 
     def build(self, spec: Spec) -> None:
         if self.embed is not None and spec.embed is not None:
@@ -113,6 +123,7 @@ class NetworkShim(Shim):
                 weights.copy_(xp2torch(optimizer(key, *arrays)[0]))
         else:
             warnings.warn("A gradient was NaN or infinite: step skipped.", stacklevel=1)
+        self.steps += 1
         self.network.zero_grad()
         self._weights_changed()
 

@@ -39,6 +39,12 @@ def look_up_first(vectors: Vectors, words: list[str]) -> NDArray[np.float32]:
     return table[np.arange(len(words)), found.argmax(axis=1)] * length
 
 
+def look_up_as_written(vectors: Vectors, words: list[str]) -> NDArray[np.float32]:
+    """The word's own vector, else that of its lower case, else zeros."""
+    table, found = _casings(vectors, words)
+    return np.where(found[:, :1], table[:, 0], table[:, 2]) * (_RMS * table.shape[2] ** 0.5)
+
+
 def _casings(
     vectors: Vectors, words: list[str]
 ) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:

@@ -1,6 +1,7 @@
 """The record that passes between the stages of a network."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import torch
 from torch import Tensor
@@ -9,6 +10,8 @@ from ..spans.records import Scored
 
 # For each segment of a batch, the spans found in it.
 Found = list[list[Scored]]
+# What learns in a step of `span_proposer`.
+Phase = Literal["joint", "proposer", "classifier"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,6 +23,13 @@ class Batch:
     contextual: Tensor  # (batch, tokens, width); 0 wide without a tok2vec
     features: Tensor  # (batch, tokens, width); 0 wide without binary features
     states: Tensor  # (batch, tokens, width); 0 wide before the encoder
+    second_mix: Tensor | None = None  # like `contextual`, if the head has a mix of its own
+    phase: Phase = "joint"
+    with_proposals: bool = False  # predict the untyped candidates too
+
+    @property
+    def head_contextual(self) -> Tensor:
+        return self.contextual if self.second_mix is None else self.second_mix
 
     @property
     def inputs(self) -> Tensor:

@@ -1,27 +1,21 @@
 """Untyped candidates, from a score for every pair of a first and a last word."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
 from ..spans.records import Target
 from .batch import Batch, Sizes
+from .candidates import Candidates, gold_masks, likely
 
 _LENGTH_BIASES = 32
 _LONGEST_WAVE = 200.0  # words for each radian of the slowest rotation
-# Bounds the classifier's work when the scores are still flat, or the text is very odd.
-_MAX_CANDIDATES_PER_WORD = 4
-
-
-class Candidates(NamedTuple):
-    row: Tensor  # (candidates,) the segment
-    first: Tensor  # (candidates,)
-    last: Tensor  # (candidates,) inclusive
 
 
 class BoundaryProposer(nn.Module):
+    max_length = None
+
     def __init__(
         self, sizes: Sizes, *, width: int, min_probability: float, candidates_per_gold: int
     ) -> None:
@@ -49,14 +43,7 @@ class BoundaryProposer(nn.Module):
     def loss(self, batch: Batch, gold: Sequence[Target]) -> tuple[Tensor, Candidates]:
         """Also gives what the classifier learns from: gold, and the best of the rest."""
         logits = self(batch)
-        is_gold = torch.zeros(logits.shape, dtype=torch.bool)
-        is_unknown = torch.zeros(logits.shape, dtype=torch.bool)
-        for row, target in enumerate(gold):
-            for start, end in target.unknown:
-                is_unknown[row, start:end, start:end] = True
-            for start, end, _ in target.spans:
-                is_gold.numpy()[row, start, end - 1] = True
-        is_gold, is_unknown = is_gold.to(logits.device), is_unknown.to(logits.device)
+        is_gold, is_unknown = gold_masks(batch, gold)
         known = is_gold | (~logits.isneginf() & ~is_unknown)
         known_logits, chosen = logits[known], is_gold[known]
         loss = nn.functional.binary_cross_entropy_with_logits(
@@ -69,11 +56,7 @@ class BoundaryProposer(nn.Module):
     def predict(self, batch: Batch) -> tuple[Candidates, Tensor]:
         """The candidates and their probabilities."""
         probabilities = self(batch).sigmoid()
-        chosen = probabilities > self.min_probability
-        limits = batch.lengths * _MAX_CANDIDATES_PER_WORD
-        for row in (chosen.sum(dim=(1, 2)).cpu() > limits).nonzero().flatten().tolist():
-            ranked = probabilities[row].flatten().argsort(descending=True, stable=True)
-            chosen[row].view(-1)[ranked[int(limits[row]) :]] = False
+        chosen = likely(probabilities, batch.lengths, self.min_probability)
         return Candidates(*chosen.nonzero(as_tuple=True)), probabilities[chosen]
 
 

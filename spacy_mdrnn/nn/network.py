@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from torch import Tensor, nn
 
 from ..spans.records import Target
-from .batch import Batch, Found, Sizes
+from .batch import Batch, Found, Phase, Sizes
 from .dropout import drop_features
 from .kind_classifier import KindClassifier
 
@@ -19,7 +19,7 @@ Stage = Callable[[Sizes], Any]
 class Inputs(NamedTuple):
     lengths: Tensor  # (batch,), on the CPU
     words: Tensor  # (batch, tokens, width), through `Network.embed`
-    contextual: Tensor  # (batch, tokens, width)
+    contextual: Tensor  # (batch, tokens, mixes, width)
     features: Tensor  # (batch, tokens, width)
 
 
@@ -51,26 +51,36 @@ class Network(nn.Module):
         self.kind_weight = kind_weight
         self.kinds = KindClassifier(sizes) if kind_weight else None
 
-    def loss(self, inputs: Inputs, gold: Sequence[Target], dropout: float) -> Tensor:
+    def loss(
+        self, inputs: Inputs, gold: Sequence[Target], dropout: float, phase: Phase
+    ) -> Tensor:
         """Summed over the batch. `dropout` falls on the encoder's inputs and outputs."""
-        batch = self._encode(inputs, dropout)
+        batch = replace(self._encode(inputs, dropout), phase=phase)
+        if phase == "classifier":
+            # What the proposer reads stays as it learned it.
+            shared = ("words", "contextual", "states")
+            batch = replace(batch, **{name: getattr(batch, name).detach() for name in shared})
         loss = self.head.loss(batch, gold)
         if self.kinds is not None:
             loss = loss + self.kind_weight * self.kinds.loss(batch, gold)
         return loss
 
-    def predict(self, inputs: Inputs) -> Found:
-        batch = self._encode(inputs, 0.0)
+    def predict(self, inputs: Inputs, with_proposals: bool) -> Found:
+        batch = replace(self._encode(inputs, 0.0), with_proposals=with_proposals)
         found = self.head.predict(batch)
         return found if self.kinds is None else self.kinds.predict(batch, found)
 
     def _encode(self, inputs: Inputs, dropout: float) -> Batch:
+        first, *others = (
+            drop_features(mix, dropout, self.training) for mix in inputs.contextual.unbind(2)
+        )
         batch = Batch(
             lengths=inputs.lengths,
             words=drop_features(inputs.words, dropout, self.training),
-            contextual=drop_features(inputs.contextual, dropout, self.training),
+            contextual=first,
             features=inputs.features,
             states=inputs.words[:, :, :0],
+            second_mix=others[0] if others else None,
         )
         states = drop_features(self.encoder(batch), dropout, self.training)
         return replace(batch, states=states)

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from ..spans.records import Target
 from .batch import Batch, Sizes
-from .boundary_proposer import Candidates
+from .candidates import Candidates, gold_labels
 
 # Attention logits stay within this bound, so their exponentials need no shifting.
 _ATTENTION_BOUND = 8.0
@@ -40,18 +40,19 @@ class PooledClassifier(nn.Module):
 
     def loss(self, batch: Batch, candidates: Candidates, gold: Sequence[Target]) -> Tensor:
         logits = self(batch, candidates)
-        extents = torch.stack(list(candidates), dim=1).tolist()
-        place = {tuple(extent): index for index, extent in enumerate(extents)}
-        truth = torch.zeros(logits.shape)
-        for row, target in enumerate(gold):
-            for start, end, label in target.spans:
-                truth.numpy()[place[row, start, end - 1], label] = 1
-        truth = truth.to(logits.device)
+        truth = gold_labels(candidates, gold, logits.shape[1])
         each = nn.functional.binary_cross_entropy_with_logits(
             logits, truth, reduction="sum"
         )
         # On gold spans the labels also compete, as they do when the best one is chosen.
         return each - (logits.log_softmax(dim=1) * truth).sum()
+
+    def predict(self, batch: Batch, candidates: Candidates) -> tuple[Tensor, Tensor, Tensor]:
+        """Index, label and probability: each candidate's best label, and any likely one."""
+        labelled = self(batch, candidates).sigmoid()  # (candidates, labels)
+        taken = (labelled > 0.5).scatter(1, labelled.argmax(dim=1, keepdim=True), True)
+        index, labels = taken.nonzero(as_tuple=True)
+        return index, labels, labelled[index, labels]
 
     def _pool(
         self, states: Tensor, words: Tensor, first: Tensor, lengths: Tensor

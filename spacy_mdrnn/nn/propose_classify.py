@@ -5,7 +5,9 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from ..spans.records import Scored, Target
+from ..spans.records import PROPOSAL, Scored, Target
+from .anchor_proposer import AnchorProposer
+from .attentive_classifier import AttentiveClassifier
 from .batch import Batch, Found, Sizes
 from .biluo_decoder import BiluoDecoder
 from .boundary_proposer import BoundaryProposer
@@ -17,8 +19,8 @@ class ProposeClassify(nn.Module):
         self,
         sizes: Sizes,
         *,
-        proposer: BoundaryProposer,
-        classifier: PooledClassifier,
+        proposer: BoundaryProposer | AnchorProposer,
+        classifier: PooledClassifier | AttentiveClassifier,
         tagging_weight: float,
     ) -> None:
         super().__init__()
@@ -30,18 +32,22 @@ class ProposeClassify(nn.Module):
 
     def loss(self, batch: Batch, gold: Sequence[Target]) -> Tensor:
         loss, candidates = self.proposer.loss(batch, gold)
-        loss = loss + self.classifier.loss(batch, candidates, gold)
+        if batch.phase == "classifier":
+            return self.classifier.loss(batch, candidates, gold)
+        if batch.phase == "joint":
+            loss = loss + self.classifier.loss(batch, candidates, gold)
         if self.tagger is not None:
             loss = loss + self.tagging_weight * self.tagger.loss(batch, gold)
         return loss
 
     def predict(self, batch: Batch) -> Found:
-        """Each candidate with its best label, and with any other that is likely."""
         candidates, proposed = self.proposer.predict(batch)
-        labelled = self.classifier(batch, candidates).sigmoid()  # (candidates, labels)
-        taken = (labelled > 0.5).scatter(1, labelled.argmax(dim=1, keepdim=True), True)
-        index, labels = taken.nonzero(as_tuple=True)
-        scores = (proposed[index] * labelled[index, labels]).sqrt()
+        index, labels, labelled = self.classifier.predict(batch, candidates)
+        scores = (proposed[index] * labelled).sqrt()
+        if batch.with_proposals:
+            every = torch.arange(len(proposed), device=index.device)
+            labels = torch.cat([labels, torch.full_like(every, PROPOSAL)])
+            index, scores = torch.cat([index, every]), torch.cat([scores, proposed])
         spans = torch.stack([*(part[index] for part in candidates), labels], dim=1)
         found: Found = [[] for _ in range(len(batch.lengths))]
         for (row, first, last, label), score in zip(

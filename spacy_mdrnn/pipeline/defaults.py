@@ -63,10 +63,12 @@ SPAN_PROPOSER: dict[str, Any] = {
     "overlap": "nested",
     "multi_label": True,
     "set_ents": False,
+    "proposals_key": None,
     "scorer": {"@scorers": "spacy-mdrnn.SpansScorer.v1"},
     "model": {
         "@architectures": "spacy-mdrnn.SpanProposer.v1",
         "tagging_weight": 0.3,
+        "proposer_steps": 0,
         "kind_weight": 0.3,
         "embed": {**_EMBED, "vector_dropout": 0.05},
         "encode": {**_ENCODE, "hidden_width": 128, "depth": 2},

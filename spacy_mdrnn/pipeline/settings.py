@@ -15,7 +15,7 @@ class Setting(Generic[ValueT]):
         return self if pipe is None else pipe.cfg[self._name]  # type: ignore[return-value]
 
     def __set__(self, pipe: Any, value: ValueT) -> None:
-        check_settings({self._name: value})
+        check_settings({**pipe.cfg, self._name: value})
         pipe.cfg[self._name] = value
 
 
@@ -31,6 +31,8 @@ def check_settings(settings: dict[str, Any]) -> None:
         raise ValueError(
             f"overwrite must be true, false or a list of labels, not {overwrite!r}."
         )
+    if (key := settings.get("proposals_key")) and key == settings.get("spans_key"):
+        raise ValueError(f"proposals_key and spans_key are both {key!r}. They must differ.")
     if settings.get("batch_tokens", 1) < 1:
         raise ValueError(f"batch_tokens must be positive, not {settings['batch_tokens']}.")
 

@@ -7,8 +7,9 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from thinc.api import Model
 
+from ..models.bridge import get_shim
 from ..spans.overlap import Overlap, select
-from ..spans.records import Scored
+from ..spans.records import PROPOSAL, Scored
 from ..spans.segments import Segmenter
 from .annotations import write_ents, write_group
 from .base import MentionPipe
@@ -22,6 +23,12 @@ class SpanProposer(MentionPipe):
     overlap = Setting[Overlap]()
     multi_label = Setting[bool]()
     set_ents = Setting[bool]()
+    proposals_key = Setting[str | None]()
+
+    @property
+    def max_span_length(self) -> int | None:
+        """The most words that a candidate can have, if the proposer sets a limit."""
+        return get_shim(self.model).network.head.proposer.max_length
 
     @property
     def _gold_key(self) -> str:
@@ -30,6 +37,10 @@ class SpanProposer(MentionPipe):
     def set_annotations(self, docs: Iterable[Doc], scores: list[list[Scored]]) -> None:
         labels, threshold = self.labels, self.threshold
         for doc, ranked in zip(docs, scores, strict=True):
+            if self.proposals_key is not None:
+                untyped = [Scored(*s[:2], 0, s.score) for s in ranked if s.label == PROPOSAL]
+                write_group(doc, self.proposals_key, select(untyped, "any"), [""])
+                ranked = [span for span in ranked if span.label != PROPOSAL]
             likely = [span for span in ranked if span.score >= threshold]
             if not self.multi_label:
                 best = {span[:2]: span for span in reversed(likely)}
@@ -56,6 +67,7 @@ def make_span_proposer(
     overlap: Overlap,
     multi_label: bool,
     set_ents: bool,
+    proposals_key: str | None,
     overwrite: bool | list[str],
     batch_tokens: int,
     max_text_length: int | None,
@@ -72,6 +84,7 @@ def make_span_proposer(
         overlap=overlap,
         multi_label=multi_label,
         set_ents=set_ents,
+        proposals_key=proposals_key,
         overwrite=overwrite,
         batch_tokens=batch_tokens,
     )

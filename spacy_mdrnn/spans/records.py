@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 KINDS = ("name", "nominal", "pronoun")
+PROPOSAL = -1  # the label of an untyped candidate
 
 
 class Labelled(NamedTuple):

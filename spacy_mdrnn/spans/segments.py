@@ -52,19 +52,20 @@ class Segmenter:
         return [
             window
             for start, end in pairwise(bounds)
-            for window in self._windows(words[start:end])
+            for window in windows(words[start:end], self.max_length, self.overlap)
         ]
 
-    def _windows(self, sentence: NDArray[np.int64]) -> list[Segment]:
-        if len(sentence) <= self.max_length:
-            return [Segment(sentence, 0, len(sentence))]
-        margin = self.overlap / 2
-        starts = range(0, len(sentence) - self.overlap, self.max_length - self.overlap)
-        return [
-            Segment(
-                sentence[start : start + self.max_length],
-                0 if start == starts[0] else margin,
-                self.max_length - (0 if start == starts[-1] else margin),
-            )
-            for start in starts
-        ]
+
+def windows(sentence: NDArray[np.int64], max_length: int, overlap: int) -> list[Segment]:
+    if len(sentence) <= max_length:
+        return [Segment(sentence, 0, len(sentence))]
+    margin = overlap / 2
+    starts = range(0, len(sentence) - overlap, max_length - overlap)
+    return [
+        Segment(
+            sentence[start : start + max_length],
+            0 if start == starts[0] else margin,
+            max_length - (0 if start == starts[-1] else margin),
+        )
+        for start in starts
+    ]

@@ -1,0 +1,98 @@
+"""MGEPN's classifier: an entity BiLSTM, attention over its context, and a ranking hinge."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import torch
+from torch import Tensor, nn
+
+from ..spans.records import Target
+from .batch import Batch, Sizes
+from .candidates import Candidates, gold_labels
+from .lstm import TwoWayLSTM
+
+Context = Literal["attention", "plain", "none"]
+
+_TOKENS_AT_ONCE = 8192  # every candidate has a copy of its sentence
+
+
+class AttentiveClassifier(nn.Module):
+    """Class 0 rejects a candidate, so that the output layer can grow at its end."""
+
+    def __init__(
+        self,
+        sizes: Sizes,
+        *,
+        entity_width: int,
+        context_width: int,
+        hidden_width: int,
+        context: Context,
+        margin: float,
+        dropout: float,
+    ) -> None:
+        super().__init__()
+        self.margin = margin
+        self.entity = TwoWayLSTM(sizes.words + sizes.contextual, entity_width)
+        self.attention = (
+            nn.Linear(self.entity.width, sizes.states, bias=False)
+            if context == "attention"
+            else None
+        )
+        self.context = None if context == "none" else TwoWayLSTM(sizes.states, context_width)
+        self.dropout = nn.Dropout(dropout)
+        width = self.entity.width + (0 if self.context is None else self.context.width)
+        self.hidden = nn.Linear(width, hidden_width)
+        self.output = nn.Linear(hidden_width, 1 + sizes.labels)
+
+    def forward(self, batch: Batch, candidates: Candidates) -> Tensor:
+        """(candidates, 1 + labels) logits."""
+        if not len(candidates.row):
+            return self.output(batch.states.new_zeros(0, self.hidden.out_features))
+        words = torch.cat([batch.words, self.dropout(batch.head_contextual)], dim=2)
+        size = max(1, _TOKENS_AT_ONCE // words.shape[1])
+        chunks = torch.stack(list(candidates)).split(size, dim=1)
+        features = torch.cat([self._represent(batch, words, *chunk) for chunk in chunks])
+        return self.output(self.hidden(self.dropout(features)).relu())
+
+    def loss(self, batch: Batch, candidates: Candidates, gold: Sequence[Target]) -> Tensor:
+        logits = self(batch, candidates)
+        labels = gold_labels(candidates, gold, logits.shape[1] - 1).bool()
+        is_right = torch.cat([~labels.any(dim=1, keepdim=True), labels], dim=1)
+        index, right = is_right.nonzero(as_tuple=True)
+        # Σ over the wrong classes of max(0, Δ + wrong − right)
+        hinges = (self.margin + logits[index] - logits[index, right][:, None]).relu()
+        return (hinges * ~is_right[index]).sum()
+
+    def predict(self, batch: Batch, candidates: Candidates) -> tuple[Tensor, Tensor, Tensor]:
+        """The index, label and probability of each candidate that is not rejected."""
+        probabilities, classes = self(batch, candidates).softmax(dim=1).max(dim=1)
+        index = classes.nonzero()[:, 0]
+        return index, classes[index] - 1, probabilities[index]
+
+    def _represent(
+        self, batch: Batch, words: Tensor, row: Tensor, first: Tensor, last: Tensor
+    ) -> Tensor:
+        """[m; e], or e alone without a context."""
+        sizes = last - first + 1
+        places = torch.arange(words.shape[1], device=words.device)
+        inside = first[:, None] + places[: int(sizes.max())]
+        e = self.entity.final(_gather(words, row, inside), sizes)
+        if self.context is None:
+            return e
+        # The sentence's states, closed up over the candidate's own.
+        lengths = batch.lengths.to(row.device)[row] - sizes
+        places = places[: max(1, int(lengths.max()))]
+        c = _gather(batch.states, row, places + sizes[:, None] * (places >= first[:, None]))
+        if self.attention is not None:
+            # a = softmax(C W eᵀ) scales the rows of C.
+            logits = (c @ self.attention(e)[:, :, None])[:, :, 0]
+            padding = places >= lengths[:, None]
+            a = logits.masked_fill(padding, torch.finfo(logits.dtype).min).softmax(dim=1)
+            c = a[:, :, None] * c
+        return torch.cat([self.context.final(c, lengths), e], dim=1)
+
+
+def _gather(x: Tensor, row: Tensor, places: Tensor) -> Tensor:
+    """`x[row, places]`, as (candidates, places, width). Places past the end are padding."""
+    flat = row[:, None] * x.shape[1] + places.clamp(max=x.shape[1] - 1)
+    return nn.functional.embedding(flat, x.flatten(0, 1))

@@ -1,0 +1,54 @@
+"""What passes from any proposer to any classifier."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from ..spans.records import Target
+from .batch import Batch
+
+# Bounds the classifier's work when the scores are still flat, or the text is very odd.
+_MAX_CANDIDATES_PER_WORD = 4
+
+
+class Candidates(NamedTuple):
+    row: Tensor  # (candidates,) the segment
+    first: Tensor  # (candidates,)
+    last: Tensor  # (candidates,) inclusive
+
+
+def gold_masks(batch: Batch, gold: Sequence[Target]) -> tuple[Tensor, Tensor]:
+    """Which spans are gold, and which may be mentions too. Both are (batch, first, last)."""
+    rows, tokens, _ = batch.states.shape
+    is_gold = torch.zeros(rows, tokens, tokens, dtype=torch.bool, device="cpu")
+    is_unknown = torch.zeros_like(is_gold)
+    for row, target in enumerate(gold):
+        for start, end in target.unknown:
+            is_unknown[row, start:end, start:end] = True
+        for start, end, _ in target.spans:
+            is_gold.numpy()[row, start, end - 1] = True
+    return is_gold.to(batch.states.device), is_unknown.to(batch.states.device)
+
+
+def gold_labels(candidates: Candidates, gold: Sequence[Target], labels: int) -> Tensor:
+    """(candidates, labels), 1 where the candidate has the label."""
+    extents = torch.stack(list(candidates), dim=1).tolist()
+    place = {tuple(extent): index for index, extent in enumerate(extents)}
+    truth = torch.zeros(len(extents), labels, device="cpu")
+    for row, target in enumerate(gold):
+        for start, end, label in target.spans:
+            if (index := place.get((row, start, end - 1))) is not None:
+                truth.numpy()[index, label] = 1
+    return truth.to(candidates.row.device)
+
+
+def likely(probabilities: Tensor, lengths: Tensor, threshold: float) -> Tensor:
+    """Which of each segment's (batch, m, n) spans go to the classifier."""
+    chosen = probabilities > threshold
+    limits = lengths * _MAX_CANDIDATES_PER_WORD
+    for row in (chosen.sum(dim=(1, 2)).cpu() > limits).nonzero().flatten().tolist():
+        ranked = probabilities[row].flatten().argsort(descending=True, stable=True)
+        chosen[row].view(-1)[ranked[int(limits[row]) :]] = False
+    return chosen

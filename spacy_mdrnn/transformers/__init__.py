@@ -1,0 +1,1 @@
+"""Transformers as tok2vec layers, loaded and saved by spacy-transformers."""

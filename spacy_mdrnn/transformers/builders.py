@@ -1,0 +1,87 @@
+"""The registered transformer layers, and the callback that gives them a cache."""
+
+import zlib
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import spacy
+from spacy.language import Language
+from thinc.api import Model, Shim
+
+from .cache import LayerCache
+from .fine_tuned import fine_tuned
+from .frozen_mix import FrozenMix
+from .layer import get_shim
+
+_MIN_PIECES = 8
+
+
+@spacy.registry.architectures("spacy-mdrnn.Transformer.v1")
+def build_transformer(
+    name: str, sentences: int, max_pieces: int, bfloat16: bool, learn_rate_factor: float
+) -> Model:
+    shim = _shim(name, sentences, max_pieces, bfloat16, learn_rate_factor)
+    return fine_tuned(shim, sentences=sentences)
+
+
+@spacy.registry.architectures("spacy-mdrnn.FrozenMix.v1")
+def build_frozen_mix(
+    name: str | None, sentences: int, max_pieces: int, bfloat16: bool, scales: list[float]
+) -> Model | None:
+    """No name gives no layer, so that an override can empty the slot."""
+    if name is None:
+        return None
+    if len(scales) not in (1, 2):
+        raise ValueError(
+            "scales takes one number for the encoder, and perhaps a second for the "
+            f"classifier, not {scales}."
+        )
+    shim = _shim(name, sentences, max_pieces, bfloat16, 0.0)
+    return FrozenMix(shim, sentences=sentences, scales=scales)
+
+
+def _shim(name: str, sentences: int, max_pieces: int, bfloat16: bool, factor: float) -> Shim:
+    if sentences < 1 or max_pieces < _MIN_PIECES:
+        raise ValueError(
+            f"A transformer needs sentences >= 1 and max_pieces >= {_MIN_PIECES}, not "
+            f"{sentences} and {max_pieces}."
+        )
+    try:
+        from .shim import TransformerShim
+    except ModuleNotFoundError as error:
+        raise ImportError(
+            f"This model uses a transformer, and {error.name} is not installed. "
+            'Run: pip install "spacy-mdrnn[transformers]"'
+        ) from None
+    return TransformerShim(
+        name, max_pieces=max_pieces, bfloat16=bfloat16, learn_rate_factor=factor
+    )
+
+
+@spacy.registry.callbacks("spacy-mdrnn.TransformerCache.v1")
+def build_cache_callback(
+    max_gb: float, folder: Path | None
+) -> Callable[[Language, dict[str, Any]], None]:
+    """For `[training] before_update`, which a loaded pipeline never calls."""
+    return partial(_attach_caches, max_bytes=int(max_gb * 1e9), folder=folder)
+
+
+def _attach_caches(
+    nlp: Language, info: dict[str, Any], *, max_bytes: int, folder: Path | None
+) -> None:
+    models = [getattr(pipe, "model", None) for _, pipe in nlp.pipeline]
+    for model in models:
+        for node in model.walk() if isinstance(model, Model) else ():
+            if isinstance(node, FrozenMix) and node.cache is None:
+                node.cache = LayerCache(folder and Path(folder), max_bytes, _identity(node))
+
+
+def _identity(model: FrozenMix) -> str:
+    shim, checksum = get_shim(model), 0
+    for name, weights in shim.transformer.named_parameters():
+        # A pooler that the checkpoint lacks is random, and feeds no layer.
+        if not name.startswith("pooler."):
+            checksum = zlib.crc32(weights.detach().cpu().contiguous().numpy(), checksum)
+    return f"{shim.name} {checksum} {shim.max_pieces} {shim.bfloat16}"

@@ -1,0 +1,44 @@
+"""A transformer that learns, and gives its last layer."""
+
+from collections.abc import Callable
+from typing import Any
+
+from spacy.tokens import Doc
+from thinc.api import Model, Shim
+from torch import Tensor
+
+from .layer import embed_docs, get_shim
+from .passages import Passage
+
+
+def fine_tuned(shim: Shim, *, sentences: int) -> Model:
+    return Model(
+        "spacy-mdrnn.transformer",
+        _forward,
+        init=_init,
+        dims={"nO": None},
+        attrs={"sentences": sentences},
+        shims=[shim],
+    )
+
+
+def _init(model: Model, X: Any = None, Y: Any = None) -> None:
+    shim = get_shim(model)
+    shim.load_pretrained()
+    model.set_dim("nO", shim.transformer.config.hidden_size)
+
+
+def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Any], Callable]:
+    shim = get_shim(model)
+
+    def embed(passages: list[Passage]) -> list[Tensor]:
+        vectors = shim.word_vectors(passages, all_layers=False, in_training=is_train)
+        return [own[:, 0] for own in vectors]
+
+    if not is_train:
+        return embed_docs(model, docs, embed, False)
+    shim.transformer.train()
+    try:
+        return embed_docs(model, docs, embed, True)
+    finally:
+        shim.transformer.eval()
