@@ -22,12 +22,13 @@ def build_char_embed(char_width: int, hidden_width: int, dropout: float) -> Char
 
 
 @spacy.registry.architectures("spacy-mdrnn.SentenceEncoder.v1")
-def build_sentence_encoder(word_width: int, sentence_width: int, dropout: float) -> Stage:
+def build_sentence_encoder(word_width: int, sentence_width: int, dropout: float, bfloat16: bool) -> Stage:
     return partial(
         SentenceEncoder,
         word_width=word_width,
         sentence_width=sentence_width,
         dropout=dropout,
+        bfloat16=bfloat16,
     )
 
 
@@ -56,6 +57,7 @@ def build_attentive_classifier(
     context: Context,
     margin: float,
     dropout: float,
+    bfloat16: bool,
 ) -> Stage:
     return partial(
         AttentiveClassifier,
@@ -65,4 +67,5 @@ def build_attentive_classifier(
         context=context,
         margin=margin,
         dropout=dropout,
+        bfloat16=bfloat16,
     )

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from ..spans.records import Target
 from .batch import Batch, Sizes
 from .candidates import Candidates, gold_labels
-from .lstm import TwoWayLSTM
+from .ragged_lstm import RaggedLSTM
 
 Context = Literal["attention", "plain", "none"]
 
@@ -29,16 +29,17 @@ class AttentiveClassifier(nn.Module):
         context: Context,
         margin: float,
         dropout: float,
+        bfloat16: bool,
     ) -> None:
         super().__init__()
         self.margin = margin
-        self.entity = TwoWayLSTM(sizes.words + sizes.contextual, entity_width)
+        self.entity = RaggedLSTM(sizes.words + sizes.contextual, entity_width, bfloat16=bfloat16)
         self.attention = (
             nn.Linear(self.entity.width, sizes.states, bias=False)
             if context == "attention"
             else None
         )
-        self.context = None if context == "none" else TwoWayLSTM(sizes.states, context_width)
+        self.context = None if context == "none" else RaggedLSTM(sizes.states, context_width, bfloat16=bfloat16)
         self.dropout = nn.Dropout(dropout)
         width = self.entity.width + (0 if self.context is None else self.context.width)
         self.hidden = nn.Linear(width, hidden_width)
@@ -75,24 +76,17 @@ class AttentiveClassifier(nn.Module):
         """[m; e], or e alone without a context."""
         sizes = last - first + 1
         places = torch.arange(words.shape[1], device=words.device)
-        inside = first[:, None] + places[: int(sizes.max())]
-        e = self.entity.final(_gather(words, row, inside), sizes)
+        starts = row[:, None] * len(places)
+        e = self.entity.final(words.flatten(0, 1), starts + first[:, None] + places, sizes)
         if self.context is None:
             return e
-        # The sentence's states, closed up over the candidate's own.
-        lengths = batch.lengths.to(row.device)[row] - sizes
-        places = places[: max(1, int(lengths.max()))]
-        c = _gather(batch.states, row, places + sizes[:, None] * (places >= first[:, None]))
+        # C is the sentence's states, closed up over the candidate's own.
+        states, lengths = batch.states.flatten(0, 1), batch.lengths.to(row.device)[row] - sizes
+        padding = places >= lengths[:, None]
+        c = starts + (places + sizes[:, None] * (places >= first[:, None])) * ~padding
+        a = None
         if self.attention is not None:
             # a = softmax(C W eᵀ) scales the rows of C.
-            logits = (c @ self.attention(e)[:, :, None])[:, :, 0]
-            padding = places >= lengths[:, None]
+            logits = (nn.functional.embedding(c, states) @ self.attention(e)[:, :, None])[..., 0]
             a = logits.masked_fill(padding, torch.finfo(logits.dtype).min).softmax(dim=1)
-            c = a[:, :, None] * c
-        return torch.cat([self.context.final(c, lengths), e], dim=1)
-
-
-def _gather(x: Tensor, row: Tensor, places: Tensor) -> Tensor:
-    """`x[row, places]`, as (candidates, places, width). Places past the end are padding."""
-    flat = row[:, None] * x.shape[1] + places.clamp(max=x.shape[1] - 1)
-    return nn.functional.embedding(flat, x.flatten(0, 1))
+        return torch.cat([self.context.final(states, c, lengths, a), e], dim=1)

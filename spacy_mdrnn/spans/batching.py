@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator
 
-_ROWS_OF_PADDING, _TOKENS_OF_PADDING = 3, 100
-
 
 def by_length(
-    lengths: list[int], batch_tokens: int, *, spare_rows: int = _ROWS_OF_PADDING
+    lengths: list[int], batch_tokens: int, *, spare_rows: int = 3, spare_tokens: int = 100
 ) -> Iterator[list[int]]:
     """Groups of indices, longest first, that waste little on padding."""
     group: list[int] = []
@@ -15,7 +13,7 @@ def by_length(
         longest = lengths[group[0] if group else index]
         padding += longest - lengths[index]
         # Starting another batch costs about as much as a few more rows in this one.
-        wasteful = padding > spare_rows * longest + _TOKENS_OF_PADDING
+        wasteful = padding > spare_rows * longest + spare_tokens
         if group and (wasteful or (len(group) + 1) * longest > batch_tokens):
             yield group
             group, padding = [], 0

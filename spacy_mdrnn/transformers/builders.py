@@ -20,10 +20,10 @@ _MIN_PIECES = 8
 
 @spacy.registry.architectures("spacy-mdrnn.Transformer.v1")
 def build_transformer(
-    name: str, sentences: int, max_pieces: int, bfloat16: bool, learn_rate_factor: float
+    name: str, sentences: int, max_pieces: int, bfloat16: bool, learn_rate_factor: float, frozen_layers: int, dropout: bool
 ) -> Model:
-    shim = _shim(name, sentences, max_pieces, bfloat16, learn_rate_factor)
-    return fine_tuned(shim, sentences=sentences)
+    shim = _shim(name, sentences, max_pieces, bfloat16, learn_rate_factor, frozen_layers)
+    return fine_tuned(shim, sentences=sentences, dropout=dropout)
 
 
 @spacy.registry.architectures("spacy-mdrnn.FrozenMix.v1")
@@ -38,11 +38,11 @@ def build_frozen_mix(
             "scales takes one number for the encoder, and perhaps a second for the "
             f"classifier, not {scales}."
         )
-    shim = _shim(name, sentences, max_pieces, bfloat16, 0.0)
+    shim = _shim(name, sentences, max_pieces, bfloat16)
     return FrozenMix(shim, sentences=sentences, scales=scales)
 
 
-def _shim(name: str, sentences: int, max_pieces: int, bfloat16: bool, factor: float) -> Shim:
+def _shim(name: str, sentences: int, max_pieces: int, bfloat16: bool, factor: float = 0.0, frozen: int = 0) -> Shim:
     if sentences < 1 or max_pieces < _MIN_PIECES:
         raise ValueError(
             f"A transformer needs sentences >= 1 and max_pieces >= {_MIN_PIECES}, not "
@@ -56,7 +56,7 @@ def _shim(name: str, sentences: int, max_pieces: int, bfloat16: bool, factor: fl
             'Run: pip install "spacy-mdrnn[transformers]"'
         ) from None
     return TransformerShim(
-        name, max_pieces=max_pieces, bfloat16=bfloat16, learn_rate_factor=factor
+        name, max_pieces=max_pieces, bfloat16=bfloat16, learn_rate_factor=factor, frozen_layers=frozen
     )
 
 

@@ -11,13 +11,13 @@ from .layer import embed_docs, get_shim
 from .passages import Passage
 
 
-def fine_tuned(shim: Shim, *, sentences: int) -> Model:
+def fine_tuned(shim: Shim, *, sentences: int, dropout: bool) -> Model:
     return Model(
         "spacy-mdrnn.transformer",
         _forward,
         init=_init,
         dims={"nO": None},
-        attrs={"sentences": sentences},
+        attrs={"sentences": sentences, "has_dropout": dropout},
         shims=[shim],
     )
 
@@ -37,7 +37,7 @@ def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Any], 
 
     if not is_train:
         return embed_docs(model, docs, embed, False)
-    shim.transformer.train()
+    shim.transformer.train(model.attrs["has_dropout"])
     try:
         return embed_docs(model, docs, embed, True)
     finally:

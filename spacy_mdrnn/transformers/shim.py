@@ -27,13 +27,14 @@ _TOKENIZING = threading.Lock()  # a Rust tokenizer refuses a second thread
 
 class TransformerShim(HFShim):
     def __init__(
-        self, name: str, *, max_pieces: int, bfloat16: bool, learn_rate_factor: float
+        self, name: str, *, max_pieces: int, bfloat16: bool, learn_rate_factor: float, frozen_layers: int
     ) -> None:
         super().__init__(HFObjects(None, None, None))
         self.name = name
         self.max_pieces = max_pieces
         self.bfloat16 = bfloat16
         self.learn_rate_factor = learn_rate_factor
+        self.frozen_layers = frozen_layers
         self._adam: torch.optim.Optimizer | None = None
 
     @property
@@ -70,6 +71,22 @@ class TransformerShim(HFShim):
             )
         # The table is a third of a base model, and fine-tuning meets few of its rows.
         self._model.eval().get_input_embeddings().requires_grad_(False)
+        if self.frozen_layers:
+            self._freeze_lowest_layers()
+
+    def _freeze_lowest_layers(self) -> None:
+        """And the embeddings under them, so that the backward pass can stop above."""
+        depth = self._model.config.num_hidden_layers
+        lists = (m for m in self._model.modules() if isinstance(m, torch.nn.ModuleList))
+        layers = next((modules for modules in lists if len(modules) == depth), [])
+        if not 0 < self.frozen_layers < len(layers):
+            raise ValueError(
+                f"frozen_layers is {self.frozen_layers}, but {self.name} has {len(layers)} "
+                "separate layers, and one at least must learn."
+            )
+        self._model.requires_grad_(False)
+        for layer in layers[self.frozen_layers :]:
+            layer.requires_grad_(True)
 
     def word_vectors(
         self, passages: Sequence[Passage], *, all_layers: bool, in_training: bool
@@ -84,7 +101,7 @@ class TransformerShim(HFShim):
         ]
         lengths = [len(window.pieces) for _, window in windows]
         sums: dict[int, Tensor] = {}
-        for batch in by_length(lengths, _BATCH_PIECES, spare_rows=0):
+        for batch in by_length(lengths, _BATCH_PIECES, spare_rows=0, spare_tokens=64):
             half = self.bfloat16 and in_training
             with torch.autocast(device.type, torch.bfloat16, enabled=half):
                 inputs = self._pad([windows[number][1] for number in batch])
