@@ -27,8 +27,11 @@ vars:
   name: "mentions"
   version: "0.1.0"
   text: "The mayor of Ghent met her."
-  # For the workflow `papers`: see docs/recurrent.md.
+  # For the workflow `papers`: see docs/experiments.md.
   rows: "all"
+  seeds: 1
+  transformer: "FacebookAI/roberta-base"
+  bfloat16: "false"
   jobs: 1
   vectors_en: "en_core_web_lg"
   vectors_nl: "nl_core_news_md"

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from spacy.language import Language
 
@@ -16,17 +17,26 @@ from spacy_mdrnn.training.reader import build_corpus
 BATCH_SIZES = (8, 32, 128, 512) * 2  # two rounds
 
 
-def f1(nlp: Language, data: Path, *, raw: bool = False) -> float:
+def scores(nlp: Language, data: Path, *, raw: bool = False) -> dict[str, Any]:
+    """What `evaluate` says of the pipeline's one layer."""
     report = evaluate(nlp, list(read_gold(data, nlp.vocab)), raw=raw, source=str(data))
     [layer] = report["scores"].values()
-    return 100 * layer["f"]
+    return layer
+
+
+def f1(nlp: Language, data: Path, *, raw: bool = False) -> float:
+    return 100 * scores(nlp, data, raw=raw)["f"]
 
 
 def count_parameters(nlp: Language) -> int:
-    """Those that training changes, of a pipeline with one of our components."""
+    """Those that training changes in our one component, not counting a transformer's."""
     [pipe] = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, MentionPipe)]
     parameters = get_shim(pipe.model).network.parameters()
     return sum(parameter.numel() for parameter in parameters if parameter.requires_grad)
+
+
+def megabytes(folder: Path) -> float:
+    return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file()) / 1e6
 
 
 def empty_caches(nlp: Language) -> None:
@@ -38,13 +48,16 @@ def empty_caches(nlp: Language) -> None:
 
 
 def words_per_second(
-    pipelines: dict[str, Language], data: Path, batch_sizes: Sequence[int] = BATCH_SIZES
+    pipelines: dict[str, Language],
+    data: Path,
+    batch_sizes: Sequence[int] = BATCH_SIZES,
+    limit: int = 0,
 ) -> dict[str, float]:
     """Through `nlp.pipe`, on tokenised Docs of ten sentences, at each one's best batch size.
 
     The pipelines take turns, so that a slow spell of the machine meets all of them.
     """
-    corpus = build_corpus(data, sentences=10)
+    corpus = build_corpus(data, sentences=10, limit=limit)
     docs = {name: [eg.predicted for eg in corpus(nlp)] for name, nlp in pipelines.items()}
     best = dict.fromkeys(pipelines, 0.0)
     for batch_size in batch_sizes:

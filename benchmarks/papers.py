@@ -1,4 +1,4 @@
-"""Runs the experiments of docs/recurrent.md, and writes each row as it finishes.
+"""Runs the experiments of both papers, and writes each row as it finishes.
 
 Started again, it keeps every finished row whose config and settings are unchanged.
 """
@@ -9,118 +9,65 @@ import os
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
 
 import argparse
-import json
-import shutil
 from concurrent.futures import ProcessPoolExecutor, as_completed
-from dataclasses import dataclass
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from itertools import groupby
 from pathlib import Path
+from statistics import mean, stdev
 from typing import Any
 
-import spacy
-from measure import count_parameters, f1, words_per_second
-from recurrent_rows import ROWS, TRAINED_VECTORS, Row
+import mgepn_rows
+import recurrent_rows
+from lab import Lab
+from recurrent_rows import TRAINED_VECTORS
+from rows import Row
 from tables import markdown
-from thinc.api import Config
-from train import CONFIGS, spacy_train
 
-from spacy_mdrnn.cli.project import convert
-from spacy_mdrnn.cli.vectors import vectors as make_vectors
 from spacy_mdrnn.corpus.files import written_whole
-from spacy_mdrnn.corpus.splits import CORPORA
-from spacy_mdrnn.vectors.train import Method
 
-VECTOR_EPOCHS = 3
+ROWS = [*recurrent_rows.ROWS, *mgepn_rows.ROWS]
 COLUMNS = {
-    "dev F1": "{dev:.2f}",
-    "test F1": "{test:.2f}",
-    "published": "{published:.2f}",
-    "parameters": "{parameters:,}",
-    "CPU minutes": "{cpu_minutes:.1f}",
-    "words a second": "{words_per_second:,.0f}",
+    "dev F1": ("dev", ".2f"),
+    "test F1": ("test", ".2f"),
+    "published": ("published", ".2f"),
+    "F1 on all mentions": ("all_mentions", ".2f"),
+    "inner recall": ("inner", ".2f"),
+    "proposal P": ("proposal_p", ".2f"),
+    "proposal R": ("proposal_r", ".2f"),
+    "recall ceiling": ("ceiling", ".2f"),
+    "parameters": ("parameters", ",.0f"),
+    "MB": ("megabytes", ",.0f"),
+    "CPU minutes": ("cpu_minutes", ".1f"),
+    "words a second": ("words_per_second", ",.0f"),
 }
 
 
-@dataclass(frozen=True)
-class Lab:
-    data: Path
-    output: Path
-    vectors: dict[str, str]  # by language
-    overrides: dict[str, Any]  # for every row
-
-    def corpus(self, name: str) -> Path:
-        return self.output / "corpora" / name
-
-    def vector_path(self, name: str) -> str:
-        return self.vectors.get(name) or str(self.output / "vectors" / name)
-
-    def prepare_corpus(self, name: str) -> None:
-        corpus = name.removesuffix("-heads")
-        convert(corpus, self.data, self.corpus(name), heads=str(corpus != name))
-
-    def prepare_vectors(self, method: str) -> None:
-        if not (folder := Path(self.vector_path(method))).exists():
-            make_vectors(self.data / "novels", folder, Method(method), epochs=VECTOR_EPOCHS)
-
-    def settings(self, row: Row) -> dict[str, Any]:
-        """All that decides a row's result, as overrides of its config."""
-        return {
-            "nlp.lang": CORPORA[row.corpus.removesuffix("-heads")].lang,
-            "paths.vectors": row.vectors and self.vector_path(row.vectors),
-            **row.overrides,
-            **self.overrides,
+def write_tables(lab: Lab) -> str:
+    done = [(row.name.split("/"), runs) for row in ROWS if (runs := lab.results(row))]
+    text = ""
+    for table, entries in groupby(done, key=lambda entry: entry[0][0]):
+        group = {name: runs for (_, name), runs in entries}
+        measured = {key for runs in group.values() for key in runs[0]}
+        columns = {
+            title: column for title, column in COLUMNS.items() if column[0] in measured
         }
-
-    def recipe(self, row: Row) -> str:
-        path = CONFIGS / f"{row.config}.cfg"
-        return Config().from_disk(path, overrides=self.settings(row)).to_str()
-
-    def result(self, row: Row) -> dict[str, Any] | None:
-        path = self.output / row.name / "row.json"
-        result = json.loads(path.read_text("utf-8")) if path.exists() else {}
-        return result if result.get("recipe") == self.recipe(row) else None
-
-    def run(self, row: Row) -> None:
-        folder, corpus = self.output / row.name, self.corpus(row.corpus)
-        config, recipe = CONFIGS / f"{row.config}.cfg", self.recipe(row)
-        result: dict[str, Any] = spacy_train(config, corpus, folder, self.settings(row))
-        nlp = spacy.load(folder / "model-best")
-        speeds = words_per_second({"": nlp}, corpus / "dev.spacy", batch_sizes=[512])
-        result |= {
-            "format_version": 1,
-            "dev": 100 * nlp.meta["performance"]["ents_f"],
-            **({"test": f1(nlp, corpus / "test.spacy")} if row.test else {}),
-            **({"published": row.published} if row.published else {}),
-            "parameters": count_parameters(nlp),
-            "words_per_second": round(speeds[""], -2),
-            "recipe": recipe,
-        }
-        with written_whole(folder / "row.json") as partial:
-            partial.write_text(json.dumps(result), encoding="utf-8")
-        # Each copy holds all the word vectors. Only the models with a test score stay.
-        for name in ["model-last"] if row.test else ["model-last", "model-best"]:
-            shutil.rmtree(folder / name)
-
-    def write_tables(self) -> str:
-        done = [(r.name.split("/"), result) for r in ROWS if (result := self.result(r))]
-        text = ""
-        for table, group in groupby(done, key=lambda entry: entry[0][0]):
-            rows = [
-                [name, *(_cell(pattern, result) for pattern in COLUMNS.values())]
-                for (_, name), result in group
-            ]
-            text += markdown([table, *COLUMNS], rows) + "\n"
-        with written_whole(self.output / "tables.md") as partial:
-            partial.write_text(text, encoding="utf-8")
-        return text
+        rows = [
+            [name, str(len(runs)), *(_cell(runs, *column) for column in columns.values())]
+            for name, runs in group.items()
+        ]
+        text += markdown([table, "seeds", *columns], rows) + "\n"
+    with written_whole(lab.output / "tables.md") as partial:
+        partial.write_text(text, encoding="utf-8")
+    return text
 
 
-def _cell(pattern: str, result: dict[str, Any]) -> str:
-    try:
-        return pattern.format(**result)
-    except KeyError:
+def _cell(runs: list[dict[str, Any]], key: str, style: str) -> str:
+    """The mean over the seeds, and for an F1 their standard deviation."""
+    if not (values := [run[key] for run in runs if key in run]):
         return ""
+    varies = len(values) > 1 and key in ("dev", "test")
+    return format(mean(values), style) + (f" ± {stdev(values):.2f}" if varies else "")
 
 
 def choose_rows(patterns: list[str]) -> list[Row]:
@@ -143,6 +90,11 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--vectors-en", default="en_core_web_lg")
     parser.add_argument("--vectors-nl", default="nl_core_news_md")
     parser.add_argument("--steps", default="auto", help="shorten every run, for a trial")
+    parser.add_argument("--seeds", type=int, default=1, help="runs of each row")
+    parser.add_argument("--transformer", default="FacebookAI/roberta-base")
+    parser.add_argument(
+        "--bfloat16", type=str.lower, choices=["true", "false"], default="false"
+    )
     parser.add_argument("--jobs", type=int, default=1, help="training runs at a time")
     parser.add_argument("--output", type=Path, required=True)
     return parser.parse_args()
@@ -155,8 +107,14 @@ def main() -> None:
     overrides = (
         {} if arguments.steps == "auto" else dict.fromkeys(shortened, int(arguments.steps))
     )
-    lab = Lab(arguments.data, arguments.output.resolve(), vectors, overrides)
-    rows = [row for row in choose_rows(arguments.rows.split(",")) if not lab.result(row)]
+    transformer = {
+        "paths.transformer": arguments.transformer,
+        "system.bfloat16": arguments.bfloat16 == "true",
+    }
+    lab = Lab(arguments.data, arguments.output.resolve(), vectors, overrides, transformer)
+    chosen = choose_rows(arguments.rows.split(","))
+    runs = [replace(row, seed=seed) for seed in range(arguments.seeds) for row in chosen]
+    rows = [row for row in runs if not lab.result(row)]
     for corpus in {row.corpus for row in rows}:
         lab.prepare_corpus(corpus)
     with ProcessPoolExecutor(arguments.jobs) as pool:
@@ -165,10 +123,10 @@ def main() -> None:
             list(pool.map(lab.prepare_vectors, [v for v in TRAINED_VECTORS if v in needed]))
             for finished in as_completed([pool.submit(lab.run, row) for row in rows]):
                 finished.result()
-                lab.write_tables()
+                write_tables(lab)
         finally:
             pool.shutdown(cancel_futures=True)
-    print(f"\n{lab.write_tables()}")
+    print(f"\n{write_tables(lab)}")
 
 
 if __name__ == "__main__":

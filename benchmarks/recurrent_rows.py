@@ -1,7 +1,8 @@
 """The experiments of docs/recurrent.md: one row for each training run."""
 
-from dataclasses import dataclass, field
 from typing import Any, get_args
+
+from rows import Row
 
 from spacy_mdrnn.nn.cells import CellName
 
@@ -10,18 +11,6 @@ CELLS = get_args(CellName)
 FEATURES = ("capitalisation", "gazetteers", "triggers", "cache")
 TRAINED_VECTORS = ("cbow", "skip-gram", "c-concat")
 STEPS_PER_EPOCH = 240  # as in the configs' batcher
-
-
-@dataclass(frozen=True)
-class Row:
-    name: str  # TABLE/ROW
-    config: str
-    corpus: str  # a named corpus, perhaps with "-heads"
-    vectors: str | None  # a language, or one of TRAINED_VECTORS
-    overrides: dict[str, Any] = field(default_factory=dict)
-    published: float | None = None
-    test: bool = False  # score on the test set too
-    optional: bool = False  # run only when it is asked for by name
 
 
 def _epochs(count: int) -> dict[str, Any]:

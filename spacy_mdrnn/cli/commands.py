@@ -5,14 +5,16 @@ from pathlib import Path
 from typing import Annotated
 
 import spacy
+from spacy.vocab import Vocab
 from typer import Argument, Option
 
 from ..batch import predict as batch
 from ..corpus.convert import Conversion
-from ..corpus.docbin import read_gold
+from ..corpus.docbin import read_gold, write_docbin
 from ..corpus.document import InputError
 from ..corpus.files import written_whole
 from ..corpus.ids import read_ids
+from ..corpus.nest import Nester
 from ..evaluation import report
 from ..pipeline.tokenizer import blank
 from .app import new_app
@@ -78,6 +80,25 @@ def convert(
     verb = "Replaced" if output.exists() else "Wrote"
     conversion.write(output)
     print(*conversion.summary(), f"{verb} {output}", sep="\n")
+
+
+@app.command()
+def nest(
+    input: Annotated[Path, Argument(help="A .spacy file, or a folder of them.")],
+    output: Annotated[Path, Argument(help="The .spacy file to write.")],
+    train: Annotated[
+        Path, Option(help="The training split, which alone gives the lexicon.")
+    ],
+) -> None:
+    """Add inner mentions: the parts of mentions that are mentions in the training set."""
+    if output.suffix != ".spacy":
+        raise InputError(f"{output}: the output's name must end in .spacy.")
+    vocab = Vocab()
+    nester = Nester(read_gold(train, vocab))
+    if not nester.lexicon:
+        raise InputError(f"{train}: holds no mention to build a lexicon from.")
+    write_docbin(output, map(nester, read_gold(input, vocab)))
+    print(*nester.summary(), f"Wrote {output}", sep="\n")
 
 
 @app.command()

@@ -1,7 +1,7 @@
 """Reading `.spacy` files."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from spacy.tokens import Doc, DocBin, Span
@@ -18,7 +18,7 @@ from ..spans.gold import (
     unknown_key,
 )
 from .document import InputError
-from .files import list_files
+from .files import list_files, written_whole
 
 
 def read_docbin(path: Path, vocab: Vocab) -> Iterator[Doc]:
@@ -36,6 +36,12 @@ def read_docbin(path: Path, vocab: Vocab) -> Iterator[Doc]:
                 f"{FORMAT_VERSION}. Upgrade spacy-mdrnn."
             )
         yield doc
+
+
+def write_docbin(path: Path, docs: Iterable[Doc]) -> None:
+    docbin = DocBin(docs=docs, store_user_data=True)
+    with written_whole(path) as partial:
+        partial.write_bytes(docbin.to_bytes())
 
 
 def read_gold(path: Path, vocab: Vocab) -> Iterator[Doc]:

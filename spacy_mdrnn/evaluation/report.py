@@ -12,6 +12,7 @@ from ..corpus.document import InputError
 from ..spans.bare import bare_copy
 from ..spans.gold import GOLD_KEY, filled_layers, layer_name
 from ..spans.outputs import output_layers
+from .proposals import ProposalScores, writing_proposals
 from .scores import Scores
 
 FORMAT_VERSION = 1
@@ -32,10 +33,18 @@ def evaluate(nlp: Language, gold: list[Doc], *, raw: bool, source: str) -> dict[
         for key in output_layers(nlp)
     ]
     inputs = (doc.text if raw else bare_copy(doc, nlp.vocab) for doc in gold)
-    pairs = zip(nlp.pipe(inputs, batch_size=_BATCH_DOCS), gold, strict=True)
-    for pair in tqdm(pairs, total=len(gold), unit=" documents", disable=None, leave=False):
-        for scores in layers:
-            scores.add(Example(*pair))
+    flat_against_all = Scores(None, GOLD_KEY)
+    with writing_proposals(nlp) as proposals:
+        pairs = zip(nlp.pipe(inputs, batch_size=_BATCH_DOCS), gold, strict=True)
+        for pair in tqdm(
+            pairs, total=len(gold), unit=" documents", disable=None, leave=False
+        ):
+            example = Example(*pair)
+            flat_against_all.add(example)
+            for scores in layers:
+                scores.add(example)
+                if scores.predicted_key in proposals:
+                    proposals[scores.predicted_key].add(example, scores.gold_key)
     if not any(scores.documents for scores in layers):
         found = sorted(set().union(*map(filled_layers, gold)))
         raise InputError(
@@ -43,11 +52,17 @@ def evaluate(nlp: Language, gold: list[Doc], *, raw: bool, source: str) -> dict[
             f"It has gold in: {', '.join(found) or 'nothing'}."
         )
     has_sentences = any(len(doc) > 1 and doc.has_annotation("SENT_START") for doc in gold)
+    sections = {_name(scores.predicted_key): _section(scores) for scores in layers}
+    for key, proposed in proposals.items():
+        sections[_name(key)]["proposals"] = _proposal_row(proposed)
+    if "ents" in sections and flat_against_all.inner.tp + flat_against_all.inner.fn:
+        sections["ents"]["all_mentions"] = _row(flat_against_all.total)
+        sections["ents"]["inner"] = _recall_row(flat_against_all.inner)
     return {
         "format_version": FORMAT_VERSION,
         "input": "raw" if raw else "corpus" if has_sentences else "corpus_tokens",
         "documents": len(gold),
-        "scores": {_name(scores.predicted_key): _section(scores) for scores in layers},
+        "scores": sections,
     }
 
 
@@ -63,7 +78,13 @@ def _section(scores: Scores) -> dict[str, Any]:
         **_row(scores.total),
         "labels": {label: _row(prf) for label, prf in sorted(scores.by_label.items())},
         "kinds": _kind_rows(scores),
+        "inner": _recall_row(scores.inner),
     }
+
+
+def _proposal_row(scores: ProposalScores) -> dict[str, Any]:
+    ceiling = _recall_row(scores.reachable)
+    return {**_row(scores.total), "max_length": scores.max_length, "ceiling": ceiling}
 
 
 def _kind_rows(scores: Scores) -> dict[str, dict[str, float]]:
@@ -73,7 +94,11 @@ def _kind_rows(scores: Scores) -> dict[str, dict[str, float]]:
         return {}
     if scores.predicts_kinds:
         return rows
-    return {k: {n: row[n] for n in ("r", "gold", "correct")} for k, row in rows.items()}
+    return {kind: _recall_row(scores.by_kind[kind]) for kind in rows}
+
+
+def _recall_row(prf: PRFScore) -> dict[str, float]:
+    return {"r": prf.recall, "gold": prf.tp + prf.fn, "correct": prf.tp}
 
 
 def _row(prf: PRFScore) -> dict[str, float]:
@@ -93,7 +118,22 @@ def render(report: dict[str, Any]) -> str:
         ]
         if section["kinds"]:
             lines += ["", *_table("kind", list(section["kinds"].items()))]
+        if views := _other_views(section):
+            lines += ["", *_table("", views)]
     return "\n".join(lines)
+
+
+def _other_views(section: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
+    rows = []
+    if "all_mentions" in section:
+        rows.append(("against all nested gold", section["all_mentions"]))
+    if section["inner"]["gold"]:
+        rows.append(("inner mentions", section["inner"]))
+    if proposals := section.get("proposals"):
+        rows.append(("proposals, untyped", proposals))
+        if limit := proposals["max_length"]:
+            rows.append((f"ceiling at {limit} words", proposals["ceiling"]))
+    return rows
 
 
 def _table(title: str, rows: list[tuple[str, dict[str, Any]]]) -> list[str]:

@@ -5,7 +5,7 @@ gold tokens. Here every gold span and every prediction counts.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import spacy
@@ -28,6 +28,7 @@ class Scores:
         # A match must have the right kind too; for a model without kinds, only the label.
         self.by_kind: dict[str, PRFScore] = defaultdict(PRFScore)
         self.predicts_kinds = False
+        self.inner = PRFScore()  # recall on the gold that lies inside a longer mention
 
     @property
     def total(self) -> PRFScore:
@@ -49,6 +50,8 @@ class Scores:
         kinds = [span._.mention_kind if has_kinds else None for span in spans]
         predicted = _by_offset(spans, kinds, solid_offsets(doc))
         self.predicts_kinds |= any(kinds)
+        for match in inner_spans(gold):
+            _count(self.inner, match in predicted)
         for match, kind in gold.items():
             _count(self.by_label[match[2]], match in predicted)
             if kind:
@@ -62,6 +65,16 @@ class Scores:
                 self.by_label[label].fp += 1
             if kind and (match not in gold or gold[match] not in (kind, None)):
                 self.by_kind[kind].fp += 1
+
+
+def inner_spans(spans: Iterable[tuple[int, int, str]]) -> Iterator[tuple[int, int, str]]:
+    """Those that lie inside a longer one."""
+    outer = (0, 0)  # the first extent that reaches as far as any so far
+    for span in sorted(spans, key=lambda span: (span[0], -span[1])):
+        if span[1] > outer[1]:
+            outer = span[:2]
+        elif span[:2] != outer:
+            yield span
 
 
 def _count(score: PRFScore, found: bool) -> None:

@@ -138,7 +138,9 @@ def _check_vectors(request: Request, contextual: torch.Tensor) -> None:
     if has_vector.all():
         return
     tokens = (token for doc in request.docs for token in doc)
-    words = [(t.text, has) for t, has in zip(tokens, has_vector, strict=True) if not t.is_space]
+    words = [
+        (t.text, has) for t, has in zip(tokens, has_vector, strict=True) if not t.is_space
+    ]
     missing = [word for word, has in words if not has]
     if any(map(str.isprintable, missing)) and len(missing) == len(words):
         # This is what a listener gives when there is nothing for it to listen to.

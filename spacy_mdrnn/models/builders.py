@@ -52,7 +52,12 @@ def build_span_proposer(
 ) -> Model:
     head = partial(_propose_classify, propose, classify, tagging_weight)
     return bridge(
-        embed=embed, encode=encode, head=head, kind_weight=kind_weight, tok2vec=tok2vec, proposer_steps=proposer_steps,
+        embed=embed,
+        encode=encode,
+        head=head,
+        kind_weight=kind_weight,
+        tok2vec=tok2vec,
+        proposer_steps=proposer_steps,
     )
 
 

@@ -22,7 +22,9 @@ def build_char_embed(char_width: int, hidden_width: int, dropout: float) -> Char
 
 
 @spacy.registry.architectures("spacy-mdrnn.SentenceEncoder.v1")
-def build_sentence_encoder(word_width: int, sentence_width: int, dropout: float, bfloat16: bool) -> Stage:
+def build_sentence_encoder(
+    word_width: int, sentence_width: int, dropout: float, bfloat16: bool
+) -> Stage:
     return partial(
         SentenceEncoder,
         word_width=word_width,

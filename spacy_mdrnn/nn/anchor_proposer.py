@@ -25,6 +25,8 @@ class AnchorProposer(nn.Module):
         self.samples_per_sentence = samples_per_sentence
         self.candidates_per_gold = candidates_per_gold
         self.output = nn.Linear(sizes.states, 2 * max_length)
+        # Or the untrained model, which spaCy scores too, would propose half of all spans.
+        nn.init.constant_(self.output.bias[1::2], -2.0)
 
     def forward(self, batch: Batch) -> tuple[Tensor, Candidates, Tensor]:
         """Each anchor's two logits (no, yes), its span, and whether it is in its segment.
@@ -44,7 +46,10 @@ class AnchorProposer(nn.Module):
         logits, spans, inside = self(batch)
         logits, extents = logits[inside], torch.stack([part[inside] for part in spans])
         is_gold, is_unknown = (mask[tuple(extents)] for mask in gold_masks(batch, gold))
-        positives, negatives = is_gold.nonzero()[:, 0], (~is_gold & ~is_unknown).nonzero()[:, 0]
+        positives, negatives = (
+            is_gold.nonzero()[:, 0],
+            (~is_gold & ~is_unknown).nonzero()[:, 0],
+        )
 
         rows = len(batch.lengths)
         room = max(round(self.samples_per_sentence * rows) - len(positives), rows)

@@ -33,13 +33,19 @@ class AttentiveClassifier(nn.Module):
     ) -> None:
         super().__init__()
         self.margin = margin
-        self.entity = RaggedLSTM(sizes.words + sizes.contextual, entity_width, bfloat16=bfloat16)
+        self.entity = RaggedLSTM(
+            sizes.words + sizes.contextual, entity_width, bfloat16=bfloat16
+        )
         self.attention = (
             nn.Linear(self.entity.width, sizes.states, bias=False)
             if context == "attention"
             else None
         )
-        self.context = None if context == "none" else RaggedLSTM(sizes.states, context_width, bfloat16=bfloat16)
+        self.context = (
+            None
+            if context == "none"
+            else RaggedLSTM(sizes.states, context_width, bfloat16=bfloat16)
+        )
         self.dropout = nn.Dropout(dropout)
         width = self.entity.width + (0 if self.context is None else self.context.width)
         self.hidden = nn.Linear(width, hidden_width)
@@ -64,7 +70,9 @@ class AttentiveClassifier(nn.Module):
         hinges = (self.margin + logits[index] - logits[index, right][:, None]).relu()
         return (hinges * ~is_right[index]).sum()
 
-    def predict(self, batch: Batch, candidates: Candidates) -> tuple[Tensor, Tensor, Tensor]:
+    def predict(
+        self, batch: Batch, candidates: Candidates
+    ) -> tuple[Tensor, Tensor, Tensor]:
         """The index, label and probability of each candidate that is not rejected."""
         probabilities, classes = self(batch, candidates).softmax(dim=1).max(dim=1)
         index = classes.nonzero()[:, 0]
@@ -81,12 +89,17 @@ class AttentiveClassifier(nn.Module):
         if self.context is None:
             return e
         # C is the sentence's states, closed up over the candidate's own.
-        states, lengths = batch.states.flatten(0, 1), batch.lengths.to(row.device)[row] - sizes
+        states, lengths = (
+            batch.states.flatten(0, 1),
+            batch.lengths.to(row.device)[row] - sizes,
+        )
         padding = places >= lengths[:, None]
         c = starts + (places + sizes[:, None] * (places >= first[:, None])) * ~padding
         a = None
         if self.attention is not None:
             # a = softmax(C W eᵀ) scales the rows of C.
-            logits = (nn.functional.embedding(c, states) @ self.attention(e)[:, :, None])[..., 0]
+            logits = (nn.functional.embedding(c, states) @ self.attention(e)[:, :, None])[
+                ..., 0
+            ]
             a = logits.masked_fill(padding, torch.finfo(logits.dtype).min).softmax(dim=1)
         return torch.cat([self.context.final(states, c, lengths, a), e], dim=1)

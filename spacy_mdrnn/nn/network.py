@@ -59,7 +59,9 @@ class Network(nn.Module):
         if phase == "classifier":
             # What the proposer reads stays as it learned it.
             shared = ("words", "contextual", "states")
-            batch = replace(batch, **{name: getattr(batch, name).detach() for name in shared})
+            batch = replace(
+                batch, **{name: getattr(batch, name).detach() for name in shared}
+            )
         loss = self.head.loss(batch, gold)
         if self.kinds is not None:
             loss = loss + self.kind_weight * self.kinds.loss(batch, gold)
@@ -72,7 +74,8 @@ class Network(nn.Module):
 
     def _encode(self, inputs: Inputs, dropout: float) -> Batch:
         first, *others = (
-            drop_features(mix, dropout, self.training) for mix in inputs.contextual.unbind(2)
+            drop_features(mix, dropout, self.training)
+            for mix in inputs.contextual.unbind(2)
         )
         batch = Batch(
             lengths=inputs.lengths,

@@ -47,7 +47,9 @@ class PooledClassifier(nn.Module):
         # On gold spans the labels also compete, as they do when the best one is chosen.
         return each - (logits.log_softmax(dim=1) * truth).sum()
 
-    def predict(self, batch: Batch, candidates: Candidates) -> tuple[Tensor, Tensor, Tensor]:
+    def predict(
+        self, batch: Batch, candidates: Candidates
+    ) -> tuple[Tensor, Tensor, Tensor]:
         """Index, label and probability: each candidate's best label, and any likely one."""
         labelled = self(batch, candidates).sigmoid()  # (candidates, labels)
         taken = (labelled > 0.5).scatter(1, labelled.argmax(dim=1, keepdim=True), True)

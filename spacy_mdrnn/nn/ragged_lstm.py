@@ -92,10 +92,16 @@ class _Recurrence(torch.autograd.Function):
     def forward(ctx: Any, inputs: Tensor, weights: Tensor, sizes: list[int]) -> Tensor:
         width = weights.shape[2]
         gates = inputs.clone()
-        states, old_states, old_cells, squashed = inputs.new_zeros(4, *inputs.shape[:2], width)
+        states, old_states, old_cells, squashed = inputs.new_zeros(
+            4, *inputs.shape[:2], width
+        )
         h = c = states[:, : sizes[0]]
-        steps = (x.split(sizes, dim=1) for x in (gates, states, old_states, old_cells, squashed))
-        for t, (gate, state, old_state, old_cell, tanh) in enumerate(zip(*steps, strict=True)):
+        steps = (
+            x.split(sizes, dim=1) for x in (gates, states, old_states, old_cells, squashed)
+        )
+        for t, (gate, state, old_state, old_cell, tanh) in enumerate(
+            zip(*steps, strict=True)
+        ):
             if t:
                 old_state.copy_(h[:, : sizes[t]])
                 old_cell.copy_(c[:, : sizes[t]])
@@ -113,7 +119,8 @@ class _Recurrence(torch.autograd.Function):
         i, f, o, g = gates.chunk(4, dim=2)
         # Each gate's slope, to be multiplied by the gradient of the cell or of the state.
         d_gates = torch.cat(
-            [g * i * (1 - i), old_cells * f * (1 - f), tanh * o * (1 - o), i * (1 - g * g)], dim=2
+            [g * i * (1 - i), old_cells * f * (1 - f), tanh * o * (1 - o), i * (1 - g * g)],
+            dim=2,
         )
         parts = (d_states.clone(), o * (1 - tanh * tanh), f, d_gates)
         steps = zip(*(x.split(sizes, dim=1) for x in parts), strict=True)

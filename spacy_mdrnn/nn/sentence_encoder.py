@@ -9,13 +9,23 @@ from .ragged_lstm import RaggedLSTM
 
 class SentenceEncoder(nn.Module):
     def __init__(
-        self, sizes: Sizes, *, word_width: int, sentence_width: int, dropout: float, bfloat16: bool
+        self,
+        sizes: Sizes,
+        *,
+        word_width: int,
+        sentence_width: int,
+        dropout: float,
+        bfloat16: bool,
     ) -> None:
         super().__init__()
         if not (inputs := sizes.words + sizes.features):
-            raise ValueError("SentenceEncoder reads an embed stage, and the model has none.")
+            raise ValueError(
+                "SentenceEncoder reads an embed stage, and the model has none."
+            )
         self.words = RaggedLSTM(inputs, word_width, bfloat16=bfloat16)
-        self.sentence = RaggedLSTM(self.words.width + sizes.contextual, sentence_width, bfloat16=bfloat16)
+        self.sentence = RaggedLSTM(
+            self.words.width + sizes.contextual, sentence_width, bfloat16=bfloat16
+        )
         self.dropout = nn.Dropout(dropout)
         self.width = self.sentence.width
 

@@ -91,7 +91,10 @@ class MentionPipe(StoredPipe):
         docs = list(docs)
         segments = [(i, s) for i, doc in enumerate(docs) for s in self.segmenter(doc)]
         request = bridge.Request(
-            docs=docs, segments=segments, batch_tokens=self.batch_tokens, with_proposals=self.cfg.get("proposals_key") is not None,
+            docs=docs,
+            segments=segments,
+            batch_tokens=self.batch_tokens,
+            with_proposals=self.cfg.get("proposals_key") is not None,
         )
         found: list[list[Scored]] = [[] for _ in docs]
         for (index, segment), spans in zip(

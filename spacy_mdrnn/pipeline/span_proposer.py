@@ -38,7 +38,9 @@ class SpanProposer(MentionPipe):
         labels, threshold = self.labels, self.threshold
         for doc, ranked in zip(docs, scores, strict=True):
             if self.proposals_key is not None:
-                untyped = [Scored(*s[:2], 0, s.score) for s in ranked if s.label == PROPOSAL]
+                untyped = [
+                    Scored(*s[:2], 0, s.score) for s in ranked if s.label == PROPOSAL
+                ]
                 write_group(doc, self.proposals_key, select(untyped, "any"), [""])
                 ranked = [span for span in ranked if span.label != PROPOSAL]
             likely = [span for span in ranked if span.score >= threshold]

@@ -20,7 +20,13 @@ _MIN_PIECES = 8
 
 @spacy.registry.architectures("spacy-mdrnn.Transformer.v1")
 def build_transformer(
-    name: str, sentences: int, max_pieces: int, bfloat16: bool, learn_rate_factor: float, frozen_layers: int, dropout: bool
+    name: str,
+    sentences: int,
+    max_pieces: int,
+    bfloat16: bool,
+    learn_rate_factor: float,
+    frozen_layers: int,
+    dropout: bool,
 ) -> Model:
     shim = _shim(name, sentences, max_pieces, bfloat16, learn_rate_factor, frozen_layers)
     return fine_tuned(shim, sentences=sentences, dropout=dropout)
@@ -42,7 +48,14 @@ def build_frozen_mix(
     return FrozenMix(shim, sentences=sentences, scales=scales)
 
 
-def _shim(name: str, sentences: int, max_pieces: int, bfloat16: bool, factor: float = 0.0, frozen: int = 0) -> Shim:
+def _shim(
+    name: str,
+    sentences: int,
+    max_pieces: int,
+    bfloat16: bool,
+    factor: float = 0.0,
+    frozen: int = 0,
+) -> Shim:
     if sentences < 1 or max_pieces < _MIN_PIECES:
         raise ValueError(
             f"A transformer needs sentences >= 1 and max_pieces >= {_MIN_PIECES}, not "
@@ -56,7 +69,11 @@ def _shim(name: str, sentences: int, max_pieces: int, bfloat16: bool, factor: fl
             'Run: pip install "spacy-mdrnn[transformers]"'
         ) from None
     return TransformerShim(
-        name, max_pieces=max_pieces, bfloat16=bfloat16, learn_rate_factor=factor, frozen_layers=frozen
+        name,
+        max_pieces=max_pieces,
+        bfloat16=bfloat16,
+        learn_rate_factor=factor,
+        frozen_layers=frozen,
     )
 
 

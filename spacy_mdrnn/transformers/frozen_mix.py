@@ -43,7 +43,9 @@ class FrozenMix(Model):
             raw = shim.word_vectors(missing, all_layers=True, in_training=in_training)
         computed = [torch.layer_norm(x, x.shape[2:]) * _LAYER_RMS for x in raw]
         if cache is not None:
-            computed = [cache.put(p.words, x) for p, x in zip(missing, computed, strict=True)]
+            computed = [
+                cache.put(p.words, x) for p, x in zip(missing, computed, strict=True)
+            ]
         fresh, device = iter(computed), shim.transformer.device
         return [(next(fresh) if x is None else x).to(device).float() for x in found]
 
@@ -61,7 +63,9 @@ def _init(model: FrozenMix, X: Any = None, Y: Any = None) -> None:
     model.set_param("W", model.ops.alloc2f(len(model.scales), config.num_hidden_layers + 1))
 
 
-def _forward(model: FrozenMix, docs: list[Doc], is_train: bool) -> tuple[list[Any], Callable]:
+def _forward(
+    model: FrozenMix, docs: list[Doc], is_train: bool
+) -> tuple[list[Any], Callable]:
     device = get_shim(model).transformer.device
     weights = xp2torch(model.get_param("W").copy(), requires_grad=is_train, device=device)
     scales = weights.new_tensor(model.scales)

@@ -27,7 +27,13 @@ _TOKENIZING = threading.Lock()  # a Rust tokenizer refuses a second thread
 
 class TransformerShim(HFShim):
     def __init__(
-        self, name: str, *, max_pieces: int, bfloat16: bool, learn_rate_factor: float, frozen_layers: int
+        self,
+        name: str,
+        *,
+        max_pieces: int,
+        bfloat16: bool,
+        learn_rate_factor: float,
+        frozen_layers: int,
     ) -> None:
         super().__init__(HFObjects(None, None, None))
         self.name = name
@@ -138,7 +144,9 @@ class TransformerShim(HFShim):
         """Each word is read as if after a space, so a text's spacing changes nothing."""
         texts = [" " + unicodedata.normalize("NFC", word) for word in words]
         with _TOKENIZING:
-            encoded = self._hfmodel.tokenizer(texts, add_special_tokens=False, verbose=False)
+            encoded = self._hfmodel.tokenizer(
+                texts, add_special_tokens=False, verbose=False
+            )
         return [ids[:_PIECES_PER_WORD] or [self._unknown] for ids in encoded["input_ids"]]
 
     def _pad(self, windows: list[Window]) -> dict[str, Tensor]:

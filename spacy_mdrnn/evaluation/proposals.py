@@ -1,0 +1,58 @@
+"""How good a proposer's untyped candidates are, and how good they could be."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from spacy.language import Language
+from spacy.scorer import PRFScore
+from spacy.training import Example
+
+from ..spans.gold import read_layer
+from ..spans.offsets import solid_offsets
+
+
+class ProposalScores:
+    """Extents only. `max_length` is the most words that the proposer can offer."""
+
+    def __init__(self, key: str, max_length: int | None) -> None:
+        self.key = key
+        self.max_length = max_length
+        self.total = PRFScore()
+        self.reachable = PRFScore()
+
+    def add(self, example: Example, gold_key: str | None) -> None:
+        if (layer := read_layer(example.reference, gold_key)) is None:
+            return
+        offsets = solid_offsets(example.reference)
+        gold = {(offsets[span.start], offsets[span.end]) for span in layer.spans}
+        unknown = [(offsets[start], offsets[end]) for start, end in layer.unknown]
+        own = solid_offsets(example.predicted)
+        proposed = {(own[s.start], own[s.end]) for s in example.predicted.spans[self.key]}
+        self.total.tp += len(proposed & gold)
+        self.total.fn += len(gold - proposed)
+        self.total.fp += sum(
+            not any(left <= start and end <= right for left, right in unknown)
+            for start, end in proposed - gold
+        )
+        for span in layer.spans:
+            words = sum(not token.is_space for token in span)
+            fits = self.max_length is None or words <= self.max_length
+            self.reachable.tp += fits
+            self.reachable.fn += not fits
+
+
+@contextmanager
+def writing_proposals(nlp: Language) -> Iterator[dict[str | None, ProposalScores]]:
+    """Within the block, every proposer writes its candidates. Gives their scores by layer."""
+    pipes: list[Any] = [pipe for _, pipe in nlp.pipeline if hasattr(pipe, "proposals_key")]
+    silent = [pipe for pipe in pipes if pipe.proposals_key is None]
+    try:
+        for pipe in silent:
+            pipe.proposals_key = f"{pipe.spans_key}_proposals"
+        yield {
+            p.spans_key: ProposalScores(p.proposals_key, p.max_span_length) for p in pipes
+        }
+    finally:
+        for pipe in silent:
+            pipe.proposals_key = None
