@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import spacy
 from spacy.training import Example
-from spacy.util import filter_spans, fix_random_seed, load_config
+from spacy.util import filter_spans, fix_random_seed, load_config, load_model_from_config
 from thinc.api import Adam
 
 ROOT = Path(__file__).parent.parent
@@ -139,3 +139,24 @@ def from_config(name, nlp=None, **settings):
     component = config["components"]["mention_detector"]
     nlp.add_pipe(component.pop("factory"), config=component)
     return nlp
+
+
+def from_whole_config(name, **overrides):
+    """An untrained pipeline from a shipped config. `a__b=` overrides `a.b`."""
+    overrides = {key.replace("__", "."): value for key, value in overrides.items()}
+    config = load_config(ROOT / f"configs/{name}.cfg", overrides, interpolate=True)
+    return load_model_from_config(config, auto_fill=True)
+
+
+def small_mgepn(transformer=None, **settings):
+    """The overrides of a narrow MGEPN without dropout. `a__b=` is its `model.a.b`."""
+    sizes = {
+        "embed": ["char_width", "hidden_width"],
+        "encode": ["word_width", "sentence_width"],
+        "classify": ["entity_width", "context_width", "hidden_width"],
+    }
+    model = {f"{stage}__{name}": 24 for stage, names in sizes.items() for name in names}
+    model |= {f"{stage}__dropout": 0.0 for stage in sizes}
+    model |= {"propose__samples_per_sentence": 99, "tok2vec__max_pieces": 16, **settings}
+    overrides = {f"components__span_proposer__model__{k}": v for k, v in model.items()}
+    return {**overrides, "paths__transformer": transformer and str(transformer)}

@@ -20,6 +20,7 @@ ROOMS = {
     "training": {"corpus", "spans"},
     "evaluation": {"corpus", "spans"},
     "pipeline": {"models", "spans"},
+    "transformers": {"spans"},
     "vectors": set(),
     "batch": {"corpus", "spans"},
 }
@@ -45,13 +46,13 @@ def test_every_registered_name_has_an_entry_point_and_is_documented():
         "span_proposer",
     }
     points = [
-        p for p in distribution("spacy-mdrnn").entry_points if p.group.startswith("spacy_")
+        p for p in distribution("spacy-mdrnn").entry_points if p.group != "console_scripts"
     ]
     assert {point.name for point in points} == names
     reference = (ROOT / "docs/reference.md").read_text("utf-8")
     for point in points:
         assert callable(point.load())
-        assert point.name in getattr(spacy.registry, point.group.removeprefix("spacy_"))
+        assert point.name in getattr(spacy.registry, point.group.partition("_")[2])
         assert f"`{point.name}`" in reference
 
 

@@ -110,7 +110,8 @@ def _mixes(tok2vec: Model | None) -> int:
 def _forward(model: Model, request: Request, is_train: bool) -> tuple[Any, Callable]:
     shim, tok2vec = get_shim(model), model.maybe_get_ref("tok2vec")
     lengths = [len(doc) for doc in request.docs]
-    contextual = torch.zeros(sum(lengths), 0, device=shim.device)
+    shape = _mixes(tok2vec), shim.spec.contextual_width
+    contextual = torch.zeros(sum(lengths), shape[0] * shape[1], device=shim.device)
     # A listener's backprop must be called even for a batch that teaches us nothing, or
     # the shared encoder loses the gradients of its other listeners.
     uses_tok2vec = tok2vec is not None and sum(lengths) > 0
@@ -127,7 +128,7 @@ def _forward(model: Model, request: Request, is_train: bool) -> tuple[Any, Calla
                 gradient = torch.zeros_like(contextual)
             backprop_tok2vec([torch2xp(part) for part in gradient.split(lengths)])
 
-    mixes = contextual.unflatten(1, (_mixes(tok2vec), shim.spec.contextual_width))
+    mixes = contextual.unflatten(1, shape)
     if is_train:
         return _learn(shim, request, mixes, model.attrs["dropout_rate"]), backprop
     return _predict(shim, request, mixes), backprop

@@ -24,7 +24,7 @@ class RaggedLSTM(nn.Module):
     def __init__(self, input_width: int, hidden_width: int, *, bfloat16: bool) -> None:
         super().__init__()
         self.width = 2 * hidden_width
-        self.bfloat16 = bfloat16
+        self.trains_in_bfloat16 = bfloat16
         self.input = nn.Parameter(torch.empty(2, 4 * hidden_width, input_width))
         self.recurrent = nn.Parameter(torch.empty(2, 4 * hidden_width, hidden_width))
         self.bias = nn.Parameter(torch.zeros(2, 1, 4 * hidden_width))
@@ -61,7 +61,7 @@ class RaggedLSTM(nn.Module):
     def _run(
         self, words: Tensor, index: Tensor, packing: _Packing, scale: Tensor | None
     ) -> Tensor:
-        dtype = torch.bfloat16 if self.bfloat16 and self.training else words.dtype
+        dtype = torch.bfloat16 if self.trains_in_bfloat16 and self.training else words.dtype
         used, rows = index[packing.sequence, packing.place].unique(return_inverse=True)
         weights = self.input.flatten(0, 1).to(dtype)
         projected = nn.functional.linear(words.index_select(0, used).to(dtype), weights)

@@ -1,6 +1,6 @@
 """What the fine-tuned and the frozen transformer share, as Thinc models over Docs."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, cast
 
 import torch
@@ -44,5 +44,5 @@ def embed_docs(
     return [torch2xp(part) for part in vectors.detach().split(lengths)], backprop
 
 
-def _chunks(passages: Iterable[Passage]) -> Iterator[list[Passage]]:
+def _chunks(passages: Iterable[Passage]) -> Iterable[list[Passage]]:
     return minibatch_by_words(passages, _WORDS_AT_ONCE, get_length=lambda p: len(p.words))

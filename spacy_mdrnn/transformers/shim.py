@@ -84,7 +84,7 @@ class TransformerShim(HFShim):
         """And the embeddings under them, so that the backward pass can stop above."""
         depth = self._model.config.num_hidden_layers
         lists = (m for m in self._model.modules() if isinstance(m, torch.nn.ModuleList))
-        layers = next((modules for modules in lists if len(modules) == depth), [])
+        layers: Any = next((modules for modules in lists if len(modules) == depth), [])
         if not 0 < self.frozen_layers < len(layers):
             raise ValueError(
                 f"frozen_layers is {self.frozen_layers}, but {self.name} has {len(layers)} "

@@ -7,7 +7,8 @@ from torch.nn.functional import gelu, softplus
 from spacy_mdrnn.nn.batch import Batch, Sizes
 from spacy_mdrnn.nn.bilstm import BiLSTM
 from spacy_mdrnn.nn.biluo_decoder import BiluoDecoder
-from spacy_mdrnn.nn.boundary_proposer import BoundaryProposer, Candidates
+from spacy_mdrnn.nn.boundary_proposer import BoundaryProposer
+from spacy_mdrnn.nn.candidates import Candidates
 from spacy_mdrnn.nn.pooled_classifier import PooledClassifier
 from spacy_mdrnn.spans.records import Labelled, Target
 
@@ -35,7 +36,7 @@ def test_bilstm_reads_each_segment_alone(batch):
     for row, length in enumerate(LENGTHS):
         x = torch.cat([batch.words, batch.contextual, batch.features], dim=2)[row, :length]
         layers = []
-        for forwards, backwards in zip(encoder.forwards, encoder.backwards, strict=True):
+        for forwards, backwards in (layer.children() for layer in encoder.layers):
             layers.append(
                 x := torch.cat([forwards(x)[0], backwards(x.flip(0))[0].flip(0)], dim=1)
             )
