@@ -149,9 +149,11 @@ commands:
 
   # It always runs, and itself keeps the rows that are finished.
   - name: experiments
-    help: "Run the recurrent paper's experiments, and write their tables"
+    help: "Run both papers' experiments, and write their tables"
     script:
       - >-
         python benchmarks/papers.py --data "${vars.data}" --rows "${vars.rows}"
         --jobs ${vars.jobs} --steps ${vars.steps} --vectors-en "${vars.vectors_en}"
-        --vectors-nl "${vars.vectors_nl}" --output training/papers
+        --vectors-nl "${vars.vectors_nl}" --seeds ${vars.seeds}
+        --transformer "${vars.transformer}" --bfloat16 ${vars.bfloat16}
+        --output training/papers
