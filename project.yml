@@ -5,8 +5,9 @@ description: >-
   `python -m spacy project run all . --vars.corpus litbank`.
 
 vars:
-  # sample, litbank, gum, dutch, conll2003, or any other name for your own files:
-  # train.*, dev.* and test.*, in the data folder or in its subfolder of that name.
+  # sample, litbank, litbank-mentions, gum, dutch, conll2003, ace2005, ontonotes, or any
+  # other name for your own files: train.*, dev.* and test.*, in the data folder or in its
+  # subfolder of that name.
   corpus: "sample"
   # litbank, gum and dutch are downloaded into this folder if it lacks them.
   data: "assets"
@@ -27,6 +28,11 @@ vars:
   name: "mentions"
   version: "0.1.0"
   text: "The mayor of Ghent met her."
+  # For the step `extend`: a trained pipeline, the folder to write, and the labels that the
+  # corpus was annotated for, if not all and if it does not say so itself.
+  source: "training/sample/combined"
+  extended: "training/extended"
+  covers: ""
   # For the workflow `papers`: see docs/experiments.md.
   rows: "all"
   seeds: 1
@@ -101,6 +107,15 @@ commands:
       - corpus/${vars.corpus}/dev.spacy
     outputs:
       - training/${vars.corpus}/span_proposer/model-best
+
+  # It always runs. It lists no outputs, so that nothing touches a folder that it refuses.
+  - name: extend
+    help: "Optional: go on training --vars.source on the converted corpus, with any new labels"
+    script:
+      - >-
+        python -m spacy_mdrnn.cli.project extend "${vars.source}" corpus/${vars.corpus}
+        "${vars.extended}" --covers "${vars.covers}" --steps ${vars.steps}
+        --gpu-id ${vars.gpu_id}
 
   - name: assemble
     help: "Join the two components in one pipeline"

@@ -18,7 +18,8 @@ from spacy_mdrnn.cli.commands import nest
 from spacy_mdrnn.cli.project import convert
 from spacy_mdrnn.cli.vectors import vectors as make_vectors
 from spacy_mdrnn.corpus.files import written_whole
-from spacy_mdrnn.corpus.splits import CORPORA, SPLITS
+from spacy_mdrnn.corpus.splits import CORPORA
+from spacy_mdrnn.corpus.writing import SPLITS
 from spacy_mdrnn.vectors.train import Method
 
 VECTOR_EPOCHS = 3

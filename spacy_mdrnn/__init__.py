@@ -3,6 +3,9 @@
 spaCy finds everything through entry points, so programs need not import this package.
 """
 
+from .corpus.document import Document, InputError, Mention
+from .corpus.source import Source
+
 # These modules register names. A saved pipeline may use any of them.
 from .evaluation import scores as _scores  # noqa: F401
 from .models import builders as _builders  # noqa: F401
@@ -16,4 +19,4 @@ from .training import reader as _reader  # noqa: F401
 from .training import schedules as _schedules  # noqa: F401
 from .transformers import builders as _transformer_builders  # noqa: F401
 
-__all__ = ["MentionDetector", "SpanProposer"]
+__all__ = ["Document", "InputError", "Mention", "MentionDetector", "Source", "SpanProposer"]

@@ -4,7 +4,7 @@ import sys
 import pytest
 import spacy
 import torch
-from helpers import FACTORIES, MARKED, ROOT, gold_doc, trained
+from helpers import FACTORIES, MARKED, ROOT, gold_doc, load, trained
 from hypothesis import settings
 from spacy.tokens import DocBin
 
@@ -84,6 +84,6 @@ def convert(cli, tmp_path):
         if fails:
             assert not list(tmp_path.glob("*out.spacy*"))
             return printed
-        return list(DocBin().from_disk(output).get_docs(spacy.blank("en").vocab)), printed
+        return load(output), printed
 
     return run

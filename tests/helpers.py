@@ -7,6 +7,8 @@ from pathlib import Path
 
 import numpy as np
 import spacy
+from spacy.cli.train import train
+from spacy.tokens import DocBin
 from spacy.training import Example
 from spacy.util import filter_spans, fix_random_seed, load_config, load_model_from_config
 from thinc.api import Adam
@@ -104,6 +106,18 @@ def found(doc, key):
     return pairs(doc.spans[key])
 
 
+def load(path):
+    return list(DocBin().from_disk(path).get_docs(spacy.blank("en").vocab))
+
+
+def write(folder, files):
+    """Each file's content is text or bytes. Gives the folder."""
+    for name, content in files.items():
+        (path := folder / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return folder
+
+
 def weights(pipe):
     return pipe.model.shims[0].weights()
 
@@ -160,3 +174,11 @@ def small_mgepn(transformer=None, **settings):
     model |= {"propose__samples_per_sentence": 99, "tok2vec__max_pieces": 16, **settings}
     overrides = {f"components__span_proposer__model__{k}": v for k, v in model.items()}
     return {**overrides, "paths__transformer": transformer and str(transformer)}
+
+
+def train_briefly(name, corpus):
+    """Trains a converted corpus's config for two steps, and gives the model's labels."""
+    overrides = {f"paths.{split}": f"{corpus}/{split}.spacy" for split in ("train", "dev")}
+    overrides |= {"training.max_steps": 2, "training.eval_frequency": 2}
+    train(f"{corpus}/{name}.cfg", f"{corpus}/model", overrides=overrides)
+    return spacy.load(f"{corpus}/model/model-best").get_pipe(name).labels

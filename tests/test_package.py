@@ -28,11 +28,12 @@ ROOMS = {
 
 @pytest.mark.parametrize("room", ROOMS)
 def test_import_directions(room):
-    for path in (ROOT / "spacy_mdrnn" / room).glob("*.py"):
+    for path in (ROOT / "spacy_mdrnn" / room).rglob("*.py"):
+        to_package = len(path.relative_to(ROOT).parts) - 1
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             if isinstance(node, ast.ImportFrom):
                 top = (node.module or "").split(".")[0]
-                assert node.level != 2 or top in ROOMS[room], path
+                assert node.level != to_package or top in ROOMS[room], path
                 assert top != "spacy_mdrnn", path
                 assert room != "nn" or top not in ("spacy", "thinc"), path
 

@@ -1,36 +1,59 @@
 """The records that `predict` reads, without any gold that their files hold."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..corpus.convert import Conversion
-from ..corpus.docbin import read_docbin
-from ..corpus.files import json_records, read_lines, read_text, without_surrogates
-from ..spans.bare import bare_copy
-from ..spans.gold import gold_attrs
+from ..corpus.align import Aligner
+from ..corpus.fields import objects, sampled
+from ..corpus.files import without_surrogates
+from ..corpus.json_stream import is_json, sample
+from ..corpus.options import ReadOptions
+from ..corpus.reading import read_documents
+from ..corpus.source import BOM, Source
+from ..corpus.tally import Tally
+from ..corpus.walk import find_sources
 
 # What the pipeline is given, and the fields that go to the output.
 Record = tuple[str | Doc, dict[str, Any]]
 
+_TEXTS = (".txt", ".md")
+_JSON = (".jsonl", ".ndjson", ".json")
+# Annotations beside a text, and the settings of their tool.
+_STANDOFF = (".ann", ".conf", ".xml")
 
-def read_records(path: Path, name: str, nlp: Language, encoding: str) -> Iterator[Record]:
+
+def read_records(
+    path: Path, output: Path, nlp: Language, encoding: str
+) -> Iterator[Record]:
+    options = ReadOptions(encoding=encoding, skip_invalid=True)
+    for source in find_sources(path, options, Tally(), output):
+        if not (source.suffix in _STANDOFF and source.beside & {".ann", ".sgm"}):
+            yield from _records(source, nlp)
+
+
+def _records(source: Source, nlp: Language) -> Iterator[Record]:
     """Plain text is one record a file. A corpus keeps its tokens and sentences."""
-    suffix = path.suffix.lower()
-    if suffix in (".txt", ".md"):
-        text = read_text(path, encoding)
-        yield text, {"id": name, "text": text}
-    elif suffix in (".jsonl", ".ndjson", ".json"):
-        for _, fields in json_records(path, read_lines(path, encoding)):
-            yield without_surrogates(fields["text"]), fields
+    if source.suffix in _TEXTS:
+        text = source.text().removeprefix(BOM)
+        yield text, {"id": str(source.relative), "text": text}
+    elif source.suffix in _JSON and _has_texts(source):
+        for record in objects(source):
+            text = record.need(str, "text")
+            yield without_surrogates(text), {**record.value, "text": text}
     else:
-        if suffix == ".spacy":
-            docs = read_docbin(path, nlp.vocab)
-        else:
-            docs = Conversion(path, nlp, encoding=encoding, allow_empty=True).docs()
-        for number, doc in enumerate(docs, 1):
-            id = gold_attrs(doc).get("id", f"{name}:{number}")
-            yield bare_copy(doc, nlp.vocab), {"id": id, "text": doc.text}
+        align = Aligner(source.tally)
+        for document in read_documents(source):
+            doc = align(replace(document, mentions=None, skipped=[]), nlp)
+            yield doc, {"id": document.id, **document.fields, "text": document.text}
+
+
+def _has_texts(source: Source) -> bool:
+    """Or else it is an export, such as Label Studio's, that a format's reader knows."""
+    if not is_json(source):
+        return bool(source.head())
+    return not sample(source) or any(r.get("text") is not None for r in sampled(source))

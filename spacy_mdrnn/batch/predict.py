@@ -1,6 +1,6 @@
-"""Running a pipeline over files, to JSONL."""
+"""Running a pipeline over files."""
 
-import json
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -11,45 +11,43 @@ from spacy.training.batchers import minibatch_by_words
 from tqdm import tqdm
 
 from ..corpus.document import InputError
-from ..corpus.files import list_files, written_whole
 from ..spans.outputs import output_layers
 from .inputs import read_records
+from .outputs import WRITERS, Output, Predicted, choose_output
 
 _BATCH_CHARACTERS = 200_000
 
 
 def predict(
-    nlp: Language, source: Path, output: Path, *, encoding: str = "utf-8"
+    nlp: Language,
+    source: Path,
+    output: Path,
+    *,
+    encoding: str = "utf-8",
+    format: Output | None = None,
 ) -> tuple[int, int]:
     """Write every record with its spans. Returns the counts of records and of spans."""
     if output.resolve() == source.resolve():
         raise InputError(f"{output}: is the input. Name another file to write.")
     layers = output_layers(nlp)
-    files, _ = list_files(source, exclude=[output])
-    folder = source if source.is_dir() else source.parent
-    records = (
-        record
-        for file in files
-        for record in read_records(file, file.relative_to(folder).as_posix(), nlp, encoding)
-    )
+    counts: Counter[str] = Counter()
     batches = minibatch_by_words(
-        records, _BATCH_CHARACTERS, get_length=lambda record: len(record[1]["text"]) + 1
+        read_records(source, output, nlp, encoding),
+        _BATCH_CHARACTERS,
+        get_length=lambda record: len(record[1]["text"]) + 1,
     )
-    n_records = n_spans = 0
-    with (
-        written_whole(output) as partial,
-        # Half an emoji has no UTF-8 form; this handler writes its JSON escape.
-        partial.open("w", encoding="utf-8", errors="backslashreplace") as stream,
-        tqdm(unit=" words", unit_scale=True, disable=None, leave=False) as progress,
-    ):
-        for batch in batches:
-            for doc, fields in nlp.pipe(batch, as_tuples=True):
-                record = {**fields, **_predictions(doc, fields["text"], layers)}
-                stream.write(json.dumps(record, ensure_ascii=False) + "\n")
-                n_records += 1
-                n_spans += len(record["spans"])
-                progress.update(len(doc))
-    return n_records, n_spans
+
+    def predicted() -> Predicted:
+        with tqdm(unit=" words", unit_scale=True, disable=None, leave=False) as progress:
+            for batch in batches:
+                for doc, fields in nlp.pipe(batch, as_tuples=True):
+                    record = {**fields, **_predictions(doc, fields["text"], layers)}
+                    counts.update(records=1, spans=len(record["spans"]))
+                    progress.update(len(doc))
+                    yield doc, record
+
+    WRITERS[choose_output(output, format)](predicted(), output)
+    return counts["records"], counts["spans"]
 
 
 def _predictions(doc: Doc, text: str, layers: list[str | None]) -> dict[str, Any]:

@@ -1,8 +1,19 @@
 """Command lines with plain help and plain errors."""
 
 import sys
+from typing import Annotated, Any
 
 import typer
+
+ModelName = Annotated[
+    str, typer.Argument(help="A pipeline's folder, or an installed one's name.")
+]
+Encoding = Annotated[str, typer.Option(help="The encoding of the input, such as latin-1.")]
+
+
+def flag(name: str, help: str) -> Any:
+    """An option without a --no- twin."""
+    return typer.Option(name, help=help)
 
 
 def run(app: typer.Typer, name: str) -> None:

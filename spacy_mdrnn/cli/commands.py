@@ -1,32 +1,36 @@
 """The commands of `spacy-mdrnn`."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
 import spacy
+from spacy.language import Language
+from spacy.tokens import Doc
 from spacy.vocab import Vocab
 from typer import Argument, Option
 
 from ..batch import predict as batch
+from ..batch.outputs import Output
 from ..corpus.convert import Conversion
 from ..corpus.docbin import read_gold, write_docbin
 from ..corpus.document import InputError
 from ..corpus.files import written_whole
-from ..corpus.ids import read_ids
 from ..corpus.nest import Nester
+from ..corpus.options import ReadOptions
+from ..corpus.profile import Profile
+from ..corpus.profile_report import describe
+from ..corpus.splits import splits_among
 from ..evaluation import report
 from ..pipeline.tokenizer import blank
-from .app import new_app
+from .app import Encoding, ModelName, new_app
 from .configs import shipped_configs
+from .convert import convert
+from .extend import extend
 from .vectors import vectors
 
 app = new_app("Convert corpora for, evaluate and run spacy-mdrnn pipelines.")
-
-ModelName = Annotated[
-    str, Argument(help="A pipeline's folder, or an installed one's name.")
-]
-Encoding = Annotated[str, Option(help="The encoding of the input, such as latin-1.")]
 
 
 @app.command()
@@ -46,40 +50,36 @@ def init(
     print(f"Wrote {path}")
 
 
+app.command()(convert)
+
+
 @app.command()
-def convert(
-    input: Annotated[Path, Argument(help="A file or a folder: columns, CoNLL-U or JSONL.")],
-    output: Annotated[Path, Argument(help="The .spacy file to write.")],
-    lang: Annotated[str, Option(help="The language whose tokenizer splits JSONL.")] = "en",
+def inspect(
+    data: Annotated[
+        list[Path],
+        Argument(help="Files or folders: .spacy, or what convert reads. Each is a split."),
+    ],
+    lang: Annotated[str, Option(help="The language whose tokenizer will be used.")] = "en",
     encoding: Encoding = "utf-8",
-    ids: Annotated[
-        str | None,
-        Option(
-            metavar="FILE[#HEADING]",
-            help="Keep only the documents listed here, by id or by file name.",
-        ),
-    ] = None,
-    allow_empty: Annotated[
-        bool, Option("--allow-empty", help="Accept an input that has no mention.")
-    ] = False,
-    heads: Annotated[
-        bool, Option("--heads", help="Write each mention's head in place of its extent.")
-    ] = False,
 ) -> None:
-    """Convert annotations: all mentions to spans["mg"], the outermost to ents."""
-    if output.suffix != ".spacy":
-        raise InputError(f"{output}: the output's name must end in .spacy.")
+    """Say what a corpus holds, what is wrong with it, and which component fits."""
+    nlp = blank(lang)
+    profiles = {}
+    for path in splits_among(data):
+        profiles[str(path)] = Profile(_gold(path, nlp, encoding), nlp)
+    print(describe(profiles))
+
+
+def _gold(data: Path, nlp: Language, encoding: str) -> Iterator[Doc]:
+    if data.suffix == ".spacy" or any(data.rglob("*.spacy")):
+        yield from read_gold(data, nlp.vocab)
+        return
+    options = ReadOptions(encoding=encoding)
     conversion = Conversion(
-        input,
-        blank(lang),
-        encoding=encoding,
-        ids=None if ids is None else read_ids(ids),
-        allow_empty=allow_empty,
-        heads=heads,
+        path=data, make_nlp=lambda: nlp, options=options, allow_empty=True
     )
-    verb = "Replaced" if output.exists() else "Wrote"
-    conversion.write(output)
-    print(*conversion.summary(), f"{verb} {output}", sep="\n")
+    yield from conversion.docs()
+    print(*conversion.summary(), "", sep="\n")
 
 
 @app.command()
@@ -116,12 +116,7 @@ def evaluate(
 ) -> None:
     """Score a pipeline: precision, recall and F1 for each label, by exact match."""
     nlp = spacy.load(model)
-    if data.suffix == ".spacy" or any(data.rglob("*.spacy")):
-        gold = list(read_gold(data, nlp.vocab))
-    else:
-        conversion = Conversion(data, nlp, encoding=encoding, allow_empty=True)
-        gold = list(conversion.docs())
-        print(*conversion.summary(), "", sep="\n")
+    gold = list(_gold(data, nlp, encoding))
     scores = report.evaluate(nlp, gold, raw=raw, source=str(data))
     print(report.render(scores))
     if output is not None:
@@ -137,12 +132,17 @@ def predict(
         Path,
         Argument(help="A file or a folder: .txt, .jsonl, .spacy, or what convert reads."),
     ],
-    output: Annotated[Path, Argument(help="The JSONL file to write.")],
+    output: Annotated[Path, Argument(help="The file to write, or brat's folder.")],
     encoding: Encoding = "utf-8",
+    format: Annotated[
+        Output | None, Option(help="By default csv or spacy for such a name, else jsonl.")
+    ] = None,
 ) -> None:
     """Find mentions, and write each record with its fields and its spans."""
-    records, spans = batch.predict(spacy.load(model), input, output, encoding=encoding)
+    nlp = spacy.load(model)
+    records, spans = batch.predict(nlp, input, output, encoding=encoding, format=format)
     print(f"Wrote {records:,} records with {spans:,} spans to {output}")
 
 
+app.command()(extend)
 app.command()(vectors)

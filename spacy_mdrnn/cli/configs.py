@@ -1,8 +1,11 @@
-"""Finding the shipped configs."""
+"""Finding the shipped configs, and shortening one."""
 
 from pathlib import Path
 
+from thinc.api import Config
+
 _PACKAGE = Path(__file__).parent.parent
+_EVALUATIONS = 4
 
 
 def shipped_configs() -> dict[str, Path]:
@@ -10,3 +13,9 @@ def shipped_configs() -> dict[str, Path]:
     installed = _PACKAGE / "configs"
     folder = installed if installed.is_dir() else _PACKAGE.parent / "configs"
     return {path.stem: path for path in sorted(folder.glob("*.cfg"))}
+
+
+def set_steps(config: Config, steps: int) -> None:
+    # spaCy scores only at multiples of eval_frequency: the last step must be one.
+    every = -(-steps // _EVALUATIONS)
+    config["training"].update(max_steps=every * _EVALUATIONS, eval_frequency=every)

@@ -12,21 +12,25 @@ from spacy.cli.package import package as write_package
 from spacy.tokens import Doc
 from thinc.api import Config
 
+from ..corpus.convert import Conversion
 from ..corpus.document import InputError
 from ..corpus.download import DOWNLOADS, GITHUB, download
 from ..corpus.files import written_whole
-from ..corpus.splits import CORPORA, find_splits
+from ..corpus.options import ReadOptions
+from ..corpus.splits import CORPORA, Layout, find_splits
+from ..pipeline.tokenizer import blank
 from ..spans.gold import GOLD_KEY, layer_name
 from ..vectors.train import Method
 from . import commands
 from .app import new_app, run
-from .configs import shipped_configs
+from .configs import set_steps, shipped_configs
+from .convert import write
+from .extend import EXTEND_STEPS
 
 app = new_app("Steps of the spaCy project. Run them with `spacy project run`.")
 
 _AUTO = "auto"
 _SAMPLE_STEPS = 1200
-_EVALUATIONS = 4
 _PIP = [sys.executable, "-m", "pip", "--quiet"]
 _OFFLINE = ["--no-index", "--no-deps", "--no-build-isolation"]
 
@@ -54,33 +58,35 @@ def convert(
     if heads.lower() not in ("true", "false"):
         raise InputError(f"--vars.heads takes true or false, not {heads!r}.")
     as_heads = heads.lower() == "true"
-    if corpus in DOWNLOADS and not (data / CORPORA[corpus].folder).exists():
-        print(f"Downloading {corpus} into {data}")
-        download(corpus, data, host)
+    layout = CORPORA.get(corpus, Layout(corpus))
+    if (name := _downloaded_as(layout)) and not (data / layout.folder).exists():
+        print(f"Downloading {name} into {data}")
+        download(name, data, host)
     lang = _language(corpus, lang)
     if steps == _AUTO and corpus == "sample":
         steps = str(_SAMPLE_STEPS)
 
-    for name, (source, ids) in find_splits(corpus, data).items():
+    for name, (source, ids) in find_splits(corpus, data, heads=as_heads).items():
         target = output / f"{name}.spacy"
-        if source.suffix == ".spacy":
-            if as_heads:
-                raise InputError(
-                    f"{source}: heads come from annotation files, not from .spacy."
-                )
+        if source.suffix == ".spacy" and not as_heads:
             with written_whole(target) as partial:
                 shutil.copyfile(source, partial)
-        else:
-            commands.convert(
-                source, target, lang=lang, encoding=encoding, ids=ids, heads=as_heads
-            )
+            continue
+        conversion = Conversion(
+            path=source,
+            make_nlp=lambda: blank(lang),
+            options=ReadOptions(format=layout.format, encoding=encoding),
+            labels=layout.label_rules(),
+            ids=ids,
+            heads=as_heads,
+            pretokenized=layout.pretokenized,
+        )
+        write(conversion, target)
     for path in shipped_configs().values():
         config = Config().from_disk(path, interpolate=False)
         config["nlp"]["lang"] = lang
         if steps != _AUTO and "training" in config:
-            # spaCy scores only at multiples of eval_frequency: the last step must be one.
-            every = -(-int(steps) // _EVALUATIONS)
-            config["training"].update(max_steps=every * _EVALUATIONS, eval_frequency=every)
+            set_steps(config, int(steps))
         with written_whole(output / path.name) as partial:
             config.to_disk(partial, interpolate=False)
 
@@ -96,6 +102,25 @@ def vectors(
 ) -> None:
     """Train or load word vectors, in the corpus's language."""
     commands.vectors(text, output, method, _language(corpus, lang), encoding=encoding)
+
+
+@app.command()
+def extend(
+    source: str,
+    corpus: Path,
+    output: Path,
+    covers: str = "",
+    steps: str = _AUTO,
+    gpu_id: int = -1,
+) -> None:
+    """Go on training a pipeline on a converted corpus."""
+    length = EXTEND_STEPS if steps == _AUTO else int(steps)
+    train, dev = corpus / "train.spacy", corpus / "dev.spacy"
+    commands.extend(source, train, dev, output, [covers], length, gpu_id)
+
+
+def _downloaded_as(layout: Layout) -> str | None:
+    return next((name for name in DOWNLOADS if CORPORA[name].folder == layout.folder), None)
 
 
 def _language(corpus: str, lang: str) -> str:

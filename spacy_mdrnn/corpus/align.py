@@ -1,7 +1,8 @@
 """The one aligner: from a reader's Document to a Doc, counting all that it changes."""
 
-from collections import Counter
-from dataclasses import dataclass, field
+import unicodedata
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
@@ -11,106 +12,171 @@ from spacy.tokens import Doc, Span, SpanGroup
 from ..spans.gold import FORMAT_VERSION, GOLD_KEY, VERSION_ATTR, set_flat_layer, unknown_key
 from ..spans.overlap import reading_order
 from .document import Document, Mention
+from .files import without_surrogates
+from .offsets import inside_word
+from .options import Misaligned
+from .tally import DUPLICATE, Tally
+
+Extents = list[tuple[int, int]]
 
 
-@dataclass
-class Tally:
-    """What a conversion read, and what became of it."""
+class Aligner:
+    """Also keeps the counts that show whether the tokenizer and the offsets suit."""
 
-    documents: int = 0
-    unannotated: int = 0
-    sentences: int = 0
-    tokens: int = 0
-    read: int = 0
-    not_in_ents: int = 0
-    split: int = 0
-    trimmed: int = 0
-    labels: Counter[str] = field(default_factory=Counter)
-    kinds: Counter[str] = field(default_factory=Counter)
-    skipped: Counter[str] = field(default_factory=Counter)
+    def __init__(self, tally: Tally, misaligned: Misaligned = Misaligned.SPLIT) -> None:
+        self._tally = tally
+        self._policy = misaligned
+        self.judged = 0  # mentions that were held to the tokens
+        self.misaligned = 0  # of those, the ones with an edge inside a token
+        self.unspaced = 0  # of those, the ones in a script without spaces
+        self.one_short = 0  # mentions that end one letter before their word does
 
-    @property
-    def kept(self) -> int:
-        return self.labels.total()
+    def __call__(self, document: Document, nlp: Language) -> Doc:
+        tally, text = self._tally, without_surrogates(document.text)
+        if document.tokens is None:
+            tokens = [(token.idx, token.idx + len(token)) for token in nlp.tokenizer(text)]
+        else:
+            tokens = list(_with_gaps(document.tokens, text))
+        skipped = list(document.skipped)
+        mentions = self._settle(document.mentions or [], text, tokens, skipped)
+        for mention, reason in skipped:
+            tally.skip(mention, text, reason)
+        for mention in mentions:
+            tally.keep(mention, text)
 
-
-def align(document: Document, nlp: Language, tally: Tally) -> Doc:
-    """Make the gold Doc. A token that holds the edge of a mention is split there."""
-    mentions = _clean(document, tally)
-    doc = _make_doc(document, mentions, nlp, tally)
-    tally.documents += 1
-    tally.tokens += len(doc)
-    if document.sentence_starts is not None:
-        tally.sentences += sum(token.is_sent_start is True for token in doc)
-    if document.mentions is None:
-        tally.unannotated += 1
+        doc = _make_doc(text, _cut(tokens, mentions), document.sentence_starts, nlp)
+        tally.documents += 1
+        tally.tokens += len(doc)
+        if document.sentence_starts is not None:
+            tally.sentences += int((doc.to_array("SENT_START") == 1).sum())
+        if document.mentions is None:
+            tally.note(
+                "documents have no annotation, and are neither learned from nor scored"
+            )
+            return doc
+        unknown = [mention for mention, reason in skipped if reason != DUPLICATE]
+        unknown += [Mention(start, end, "") for start, end in document.unknown]
+        _annotate(
+            doc, document, mentions, [m for m in unknown if text[m.start : m.end].strip()]
+        )
+        tally.note(
+            "mentions overlap another, so are in spans['mg'] but not in ents",
+            count=len(mentions) - len(doc.ents),
+        )
         return doc
 
-    mentions.sort(key=reading_order)
-    spans = _to_spans(doc, mentions)
-    unknown = _to_spans(doc, [m for m, _ in document.skipped if m.start < m.end])
-    attrs: dict[str, Any] = {
-        VERSION_ATTR: FORMAT_VERSION,
-        "id": document.id,
-        "domain": document.domain,
-    }
-    if any(mention.kind for mention in mentions):
-        attrs["kinds"] = [mention.kind for mention in mentions]
-    doc.spans[GOLD_KEY] = SpanGroup(doc, name=GOLD_KEY, attrs=attrs, spans=spans)
-    if unknown:
-        doc.spans[unknown_key(GOLD_KEY)] = unknown
-    set_flat_layer(doc)
-    tally.labels.update(mention.label for mention in mentions)
-    tally.kinds.update(mention.kind for mention in mentions if mention.kind)
-    tally.not_in_ents += len(spans) - len(doc.ents)
-    return doc
+    def _settle(
+        self,
+        given: list[Mention],
+        text: str,
+        tokens: Extents,
+        skipped: list[tuple[Mention, str]],
+    ) -> list[Mention]:
+        """Trim the mentions, hold them to the tokens, and merge duplicates."""
+        starts, ends = [start for start, _ in tokens], [end for _, end in tokens]
+        mentions: dict[tuple[int, int, str], Mention] = {}
+        for mention in given:
+            words = text[mention.start : mention.end]
+            if not words.strip() or not mention.label:
+                skipped.append(
+                    (mention, "only whitespace" if mention.label else "no label")
+                )
+                continue
+            if words != words.strip():
+                extent = (
+                    mention.end - len(words.lstrip()),
+                    mention.start + len(words.rstrip()),
+                )
+                mention = mention.repaired("whitespace trimmed from an edge", *extent)
+            first, last = _covering(starts, ends, mention)
+            self.judged += 1
+            if (whole := (starts[first], ends[last])) != mention[:2]:
+                self._count_misaligned(mention, text)
+                if self._policy == Misaligned.SKIP:
+                    skipped.append((mention, "an edge inside a token"))
+                    continue
+                if self._policy == Misaligned.EXPAND:
+                    mention = mention.repaired("expanded to whole tokens", *whole)
+                else:
+                    mention = mention.repaired("a token split at an edge", *mention[:2])
+            if mention[:3] in mentions:
+                skipped.append((mention, DUPLICATE))
+            else:
+                mentions[mention[:3]] = mention
+        return sorted(mentions.values(), key=reading_order)
+
+    def _count_misaligned(self, mention: Mention, text: str) -> None:
+        self.misaligned += 1
+        script = unicodedata.name(text[mention.start], "")
+        if script.startswith(
+            ("CJK", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR")
+        ):
+            self.unspaced += 1
+        elif inside_word(text, mention.end) and not inside_word(text, mention.end + 1):
+            self.one_short += not inside_word(text, mention.start)
 
 
-def _clean(document: Document, tally: Tally) -> list[Mention]:
-    """Trim whitespace from the mentions' edges, and merge duplicates."""
-    tally.read += len(document.mentions or ()) + len(document.skipped)
-    tally.skipped.update(reason for _, reason in document.skipped)
-    mentions: dict[tuple[int, int, str], Mention] = {}
-    for start, end, label, kind, _ in document.mentions or ():
-        text = document.text[start:end]
-        mention = Mention(end - len(text.lstrip()), start + len(text.rstrip()), label, kind)
-        if not text.strip():
-            tally.skipped["only whitespace"] += 1
-        elif mention[:3] in mentions:
-            tally.skipped["duplicate"] += 1
-        else:
-            tally.trimmed += text != text.strip()
-            mentions[mention[:3]] = mention
-    return list(mentions.values())
+def _with_gaps(tokens: Extents, text: str) -> Iterator[tuple[int, int]]:
+    """What lies between given tokens is a token too, but for one space after each."""
+    at = 0
+    for start, end in [*tokens, (len(text), len(text))]:
+        at += 0 < at < start and text[at] == " "
+        yield from (
+            extent for extent in ((at, start), (start, end)) if extent[0] < extent[1]
+        )
+        at = end
 
 
-def _make_doc(
-    document: Document, mentions: list[Mention], nlp: Language, tally: Tally
-) -> Doc:
-    text, tokens = document.text, document.tokens
-    if tokens is None:
-        tokens = [(token.idx, token.idx + len(token)) for token in nlp.tokenizer(text)]
+def _covering(starts: list[int], ends: list[int], mention: Mention) -> tuple[int, int]:
+    """The first and the last token that hold any of the mention."""
+    return bisect_right(ends, mention.start), bisect_left(starts, mention.end) - 1
+
+
+def _cut(tokens: Extents, mentions: list[Mention]) -> Extents:
     edges = {edge for token in tokens for edge in token}
-    tally.split += sum(not edges.issuperset(mention[:2]) for mention in mentions)
-    cuts = {edge for mention in mentions for edge in mention[:2]} - edges
-    pieces = [
+    if not (cuts := sorted({edge for mention in mentions for edge in mention[:2]} - edges)):
+        return tokens
+    return [
         piece
         for start, end in tokens
-        for piece in pairwise([start, *sorted(cuts.intersection(range(start, end))), end])
+        for piece in pairwise(
+            [start, *cuts[bisect_left(cuts, start) : bisect_left(cuts, end)], end]
+        )
     ]
-    following = [*(start for start, _ in pieces[1:]), len(text)]
-    starts = document.sentence_starts
+
+
+def _make_doc(text: str, tokens: Extents, sentences: set[int] | None, nlp: Language) -> Doc:
+    following = [*(start for start, _ in tokens[1:]), len(text)]
     return Doc(
         nlp.vocab,
-        words=[text[start:end] for start, end in pieces],
-        spaces=[end < after for (_, end), after in zip(pieces, following, strict=False)],
+        words=[text[start:end] for start, end in tokens],
+        spaces=[end < after for (_, end), after in zip(tokens, following, strict=False)],
         sent_starts=None
-        if starts is None
-        else [start == 0 or start in starts for start, _ in pieces],
+        if sentences is None
+        else [start == 0 or start in sentences for start, _ in tokens],
     )
 
 
-def _to_spans(doc: Doc, mentions: list[Mention]) -> list[Span]:
-    first = {token.idx: token.i for token in doc}
-    last = {token.idx + len(token): token.i for token in doc}
-    return [Span(doc, first[m.start], last[m.end] + 1, m.label) for m in mentions]
+def _annotate(
+    doc: Doc, document: Document, mentions: list[Mention], unknown: list[Mention]
+) -> None:
+    starts = [token.idx for token in doc]
+    ends = [token.idx + len(token) for token in doc]
+
+    def to_span(mention: Mention) -> Span:
+        first, last = _covering(starts, ends, mention)
+        return Span(doc, first, last + 1, mention.label)
+
+    id, domain = (
+        name and without_surrogates(name) for name in (document.id, document.domain)
+    )
+    attrs: dict[str, Any] = {VERSION_ATTR: FORMAT_VERSION, "id": id, "domain": domain}
+    if any(mention.kind for mention in mentions):
+        attrs["kinds"] = [mention.kind for mention in mentions]
+    if document.covers is not None:
+        attrs["covers"] = sorted(set(document.covers))
+    spans = list(map(to_span, mentions))
+    doc.spans[GOLD_KEY] = SpanGroup(doc, name=GOLD_KEY, attrs=attrs, spans=spans)
+    if unknown:
+        doc.spans[unknown_key(GOLD_KEY)] = list(map(to_span, unknown))
+    set_flat_layer(doc)

@@ -22,8 +22,12 @@ from .files import list_files, written_whole
 
 
 def read_docbin(path: Path, vocab: Vocab) -> Iterator[Doc]:
+    return load_docs(path.read_bytes(), str(path), vocab)
+
+
+def load_docs(content: bytes, path: str, vocab: Vocab) -> Iterator[Doc]:
     try:
-        docbin = DocBin().from_bytes(path.read_bytes())
+        docbin = DocBin().from_bytes(content)
     except (ValueError, KeyError, TypeError, zlib.error):
         raise InputError(
             f"{path}: not a .spacy file. `spacy-mdrnn convert` makes one."

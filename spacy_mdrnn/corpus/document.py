@@ -1,7 +1,10 @@
 """What every reader gives: text, perhaps tokens, and mentions by character offset."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
+from unicodedata import normalize
+
+from .limits import DOCUMENT_TOKENS
 
 
 class InputError(ValueError):
@@ -10,24 +13,37 @@ class InputError(ValueError):
 
 class Mention(NamedTuple):
     start: int
-    end: int
+    end: int  # exclusive
     label: str
     kind: str | None = None  # one of KINDS
     head: tuple[int, int] | None = None
+    place: str = ""  # the file, and the line or record
+    text: str | None = None  # as the file states it
+    repairs: tuple[str, ...] = ()
+
+    def repaired(self, reason: str, start: int, end: int) -> "Mention":
+        return self._replace(start=start, end=end, repairs=(*self.repairs, reason))
+
+    def without_extent(self) -> "Mention":
+        """For a skipped mention that is to make no region unknown."""
+        return self._replace(start=0, end=0, head=None)
 
 
 @dataclass(kw_only=True)
 class Document:
-    id: str
     text: str = ""
+    # None is an unannotated document; an empty list is a true negative.
+    mentions: list[Mention] | None = None
+    id: str | None = None  # None takes the file's name
+    domain: str | None = None
     # None leaves tokens to the tokenizer, and sentences to the segmenter.
     tokens: list[tuple[int, int]] | None = None
     sentence_starts: set[int] | None = None  # by character offset
-    # None is an unannotated document; an empty list is a true negative.
-    mentions: list[Mention] | None = None
-    # Mentions that are no single stretch of text, each with its reason.
+    # Mentions that cannot be kept, each with its reason. Their extents become unknown.
     skipped: list[tuple[Mention, str]] = field(default_factory=list)
-    domain: str | None = None
+    unknown: list[tuple[int, int]] = field(default_factory=list)  # further such regions
+    covers: list[str] | None = None  # the labels that were annotated, if not all
+    fields: dict[str, Any] = field(default_factory=dict)  # for `predict` to pass on
 
 
 class TokenText:
@@ -41,25 +57,38 @@ class TokenText:
         self._pieces: list[str] = []
         self._length = 0
 
+    @property
+    def is_full(self) -> bool:
+        return len(self.tokens) >= DOCUMENT_TOKENS
+
     def start_sentence(self) -> None:
         self._sentence_starts.add(self._length)
 
     def add_token(self, word: str, *, space_after: bool = True) -> None:
+        """An empty word counts in token offsets, and is no token of the document."""
+        word = normalize("NFC", word)
         self.tokens.append((self._length, self._length + len(word)))
-        self._pieces.append(word + " " * space_after)
+        self._pieces.append(word + " " * (space_after and bool(word)))
         self._length += len(self._pieces[-1])
 
-    def mention(self, start: int, end: int, label: str) -> Mention:
-        """The mention on the tokens from `start` to the exclusive `end`."""
-        return Mention(self.tokens[start][0], self.tokens[end - 1][1], label)
+    def add_sentence(self, words: list[str]) -> None:
+        self.start_sentence()
+        for word in words:
+            self.add_token(word)
 
-    def document(self, id: str, *, domain: str | None = None) -> Document:
+    def mention(self, start: int, end: int, label: str, place: str = "") -> Mention:
+        """The mention on the tokens from `start` to the exclusive `end`."""
+        return Mention(self.tokens[start][0], self.tokens[end - 1][1], label, place=place)
+
+    def document(
+        self, id: str | None = None, *, domain: str | None = None, annotated: bool = True
+    ) -> Document:
         return Document(
             id=id,
-            text="".join(self._pieces)[: self.tokens[-1][1]],
-            tokens=self.tokens,
+            text="".join(self._pieces)[: self.tokens[-1][1]] if self.tokens else "",
+            tokens=[(start, end) for start, end in self.tokens if start < end],
             sentence_starts=self._sentence_starts,
-            mentions=self.mentions,
+            mentions=self.mentions if annotated else None,
             skipped=self.skipped,
             domain=domain,
         )

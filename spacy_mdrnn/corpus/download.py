@@ -32,14 +32,22 @@ class _Download(NamedTuple):
 DOWNLOADS = {
     "litbank": _Download(
         [
-            _Archive("dbamman/litbank", "3e50db0f", {"entities/tsv/*.tsv": "entities/tsv"}),
+            _Archive(
+                "dbamman/litbank",
+                "3e50db0f",
+                {
+                    "entities/tsv/*.tsv": "entities/tsv",
+                    "coref/brat/*_brat.ann": "coref/brat",
+                    "coref/brat/*_brat.txt": "coref/brat",
+                },
+            ),
             _Archive(
                 "dbamman/NAACL2019-literary-entities",
                 "403ddf6",
                 {"*train.ids": "", "*dev.ids": "", "*test.ids": ""},
             ),
         ],
-        "28a32f734ad9d5bb50b3dce4b7313883c17a128ae8ab1dc706c174526bddf993",
+        "b08be1f3c531cd650baad35b18d98278caa2b293aa1bd0ff3ec3c1daa21d2327",
     ),
     "gum": _Download(
         [

@@ -1,13 +1,11 @@
-"""Finding, reading and writing users' files."""
+"""Listing users' files, and writing output whole or not at all."""
 
-import json
 import os
 import re
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from typing import Any
+from pathlib import Path, PurePath
 
 from .document import InputError
 
@@ -26,48 +24,16 @@ def list_files(path: Path, *, exclude: Iterable[Path] = ()) -> tuple[list[Path],
     files = [
         file
         for file in found
-        if file.resolve() not in excluded
-        and not any(p.startswith((".", "__MACOSX")) for p in file.relative_to(path).parts)
+        if not is_hidden(file.relative_to(path))
+        and not any(file.resolve().is_relative_to(other) for other in excluded)
     ]
     if not files:
         raise InputError(f"{path}: the folder holds no file to read.")
     return files, len(found) - len(files)
 
 
-def read_text(path: Path, encoding: str = "utf-8") -> str:
-    """A file's text, without a byte order mark, and with its line ends as they are."""
-    try:
-        return path.read_bytes().decode(encoding).removeprefix("\ufeff")
-    except UnicodeDecodeError as error:
-        raise InputError(
-            f"{path}, byte {error.start}: not valid {encoding}. Name the file's "
-            "encoding with --encoding, such as latin-1, cp1252 or utf-16."
-        ) from None
-    except LookupError:
-        raise InputError(f"--encoding {encoding}: no such encoding.") from None
-
-
-def read_lines(path: Path, encoding: str = "utf-8") -> list[str]:
-    # Not splitlines(), which also splits at characters that a token or a text may hold.
-    return read_text(path, encoding).replace("\r\n", "\n").replace("\r", "\n").split("\n")
-
-
-def json_records(path: Path, lines: list[str]) -> Iterator[tuple[int, dict[str, Any]]]:
-    """The line number and object of each JSONL record. Every one has a string `text`."""
-    for number, line in enumerate(lines, 1):
-        if not line.strip():
-            continue
-        place = f"{path}, line {number}"
-        try:
-            record = json.loads(line)
-        except json.JSONDecodeError as error:
-            raise InputError(
-                f"{place}, column {error.colno}: not valid JSON ({error.msg}). "
-                "JSONL has one whole object on each line."
-            ) from None
-        if not isinstance(record, dict) or not isinstance(record.get("text"), str):
-            raise InputError(f'{place}: expected an object with a string under "text".')
-        yield number, record
+def is_hidden(path: PurePath) -> bool:
+    return any(part.startswith((".", "__MACOSX")) for part in path.parts)
 
 
 def without_surrogates(text: str) -> str:
@@ -91,14 +57,19 @@ def written_whole(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def folder_written_whole(path: Path) -> Iterator[Path]:
-    """Give a temporary folder, which becomes `path` (absent or empty) if the block succeeds."""
+    """Give a temporary folder, which replaces `path` only if the block succeeds.
+
+    The caller has made sure that what `path` holds may go.
+    """
     path = path.resolve()
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    earlier = partial.with_suffix(".earlier")
     partial.mkdir(parents=True)
     try:
         yield partial
         if path.exists():
-            path.rmdir()
+            path.rename(earlier)
         partial.rename(path)
+        shutil.rmtree(earlier, ignore_errors=True)
     finally:
         shutil.rmtree(partial, ignore_errors=True)

@@ -70,8 +70,9 @@ def to_heads(document: Document) -> tuple[Document, int]:
         shortest = min(sharing, key=lambda mention: mention.end - mention.start)
         for mention in sharing:
             if mention[:2] == shortest[:2]:
-                mentions.append(Mention(start, end, mention.label, mention.kind))
+                mentions.append(mention._replace(start=start, end=end))
             else:
                 # The shorter one stands for both, so no region becomes unknown.
-                skipped.append((Mention(0, 0, mention.label), "a shorter one has its head"))
+                lost = mention._replace(text=document.text[mention.start : mention.end])
+                skipped.append((lost.without_extent(), "a shorter one has its head"))
     return replace(document, mentions=mentions, skipped=skipped), headless

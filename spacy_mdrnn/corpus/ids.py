@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from .document import InputError
-from .files import read_lines
+from .source import Source
 
 
 def read_ids(source: str) -> set[str]:
@@ -15,7 +15,7 @@ def read_ids(source: str) -> set[str]:
         raise InputError(f"{name}: no such list of ids.")
     sections: dict[str | None, set[str]] = {None: set()}
     ids = sections[None]
-    for line in map(str.strip, read_lines(Path(name))):
+    for line in (line.strip() for _, line in Source(Path(name)).lines()):
         if line.startswith("#"):
             ids = sections.setdefault(line.lstrip("# "), set())
         elif line:

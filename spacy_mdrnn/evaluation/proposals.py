@@ -29,6 +29,8 @@ class ProposalScores:
         unknown = [(offsets[start], offsets[end]) for start, end in layer.unknown]
         own = solid_offsets(example.predicted)
         proposed = {(own[s.start], own[s.end]) for s in example.predicted.spans[self.key]}
+        if layer.covers is not None:  # any other may be a mention with another label
+            proposed &= gold
         self.total.tp += len(proposed & gold)
         self.total.fn += len(gold - proposed)
         self.total.fp += sum(

@@ -49,6 +49,10 @@ class Scores:
         has_kinds = any(layer.kinds) or not gold
         kinds = [span._.mention_kind if has_kinds else None for span in spans]
         predicted = _by_offset(spans, kinds, solid_offsets(doc))
+        if layer.covers is not None:
+            predicted = {
+                span: kind for span, kind in predicted.items() if span[2] in layer.covers
+            }
         self.predicts_kinds |= any(kinds)
         for match in inner_spans(gold):
             _count(self.inner, match in predicted)

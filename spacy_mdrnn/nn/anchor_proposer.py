@@ -63,9 +63,11 @@ class AnchorProposer(nn.Module):
         false = negatives[margins.topk(min(limit, int((margins > 0).sum()))).indices]
         return loss, Candidates(*extents[:, torch.cat([positives, false])])
 
-    def predict(self, batch: Batch) -> tuple[Candidates, Tensor]:
-        """The candidates and their probabilities."""
+    def predict(
+        self, batch: Batch, floor: float | None = None
+    ) -> tuple[Candidates, Tensor]:
+        """The candidates and their probabilities. `floor` overrules the least of those."""
         logits, spans, inside = self(batch)
         probabilities = logits.softmax(dim=3)[..., 1] * inside
-        chosen = likely(probabilities, batch.lengths, 0.5)
+        chosen = likely(probabilities, batch.lengths, floor or 0.5)
         return Candidates(*(part[chosen] for part in spans)), probabilities[chosen]

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from ..spans.records import Target
 from .batch import Batch, Sizes
 from .candidates import Candidates, gold_labels
+from .coverage import uncovered_labels
 from .ragged_lstm import RaggedLSTM
 
 Context = Literal["attention", "plain", "none"]
@@ -66,6 +67,12 @@ class AttentiveClassifier(nn.Module):
         labels = gold_labels(candidates, gold, logits.shape[1] - 1).bool()
         is_right = torch.cat([~labels.any(dim=1, keepdim=True), labels], dim=1)
         index, right = is_right.nonzero(as_tuple=True)
+        if (uncovered := uncovered_labels(gold, labels.shape[1], logits)) is not None:
+            # Outside the gold, an uncovered label is as right as a rejection.
+            merged = nn.functional.pad(uncovered[candidates.row], (1, 0), value=True)
+            is_right = is_right | (merged & is_right[:, :1])
+            best = logits.masked_fill(~is_right, -torch.inf).argmax(dim=1)
+            right = torch.where(right == 0, best[index], right)
         # Σ over the wrong classes of max(0, Δ + wrong − right)
         hinges = (self.margin + logits[index] - logits[index, right][:, None]).relu()
         return (hinges * ~is_right[index]).sum()

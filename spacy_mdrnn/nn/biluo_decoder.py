@@ -17,10 +17,12 @@ _FAINT = 0.01  # a label this much less likely than the best is left out
 class BiluoDecoder(nn.Module):
     def __init__(self, sizes: Sizes) -> None:
         super().__init__()
+        self.n_labels = sizes.labels
         self.output = tag_layer(sizes.states, count_tags(sizes.labels))
 
     def loss(self, batch: Batch, gold: Sequence[Target]) -> Tensor:
-        return tag_loss(self.output(batch.states), gold_tags(batch, gold, span_tags))
+        tags = gold_tags(batch, gold, span_tags)
+        return tag_loss(self.output(batch.states), tags, gold, self.n_labels)
 
     def predict(self, batch: Batch) -> Found:
         """The extents of the best legal path, each with the labels that it might have.

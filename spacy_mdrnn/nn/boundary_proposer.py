@@ -53,10 +53,12 @@ class BoundaryProposer(nn.Module):
         chosen[known_logits.detach().topk(count, sorted=False).indices] = True
         return loss, Candidates(*known.nonzero()[chosen].unbind(dim=1))
 
-    def predict(self, batch: Batch) -> tuple[Candidates, Tensor]:
-        """The candidates and their probabilities."""
+    def predict(
+        self, batch: Batch, floor: float | None = None
+    ) -> tuple[Candidates, Tensor]:
+        """The candidates and their probabilities. `floor` overrules the least of those."""
         probabilities = self(batch).sigmoid()
-        chosen = likely(probabilities, batch.lengths, self.min_probability)
+        chosen = likely(probabilities, batch.lengths, floor or self.min_probability)
         return Candidates(*chosen.nonzero(as_tuple=True)), probabilities[chosen]
 
 

@@ -16,6 +16,7 @@ class MemmDecoder(nn.Module):
 
     def __init__(self, sizes: Sizes) -> None:
         super().__init__()
+        self.n_labels = sizes.labels
         n_tags = count_tags(sizes.labels)
         self.output = tag_layer(sizes.states, n_tags)
         self.start = nn.Parameter(torch.zeros(n_tags))
@@ -26,7 +27,9 @@ class MemmDecoder(nn.Module):
         # A word cannot be judged without the tag before it.
         after_unknown = nn.functional.pad(tags[:, :-1] == UNKNOWN, (1, 0))
         logits = self.output(batch.states) + self._prior(tags)
-        return tag_loss(logits, tags.masked_fill(after_unknown, UNKNOWN))
+        return tag_loss(
+            logits, tags.masked_fill(after_unknown, UNKNOWN), gold, self.n_labels
+        )
 
     def predict(self, batch: Batch) -> Found:
         scores = self.output(batch.states)  # (batch, tokens, tags)

@@ -9,9 +9,11 @@ from torch import Tensor, nn
 from ..spans.records import Target
 from .batch import Batch, Sizes
 from .candidates import Candidates, gold_labels
+from .coverage import uncovered_labels
 
 # Attention logits stay within this bound, so their exponentials need no shifting.
 _ATTENTION_BOUND = 8.0
+_CERTAIN_NO = -1e4
 
 
 class PooledClassifier(nn.Module):
@@ -41,6 +43,9 @@ class PooledClassifier(nn.Module):
     def loss(self, batch: Batch, candidates: Candidates, gold: Sequence[Target]) -> Tensor:
         logits = self(batch, candidates)
         truth = gold_labels(candidates, gold, logits.shape[1])
+        if (uncovered := uncovered_labels(gold, logits.shape[1], logits)) is not None:
+            # Such a label is taken for a certain no, which costs and teaches nothing.
+            logits = logits.masked_fill(uncovered[candidates.row], _CERTAIN_NO)
         each = nn.functional.binary_cross_entropy_with_logits(
             logits, truth, reduction="sum"
         )

@@ -11,7 +11,10 @@ from .attentive_classifier import AttentiveClassifier
 from .batch import Batch, Found, Sizes
 from .biluo_decoder import BiluoDecoder
 from .boundary_proposer import BoundaryProposer
+from .candidates import Candidates
 from .pooled_classifier import PooledClassifier
+
+_PLAUSIBLE = 0.2  # a score, which is the root of a product of two probabilities
 
 
 class ProposeClassify(nn.Module):
@@ -31,7 +34,10 @@ class ProposeClassify(nn.Module):
         self.tagger = BiluoDecoder(sizes) if tagging_weight else None
 
     def loss(self, batch: Batch, gold: Sequence[Target]) -> Tensor:
-        loss, candidates = self.proposer.loss(batch, gold)
+        if any(target.covered is not None for target in gold):
+            loss, candidates = self._propose_partial(batch, gold)
+        else:
+            loss, candidates = self.proposer.loss(batch, gold)
         if batch.phase == "classifier":
             return self.classifier.loss(batch, candidates, gold)
         if batch.phase == "joint":
@@ -40,8 +46,37 @@ class ProposeClassify(nn.Module):
             loss = loss + self.tagging_weight * self.tagger.loss(batch, gold)
         return loss
 
-    def predict(self, batch: Batch) -> Found:
-        candidates, proposed = self.proposer.predict(batch)
+    def _propose_partial(
+        self, batch: Batch, gold: Sequence[Target]
+    ) -> tuple[Tensor, Candidates]:
+        """The proposer knows no labels, so it cannot leave the uncovered ones aside.
+
+        What the model takes for a mention with such a label is unknown to the proposer.
+        The classifier still learns there that the covered labels are wrong.
+        """
+        with torch.no_grad():
+            found = self.predict(batch, _PLAUSIBLE**2)
+        targets, spared = [], []
+        for row, (target, spans) in enumerate(zip(gold, found, strict=True)):
+            extents = [
+                (start, end)
+                for start, end, label, score, _ in spans
+                if target.covered is not None
+                and label not in target.covered
+                and score > _PLAUSIBLE
+                and not any(
+                    left <= start and end <= right for left, right in target.unknown
+                )
+            ]
+            targets.append(target._replace(unknown=target.unknown + extents))
+            spared += [(row, start, end - 1) for start, end in extents]
+        loss, candidates = self.proposer.loss(batch, targets)
+        chosen = torch.stack(list(candidates), dim=1)
+        both = torch.cat([chosen, chosen.new_tensor(spared).view(-1, 3)]).unique(dim=0)
+        return loss, Candidates(*both.unbind(dim=1))
+
+    def predict(self, batch: Batch, floor: float | None = None) -> Found:
+        candidates, proposed = self.proposer.predict(batch, floor)
         index, labels, labelled = self.classifier.predict(batch, candidates)
         scores = (proposed[index] * labelled).sqrt()
         if batch.with_proposals:

@@ -16,6 +16,7 @@ class RecurrentDecoder(nn.Module):
         self, sizes: Sizes, *, cell: CellName, hidden_width: int, decoding_window: int
     ) -> None:
         super().__init__()
+        self.n_labels = sizes.labels
         self.decoding_window = decoding_window
         self.cell = Cell(
             cell,
@@ -37,7 +38,8 @@ class RecurrentDecoder(nn.Module):
         for _ in range(min(self.decoding_window, projected.shape[1] - 1)):
             before = nn.functional.pad(cell.feed(states), (0, 0, 1, -1))
             states = cell.step(projected, before)
-        return tag_loss(cell.logits(states), gold_tags(batch, gold, span_tags))
+        tags = gold_tags(batch, gold, span_tags)
+        return tag_loss(cell.logits(states), tags, gold, self.n_labels)
 
     def predict(self, batch: Batch) -> Found:
         cell = self.cell

@@ -10,6 +10,7 @@ from ..spans import bio
 from ..spans.overlap import outermost
 from ..spans.records import Target
 from .batch import Batch, Found
+from .coverage import uncovered_labels
 
 UNKNOWN = -1
 
@@ -28,7 +29,19 @@ def gold_tags(
     return torch.from_numpy(tags).to(batch.states.device)
 
 
-def tag_loss(logits: Tensor, tags: Tensor) -> Tensor:
+def tag_loss(logits: Tensor, tags: Tensor, gold: Sequence[Target], labels: int) -> Tensor:
+    """Where a label is not covered, a word outside the gold may have any of its tags."""
+    if (uncovered := uncovered_labels(gold, labels, logits)) is not None:
+        open_tags = uncovered.repeat_interleave((logits.shape[2] - 1) // labels, dim=1)
+        # P(O) becomes P(O or an uncovered tag), and on such a word those tags leave.
+        merged = open_tags[:, None] & (tags == 0)[:, :, None]
+        outside, others = logits[:, :, :1], logits[:, :, 1:]
+        either = torch.cat([outside, others.masked_fill(~merged, -torch.inf)], dim=2)
+        parts = (
+            either.logsumexp(dim=2, keepdim=True),
+            others.masked_fill(merged, -torch.inf),
+        )
+        logits = torch.cat(parts, dim=2)
     return nn.functional.cross_entropy(
         logits.flatten(0, 1), tags.flatten(), ignore_index=UNKNOWN, reduction="sum"
     )

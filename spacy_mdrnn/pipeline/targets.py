@@ -31,7 +31,11 @@ def make_targets(
         )
     firsts = [segment.tokens[0] for segment in segments]
     lasts = [segment.tokens[-1] for segment in segments]
-    targets = [Target([], [], []) for _ in segments]
+    covers = gold.covers
+    covered = (
+        None if covers is None else frozenset(labels[k] for k in covers if k in labels)
+    )
+    targets = [Target([], [], [], covered) for _ in segments]
 
     def place(start: int, end: int, label: int | None, kind: str | None) -> str | None:
         """Mark gold tokens in each segment that they touch. Says why if none holds them."""

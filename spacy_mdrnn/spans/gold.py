@@ -50,6 +50,7 @@ class Annotation(NamedTuple):
     spans: list[Span]
     unknown: list[tuple[int, int]]
     kinds: list[str | None]  # one for each span
+    covers: list[str] | None  # the labels that were annotated, if not all
 
 
 def read_layer(doc: Doc, spans_key: str | None) -> Annotation | None:
@@ -63,7 +64,20 @@ def read_layer(doc: Doc, spans_key: str | None) -> Annotation | None:
         unknown = [(s.start, s.end) for s in doc.spans.get(unknown_key(spans_key), ())]
     else:
         return None
-    return Annotation(spans, unknown, _kinds(doc, spans_key or GOLD_KEY, spans))
+    key = spans_key or GOLD_KEY
+    return Annotation(spans, unknown, _kinds(doc, key, spans), _covers(doc, key, spans))
+
+
+def _covers(doc: Doc, key: str, spans: list[Span]) -> list[str] | None:
+    covers = doc.spans[key].attrs.get("covers") if key in doc.spans else None
+    if covers is None:
+        return None
+    if isinstance(covers, str) or not {span.label_ for span in spans} <= {*covers}:
+        raise ValueError(
+            f'{layer_name(key)}.attrs["covers"] must be a list that has the label of each '
+            f"span, not {covers!r}, in the Doc {doc.text[:60]!r}."
+        )
+    return list(covers)
 
 
 def _kinds(doc: Doc, key: str, spans: list[Span]) -> list[str | None]:

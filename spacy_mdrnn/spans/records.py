@@ -28,3 +28,5 @@ class Target(NamedTuple):
     unknown: list[tuple[int, int]]
     # The spans whose kind is known, labelled with its index in KINDS.
     kinds: list[Labelled]
+    # The labels that were annotated, if not all. Any span may have one of the others.
+    covered: frozenset[int] | None = None

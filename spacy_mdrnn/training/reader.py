@@ -85,8 +85,10 @@ def _cut(doc: Doc, sentences: int) -> list[Doc]:
     pieces = _copy_tokens(doc, starts)
     for key, group in doc.spans.items():
         for place, piece in enumerate(pieces):
-            # A list holds one value for each span of the whole document.
-            attrs = {k: v for k, v in group.attrs.items() if np.isscalar(v)}
+            # Any other list holds one value for each span of the whole document.
+            attrs = {
+                k: v for k, v in group.attrs.items() if np.isscalar(v) or k == "covers"
+            }
             piece.spans[key] = SpanGroup(piece, name=key, attrs={**attrs, "place": place})
         kinds = group.attrs.get("kinds")
         for index, span in enumerate(group):

@@ -15,7 +15,9 @@ def labelled(spans):
     return [(span["text"], span["label"]) for span in spans]
 
 
-@pytest.mark.parametrize("command", ["init", "convert", "evaluate", "predict"])
+@pytest.mark.parametrize(
+    "command", ["init", "convert", "inspect", "evaluate", "predict", "extend"]
+)
 def test_help(cli, command):
     assert command in cli("--help")
     assert f"Usage: spacy-mdrnn {command}" in cli(command, "--help")

@@ -33,6 +33,9 @@ def test_tag_schemes(convert, tags):
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace(" ", "\t").replace("\n", "\t\n"),
         CLEAN.replace(" ", "   ").replace("\n\n", "\n  \n\n"),
+        CLEAN.replace(" ", ";").replace("\n\n", "\n;\n"),
+        CLEAN.replace(" ", ",").replace("Vos", '"Vos"').replace("\n", "\r"),
+        "Token Tag\n" + CLEAN,
         "# a comment\n-DOCSTART- -X- O\n" + CLEAN.rstrip(),
         "Ilse NNP B-NP B-PER\nVos NNP I-NP I-PER\nmet VBD B-VP O\n\nher PRP B-NP B-PER",
         "#\tsource\t[2020]\n1\tIlse\tB-PER\tO\n2\tVos\tI-PER\tO\n3\tmet\tO\tO\n\n1\ther\tB-PER\tO",
@@ -60,7 +63,7 @@ def test_layers_and_documents(convert):
     ]
     assert pairs(docs[0].ents) == [("Ghent Port", "ORG")]
     assert [doc.spans["mg"].attrs["id"] for doc in docs] == ["in.txt:1", "in.txt:2"]
-    assert "1 overlap another" in printed
+    assert "1 mentions overlap another" in printed
 
 
 @pytest.mark.parametrize(
@@ -68,8 +71,8 @@ def test_layers_and_documents(convert):
     [
         ("met", "line 3: expected 2 columns, found 1"),
         ("met VBD O", "line 3: expected 2 columns, found 3"),
-        ("met 0", "line 3, column 2: '0' is no tag"),
-        ("met B_PER", "line 3, column 2: 'B_PER' is no tag"),
+        ("met 0", "line 3: '0' is no tag"),
+        ("met B_PER", "line 3: 'B_PER' is no tag"),
     ],
 )
 def test_a_bad_row_is_named(convert, row, message):
@@ -107,3 +110,15 @@ def test_one_damaged_token_number_does_not_turn_the_numbers_into_words(convert):
 def test_labels_are_listed_and_lookalikes_pointed_out(convert):
     _, printed = convert(CLEAN + "him B-per\n")
     assert "Labels: PER 2, per 1\n  Warning: PER and per look alike" in printed
+
+
+def test_numbered_tags_need_their_names(convert):
+    content = "Ilse 1\nVos 2\nmet 0\n\nher 1\n"
+    assert "--label-names" in convert(content, "--format", "columns", fails=True)
+    [doc], _ = convert(content, "--label-names", "O,B-PER,I-PER")
+    assert found(doc, "mg") == MENTIONS
+
+
+def test_decomposed_accents(convert):
+    [doc], _ = convert("Lie\u0300ge B-CITE\u0301\n")
+    assert found(doc, "mg") == [("Liège", "CITÉ")]

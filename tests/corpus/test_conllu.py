@@ -83,3 +83,13 @@ def test_what_is_no_stretch_of_text_is_counted_and_unknown(convert):
 )
 def test_a_bad_row_is_named(convert, row, message):
     assert f"in.txt, line 2: {message}" in convert(conllu("1 a _") + row, fails=True)
+
+
+@pytest.mark.parametrize("key", ["name", "NE", "ner"])
+def test_tags_under_a_misc_key(convert, key):
+    rows = [f"1 Ilse {key}=B-PER", f"2 Vos SpaceAfter=No|{key}=I-PER", "3 . _", ""]
+    [doc], _ = convert(conllu(*rows, f"1 She {key}=I-PER"))
+    assert (doc.text, found(doc, "mg")) == (
+        "Ilse Vos. She",
+        [("Ilse Vos", "PER"), ("She", "PER")],
+    )

@@ -4,9 +4,9 @@ import json
 import re
 
 import pytest
-from helpers import ROOT, found
+from helpers import ROOT, found, load
 
-from spacy_mdrnn.corpus.splits import find_splits
+from spacy_mdrnn.cli import project
 
 
 @pytest.fixture
@@ -69,22 +69,14 @@ def test_a_failure_leaves_the_earlier_output(cli, folder, tmp_path):
     assert (tmp_path / "kept.spacy").read_bytes() == before
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        "iob1.conll",
-        "bioes-windows.txt",
-        "latin1.testa",
-        "layers.tsv",
-        "germeval.tsv",
-        "corefud.conllu",
-    ],
-)
-def test_users_files(convert, shared, name):
-    expected = json.loads((shared / "inputs/expected.json").read_text("utf-8"))[name]
-    options = ["--encoding", "latin-1"] if "latin" in name else []
-    docs, _ = convert(shared / "inputs" / name, *options)
-    assert sorted(list(pair) for doc in docs for pair in found(doc, "mg")) == expected
+def test_users_files(convert, shared):
+    inputs = shared / "inputs"
+    expected = json.loads((inputs / "expected.json").read_text("utf-8"))
+    assert len(expected) == 21
+    for name, mentions in expected.items():
+        options = ["--encoding", "latin-1"] if "latin" in name else []
+        docs, _ = convert(inputs / name, "--strict", *options)
+        assert sorted(list(p) for doc in docs for p in found(doc, "mg")) == mentions, name
 
 
 # Documents, sentences, tokens and mentions.
@@ -98,18 +90,39 @@ COUNTS = {
     ("litbank", "train"): (80, 6_892, 168_787, 11_164),
     ("litbank", "dev"): (10, 852, 20_802, 1_422),
     ("litbank", "test"): (10, 818, 20_943, 1_326),
+    ("litbank-mentions", "train"): (80, 6_892, 168_787, 23_401),
+    ("litbank-mentions", "dev"): (10, 852, 20_802, 2_753),
+    ("litbank-mentions", "test"): (10, 818, 20_943, 2_949),
     ("gum", "train"): (177, 10_224, 177_410, 49_649),
     ("gum", "dev"): (30, 1_575, 28_119, 7_897),
     ("gum", "test"): (30, 1_464, 28_397, 7_927),
 }
 
 
-@pytest.mark.parametrize("corpus_name, split", COUNTS)
-def test_real_corpora(convert, shared, corpus_name, split):
-    source, ids = find_splits(corpus_name, shared / "data")[split]
-    docs, _ = convert(source, *(["--ids", ids] if ids else []))
-    sizes = [(1, len(list(doc.sents)), len(doc), len(doc.spans["mg"])) for doc in docs]
-    assert tuple(map(sum, zip(*sizes, strict=True))) == COUNTS[corpus_name, split]
+@pytest.mark.parametrize("name", dict.fromkeys(name for name, _ in COUNTS))
+def test_real_corpora(shared, tmp_path, name):
+    project.convert(name, shared / "data", tmp_path)
+    for split in ("train", "dev", "test"):
+        docs = load(tmp_path / f"{split}.spacy")
+        sizes = [(1, len(list(doc.sents)), len(doc), len(doc.spans["mg"])) for doc in docs]
+        assert tuple(map(sum, zip(*sizes, strict=True))) == COUNTS[name, split]
+    if name == "litbank-mentions":
+        assert set(docs[0].spans["mg"].attrs["kinds"]) == {"name", "nominal", "pronoun"}
+
+
+def test_litbank_as_brat_and_as_columns(convert, shared):
+    def mentions(form, *options):
+        docs, printed = convert(shared / "data/litbank/entities" / form, *options)
+        return printed, {
+            (doc.spans["mg"].attrs["id"], span.start_char, span.end_char, span.label_)
+            for doc in docs
+            for span in doc.spans["mg"]
+        }
+
+    (_, columns), (printed, brat) = mentions("tsv"), mentions("brat", "--pretokenized")
+    assert len(columns) == len(brat) == 13_912
+    assert len(brat - columns) == 21
+    assert "21 repaired: a token split" in printed
 
 
 def test_the_sample(convert):
@@ -118,5 +131,4 @@ def test_the_sample(convert):
     )
     assert len({doc.spans["mg"].attrs["domain"] for doc in docs}) == 4
     assert len({doc.text for doc in docs}) == 48
-    assert "3,317 read, 3,317 kept" in printed
-    assert "repaired" not in printed
+    assert "3,317 read, 3,317 kept, 0 repaired, 0 skipped" in printed

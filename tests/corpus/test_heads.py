@@ -40,7 +40,10 @@ def test_heads_and_kinds_come_from_the_tree(convert):
         ("staff", "nominal"),
         ("Ilse Vos", "name"),
     ]
-    assert "12 read, 10 kept\n  2 skipped: a shorter one has its head" in printed
+    assert (
+        "12 read, 10 kept, 0 repaired, 2 skipped\n  2 skipped: a shorter one has its head"
+        in printed
+    )
     assert "Kinds: name 4, nominal 4, pronoun 2" in printed
     assert "mg_unknown" not in doc.spans
 
@@ -68,7 +71,7 @@ def test_a_head_field_counts_empty_nodes(convert):
 def test_without_a_head_the_extent_stays_and_is_counted(convert):
     [doc], printed = convert(conllu(tree=False), "--heads")
     assert len(doc.spans["mg"]) == 6
-    assert "5 have no known head" in printed
+    assert "5 mentions have no known head" in printed
     assert "--heads needs a head field" in convert("Ghent B-GPE\n", "--heads", fails=True)
 
 
@@ -94,6 +97,9 @@ def test_a_bad_head_or_kind_is_named(convert, fields):
 def test_every_gum_mention_has_a_head_and_a_kind(shared, convert):
     gum = shared / "data/gum"
     docs, printed = convert(gum / "dep", "--heads", "--ids", f"{gum}/splits.md#dev")
-    assert "7,897 read, 7,796 kept\n  101 skipped: a shorter one has its head" in printed
+    assert (
+        "7,897 read, 7,796 kept, 0 repaired, 101 skipped\n  101 skipped: a shorter one has its head"
+        in printed
+    )
     assert all(all(doc.spans["mg"].attrs["kinds"]) for doc in docs)
     assert "no known head" not in printed

@@ -22,7 +22,7 @@ def record(text, *spans, **fields):
 )
 def test_any_offsets_come_back_trimmed(convert, text, edges):
     spans = [(s, s + n, label) for s, n, label in edges if s + n <= len(text)]
-    [doc], _ = convert([record(text, *spans)], "--allow-empty")
+    [doc], _ = convert([record(text, *spans)], "--allow-empty", "--ends", "exclusive")
     expected = {
         (end - len(text[start:end].lstrip()), start + len(text[start:end].rstrip()), label)
         for start, end, label in spans
@@ -63,11 +63,11 @@ def test_no_spans_is_unannotated_and_an_empty_list_is_a_negative(convert):
     [
         (record("Ghent", (0, 9, "GPE")), "span 1: 0 to 9 is no stretch of a text of 5"),
         (record("Ghent", (3, 1, "GPE")), "span 1: 3 to 1 is no stretch"),
-        (record("Ghent", ("0", 5, "GPE")), "must be whole numbers"),
-        (record("Ghent", (0, 5)), '"label" must be a name'),
+        (record("Ghent", ("0", 5, "GPE")), 'a whole number under "start"'),
+        (record("Ghent", (0, 5)), "the label must be a name"),
         (record("Ghent", (0, 4, "GPE", "Ghent")), "is 'Ghen', but the span says 'Ghent'"),
-        (record("Ghent", answer="reject"), "its spans are no gold"),
-        ({"text": "Ghent", "spans": [[0, 5, "GPE"]]}, "expected an object"),
+        ({"text": "Ghent", "spans": ["GPE"]}, "expected an object"),
+        ({"text": "Ghent", "found": [{"start": 0, "end": 5}]}, "--spans-key found"),
         ({"body": "Ghent"}, 'a string under "text"'),
     ],
 )
@@ -78,9 +78,7 @@ def test_a_bad_record_is_named(convert, bad, message):
 
 
 def test_broken_json_is_named(convert):
-    assert "line 2, column 10: not valid JSON" in convert(
-        '{"text": "a"}\n{"text": \n', fails=True
-    )
+    assert "line 2: not valid JSON" in convert('{"text": "a"}\n{"text": \n', fails=True)
 
 
 def test_the_wrong_tokenizer_is_noticed(convert):

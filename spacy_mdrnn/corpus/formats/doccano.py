@@ -1,0 +1,52 @@
+"""doccano's JSONL, whose offsets count UTF-16 units and come without a text to check."""
+
+from collections.abc import Iterator
+
+from ..document import Document, Mention
+from ..fields import Fields, objects, sampled
+from ..offsets import locate
+from ..options import Unit
+from ..source import Source
+
+_TEXT = ("text", "data")
+_SPANS = ("entities", "label", "labels", "annotations")
+
+
+def recognise(source: Source) -> bool:
+    records = [r for r in sampled(source) if isinstance(r.get(*_text_keys(source)), str)]
+    if not source.options.spans_key and any(r.get("spans") is not None for r in records):
+        return False
+    spans = [record.first(key) for record in records for key in _span_keys(source, record)]
+    return any(
+        isinstance(s, list) or isinstance(s, dict) and "start_offset" in s for s in spans
+    )
+
+
+def read(source: Source) -> Iterator[Document]:
+    for record in objects(source):
+        text = record.need(str, *_text_keys(source))
+        document = Document(id=record.name("id"), text=text, domain=record.name("domain"))
+        if keys := _span_keys(source, record):
+            claims = [_claim(source, span) for key in keys for span in record.spans(key)]
+            locate(source, document, claims, Unit.UTF16)
+        yield document
+
+
+def _text_keys(source: Source) -> tuple[str, ...]:
+    return (source.options.text_key,) if source.options.text_key else _TEXT
+
+
+def _span_keys(source: Source, record: Fields) -> list[str]:
+    """Beside "entities", a "label" of strings is the class of the whole text."""
+    chosen = source.options.spans_key
+    keys = [key for key in ([chosen] if chosen else _SPANS) if record.get(key) is not None]
+    lists = [k for k in keys if isinstance(record.get(k), list)]
+    return [key for key in lists if not isinstance(record.first(key), str)] or keys
+
+
+def _claim(source: Source, span: Fields) -> Mention:
+    start, end = (
+        span.need(int, "start_offset", "start"),
+        span.need(int, "end_offset", "end"),
+    )
+    return Mention(start, end, span.label(source, "label"), place=span.place)

@@ -1,0 +1,147 @@
+"""Label Studio's JSON export, with a task a record, and JSON-MIN, with an annotation."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+from ..document import Document, Mention
+from ..fields import Fields, label_name, objects, sampled
+from ..offsets import locate
+from ..source import Source
+
+_ANNOTATIONS = ("annotations", "completions")
+_UNREADABLE = ("hypertextlabels", "htmllabels", "paragraphlabels", "startOffset")
+_DISAGREEING = "only in another annotation of its task"
+
+# An annotation, and the objects that hold its spans.
+_Annotation = tuple[Fields, list[Fields]]
+
+
+def recognise(source: Source) -> bool:
+    return any(
+        isinstance(record.get("data"), dict)
+        or record.get("annotation_id") is not None
+        or _flat_keys(record)
+        for record in sampled(source)
+    )
+
+
+def read(source: Source) -> Iterator[Document]:
+    def task(record: Fields) -> Any:
+        flat = not isinstance(record.get("data"), dict) and record.get("id") is not None
+        return (record.get("id"), _text(source, record)) if flat else record
+
+    for _, group in groupby(objects(source), task):
+        records = list(group)
+        first = records[0]
+        if isinstance(first.get("data"), dict):
+            data = Fields(first.get("data"), f"{first.place}, data")
+            annotations = list(_annotations(source, first))
+        else:
+            data, annotations = first, [a for r in records for a in _flat(source, r)]
+        document = Document(
+            id=first.name("id"), text=_text(source, data), domain=data.name("domain")
+        )
+        document.fields = data.value if data is not first else {}
+        yield _annotated(source, document, annotations) if annotations else document
+
+
+def _text(source: Source, data: Fields) -> str:
+    strings = [key for key, value in data.value.items() if isinstance(value, str)]
+    strings = [
+        key for key in strings if key not in ("created_at", "updated_at", "annotator")
+    ]
+    if source.options.text_key or isinstance(data.get("text"), str):
+        return data.need(str, source.options.text_key or "text")
+    if len(strings) != 1:
+        raise data.error(f"name the text with --text-key, one of: {', '.join(strings)}")
+    return data.need(str, strings[0])
+
+
+def _annotations(source: Source, task: Fields) -> Iterator[_Annotation]:
+    for annotation in task.objects("annotation", *_ANNOTATIONS):
+        if _is_cancelled(source, annotation):
+            continue
+        values = []
+        for result in annotation.objects("result", "result"):
+            value = Fields(result.get("value") or {}, result.place)
+            if (
+                value.get("labels", "start", *_UNREADABLE) is None
+                or value.get("choices", "rating", "taxonomy")
+                or isinstance(value.get("text"), list)
+            ):
+                source.tally.note("relations, choices and notes are not read")
+            elif source.options.spans_key in (None, result.get("from_name")):
+                values.append(value)
+            else:
+                source.tally.note("results are not under --spans-key")
+        yield annotation, values
+
+
+def _flat(source: Source, record: Fields) -> Iterator[_Annotation]:
+    keys = [source.options.spans_key] if source.options.spans_key else _flat_keys(record)
+    done = keys or record.get("annotation_id", "annotator") not in (None, "")
+    if done and not _is_cancelled(source, record):
+        yield record, [span for key in keys for span in record.objects("span", key)]
+
+
+def _flat_keys(record: Fields) -> list[str]:
+    return [
+        key
+        for key in record.value
+        if isinstance(span := record.first(key), dict)
+        and "start" in span
+        and any(name in span for name in ("labels", *_UNREADABLE))
+    ]
+
+
+def _is_cancelled(source: Source, annotation: Fields) -> bool:
+    cancelled = bool(annotation.get("was_cancelled") or annotation.get("skipped"))
+    source.tally.note("annotations were cancelled", annotation.place, count=cancelled)
+    return cancelled
+
+
+def _annotated(
+    source: Source, document: Document, annotations: list[_Annotation]
+) -> Document:
+    """By the ground truth, else the annotation changed last, else the last in the file."""
+
+    def rank(annotation: _Annotation) -> tuple[bool, str]:
+        fields = annotation[0]
+        return bool(fields.get("ground_truth")), fields.name(
+            "updated_at", "created_at"
+        ) or ""
+
+    *others, claims = (
+        [claim for value in values for claim in _claims(source, value, document)]
+        for _, values in sorted(annotations, key=rank)
+    )
+    taken = {claim[:3] for claim in claims}
+    if any({claim[:3] for claim in other} != taken for other in others):
+        source.tally.note("tasks have annotations that disagree", annotations[0][0].place)
+    lost = {
+        claim[:3]: claim for other in others for claim in other if claim[:3] not in taken
+    }
+    document.skipped += [(claim.without_extent(), _DISAGREEING) for claim in lost.values()]
+    return locate(source, document, claims)
+
+
+def _claims(source: Source, value: Fields, document: Document) -> Iterator[Mention]:
+    if value.get(*_UNREADABLE) is not None:
+        raise value.error(
+            "this task is HTML or a dialogue, and its offsets count no plain text. Only "
+            "Labels on a Text tag can be read"
+        )
+    start, end, text = (
+        value.need(int, "start"),
+        value.need(int, "end"),
+        value.maybe(str, "text"),
+    )
+    labels = [value.get("labels")] if isinstance(value.get("labels"), str) else None
+    if not (labels := labels or value.maybe(list, "labels")):
+        claim = Mention(start, end, "", place=value.place, text=text)
+        inside = 0 <= start < end <= len(document.text)
+        document.skipped.append((claim if inside else claim.without_extent(), "no label"))
+    for label in labels or ():
+        name = label_name(label, source, value.place)
+        yield Mention(start, end, name, place=value.place, text=text)

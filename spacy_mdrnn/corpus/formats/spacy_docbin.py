@@ -1,0 +1,92 @@
+"""spaCy's own binary corpus, the `.spacy` file."""
+
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from spacy.tokens import Doc, Span
+from spacy.vocab import Vocab
+
+from ...spans.gold import GOLD_KEY, gold_attrs, has_ents, read_layer, unknown_key
+from .. import limits
+from ..docbin import load_docs
+from ..document import Document, InputError, Mention
+from ..source import Source
+
+
+def narrow(sources: list[Source]) -> list[Source]:
+    """Among other files, a .spacy file is the output of an earlier run."""
+    return [source for source in sources if source.suffix != ".spacy"] or sources
+
+
+def recognise(source: Source) -> bool:
+    return source.suffix == ".spacy" or source.first_bytes().startswith(b"\x78\x9c")
+
+
+def read(source: Source) -> Iterator[Document]:
+    with source.open() as stream:
+        content = stream.read()
+    _check_expansion(source, content)
+    for number, doc in enumerate(load_docs(content, str(source), Vocab()), 1):
+        place, attrs = f"{source}, document {number}", gold_attrs(doc)
+        keys = [key for key in doc.spans if key != unknown_key(GOLD_KEY)]
+        layers = {key: _mentions(doc, key, place) for key in keys}
+        if has_ents(doc):
+            layers["ents"] = _mentions(doc, None, place)
+        layer = read_layer(doc, GOLD_KEY) or read_layer(doc, None)
+        yield Document(
+            id=attrs.get("id"),
+            text=doc.text,
+            tokens=[(token.idx, token.idx + len(token)) for token in doc],
+            sentence_starts={token.idx for token in doc if token.is_sent_start}
+            if doc.has_annotation("SENT_START")
+            else None,
+            mentions=choose_layers(source, layers, place),
+            unknown=_extents(doc[start:end] for start, end in layer.unknown)
+            if layer
+            else [],
+            domain=attrs.get("domain"),
+            covers=attrs.get("covers"),
+        )
+
+
+def choose_layers(
+    source: Source, layers: dict[str, list[Mention]], place: str
+) -> list[Mention] | None:
+    """The mentions of a Doc that has these span groups and "ents"."""
+    chosen = source.options.spans_key or (GOLD_KEY if GOLD_KEY in layers else None)
+    if chosen:
+        others = [key for key in layers if key not in (chosen, "ents") and layers[key]]
+        source.tally.note(
+            f"span groups other than {chosen!r} are not read", count=len(others)
+        )
+        return layers.get(chosen)
+    groups = [key for key in layers if key != "ents"]
+    if len(groups) > 1:
+        raise InputError(
+            f"{place}: has several layers. Choose with --spans-key: {', '.join(layers)}."
+        )
+    mentions = layers[groups[0]] if groups else []
+    taken = {mention[:3] for mention in mentions}
+    mentions = mentions + [ent for ent in layers.get("ents", ()) if ent[:3] not in taken]
+    return mentions if layers else None
+
+
+def _check_expansion(source: Source, content: bytes) -> None:
+    limit = limits.expansion_limit(len(content))
+    with suppress(zlib.error):  # loading explains that
+        if len(zlib.decompressobj().decompress(content, limit)) == limit:
+            raise InputError(f"{source}: {limits.TOO_EXPANDED}")
+
+
+def _mentions(doc: Doc, key: str | None, place: str) -> list[Mention]:
+    layer = read_layer(doc, key)
+    assert layer
+    return [
+        Mention(span.start_char, span.end_char, span.label_, kind, place=place)
+        for span, kind in zip(layer.spans, layer.kinds, strict=True)
+    ]
+
+
+def _extents(spans: Iterable[Span]) -> list[tuple[int, int]]:
+    return [(span.start_char, span.end_char) for span in spans]

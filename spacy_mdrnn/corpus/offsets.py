@@ -1,0 +1,232 @@
+"""Placing a file's offsets in a text. Tools count characters in several ways."""
+
+import unicodedata
+from collections.abc import Iterator
+from itertools import accumulate, product
+from typing import NamedTuple
+
+from .document import Document, InputError, Mention, TokenText
+from .options import Ends, Unit
+from .source import BOM, Source
+
+_UNITS = {
+    Unit.CODE_POINTS: "code points",
+    Unit.UTF16: "UTF-16 units",
+    Unit.BYTES: "bytes",
+    Unit.COMPOSED: "composed accents",
+}
+_TRY_INCLUSIVE = " The ends look inclusive: if so, pass --ends inclusive."
+
+
+class _Counting(NamedTuple):
+    unit: Unit
+    line_end: int | None = None  # what each one counts for; None is its length
+    bom: int = 0
+
+    def __str__(self) -> str:
+        return "offsets counted " + " and ".join(
+            [
+                _UNITS[self.unit],
+                *([f"{self.line_end} for a line end"] if self.line_end else []),
+                *(["a byte order mark"] if self.bom else []),
+            ]
+        )
+
+    def indices(self, text: str) -> dict[int, int] | None:
+        """The index in `text` of each offset, or None if the two are the same."""
+        if self == _Counting(Unit.CODE_POINTS):
+            return None
+        widths = [_width(text, index, self.unit) for index in range(len(text))]
+        for index, character in enumerate(text if self.line_end else ""):
+            if character == "\n" and self.line_end:
+                has_return = text[index - 1 : index] == "\r"
+                widths[index] = self.line_end - has_return
+        return {at: index for index, at in enumerate(accumulate(widths, initial=self.bom))}
+
+
+def _width(text: str, index: int, unit: Unit) -> int:
+    character = text[index]
+    if unit == Unit.UTF16:
+        return 1 + (character > "\uffff")
+    if unit == Unit.BYTES:
+        return len(character.encode(errors="surrogatepass"))
+    if unit == Unit.COMPOSED and not character.isascii():
+        before = text[max(0, index - 3) : index]
+        return len(_composed(before + character)) - len(_composed(before))
+    return 1
+
+
+def _countings(text: str, usual: Unit, fixed: bool, bom: bool) -> Iterator[_Counting]:
+    """The usual one first."""
+    units = [usual if not text.isascii() else Unit.CODE_POINTS]
+    if not fixed and not text.isascii():
+        units += [unit for unit in Unit if unit != usual]
+    line_ends = [None, 1 if "\r\n" in text else 2] if "\n" in text else [None]
+    for mark, line_end, unit in product(range(1 + bom), line_ends, units):
+        yield _Counting(unit, line_end, mark)
+
+
+class Offsets:
+    """The way of counting under which a document's mentions have their stated texts.
+
+    A claim is a Mention as its file has it. Without any stated text, the count is the
+    format's usual one, or that of `--offsets`.
+    """
+
+    def __init__(
+        self,
+        source: Source,
+        document: Document,
+        claims: list[Mention],
+        *,
+        unit: Unit = Unit.CODE_POINTS,
+        ends: Ends = Ends.EXCLUSIVE,
+        bom: bool = False,
+    ) -> None:
+        self._source, self._document, self._text = source, document, document.text
+        self._shift = source.options.end_shift(ends)
+        chosen = source.options.offsets
+        self._countings = list(_countings(self._text, chosen or unit, bool(chosen), bom))
+        self._use(self._countings[0])
+        usual = [self._moved(claim) for claim in claims]
+        stated = [claim for claim in claims if claim.text]
+        if not all(map(self.agrees, stated)):
+            self._use(max(self._countings, key=lambda c: self._agreeing(c, stated)))
+        elif claims and not stated and not chosen:
+            self._doubt(claims)
+        self._recounted = {
+            claim[:2]
+            for claim, moved in zip(claims, usual, strict=True)
+            if moved != self._moved(claim)
+        }
+
+    def place(self, claim: Mention) -> Mention | None:
+        """The mention by the text's own offsets, or None if it is no stretch of it."""
+        if (extent := self._moved(claim)) is None:
+            return None
+        head = claim.head and self._moved(Mention(*claim.head, ""))
+        mention = claim._replace(start=extent[0], end=extent[1], head=head)
+        recounted = claim[:2] in self._recounted
+        return mention.repaired(str(self._counting), *extent) if recounted else mention
+
+    def agrees(self, claim: Mention) -> bool:
+        extent = self._moved(claim)
+        return extent is not None and same_words(self._text[slice(*extent)], claim.text)
+
+    def add(self, claim: Mention) -> None:
+        """To the document's mentions. A bad one is an error, or under an option skipped."""
+        mention = self.place(claim)
+        if mention and self.agrees(claim):
+            assert self._document.mentions is not None
+            self._document.mentions.append(mention)
+            return
+        cause = f"{claim.start} to {claim.end} is "
+        if mention:
+            found = self._text[mention.start : mention.end]
+            cause += f"{found[:200]!r}, but the span says {claim.text!r:.200}."
+        else:
+            cause += f"no stretch of a text of {len(self._text):,} characters."
+        longer = self.agrees(claim._replace(end=claim.end + 1))
+        cause += _TRY_INCLUSIVE if longer and not self._shift else ""
+        _reject(self._source, self._document.skipped, claim, mention, cause)
+
+    def _use(self, counting: _Counting) -> None:
+        self._counting, self._indices = counting, counting.indices(self._text)
+
+    def _moved(self, claim: Mention) -> tuple[int, int] | None:
+        start, end = claim.start, claim.end + self._shift
+        if self._indices is not None:
+            start, end = self._indices.get(start, -1), self._indices.get(end, -1)
+        return (start, end) if 0 <= start < end <= len(self._text) else None
+
+    def _agreeing(self, counting: _Counting, claims: list[Mention]) -> int:
+        self._use(counting)
+        return sum(map(self.agrees, claims))
+
+    def _doubt(self, claims: list[Mention]) -> None:
+        """With nothing to check against, warn if another count would fit the words."""
+        for counting in self._countings:
+            self._use(counting)
+            if all(_is_words(self._text, self._moved(claim)) for claim in claims):
+                if counting != self._countings[0]:
+                    self._source.tally.note(
+                        f"documents have mentions that cut words, and would not if "
+                        f"{counting}: see --offsets",
+                        claims[0].place,
+                    )
+                break
+        self._use(self._countings[0])
+
+
+def locate(
+    source: Source, document: Document, claims: list[Mention], unit: Unit = Unit.CODE_POINTS
+) -> Document:
+    """The document, annotated with the claims."""
+    document.mentions = []
+    offsets = Offsets(source, document, claims, unit=unit)
+    for claim in claims:
+        offsets.add(claim)
+    return document
+
+
+def locate_tokens(
+    source: Source, text: TokenText, words: list[str], claim: Mention, ends: Ends
+) -> None:
+    """Add a claim whose offsets count tokens."""
+    shift = source.options.end_shift(ends)
+    start, end = claim.start, claim.end + shift
+    cause, mention = f"no stretch of {len(words):,} tokens.", None
+    if 0 <= start < end <= len(words):
+        mention = text.mention(start, end, claim.label, claim.place)._replace(
+            kind=claim.kind
+        )
+        found = " ".join(words[start:end])
+        if same_words(found, claim.text):
+            text.mentions.append(mention)
+            return
+        cause = f"{found[:200]!r}, but the span says {claim.text!r:.200}."
+    longer = " ".join(words[start : end + 1]) if 0 <= start <= end < len(words) else ""
+    if longer and not shift and same_words(longer, claim.text):
+        cause += _TRY_INCLUSIVE
+    elif shift and end == len(words) + 1:
+        cause += " The ends look exclusive: if so, pass --ends exclusive."
+    _reject(
+        source, text.skipped, claim, mention, f"{claim.start} to {claim.end} is {cause}"
+    )
+
+
+def _reject(
+    source: Source,
+    skipped: list[tuple[Mention, str]],
+    claim: Mention,
+    mention: Mention | None,
+    cause: str,
+) -> None:
+    if not source.options.skip_invalid:
+        raise InputError(f"{claim.place}: {cause} (--skip-invalid goes on without it.)")
+    reason = "not its stated text" if mention else "no stretch of the text"
+    skipped.append((mention or claim.without_extent(), reason))
+
+
+def same_words(found: str, stated: str | None) -> bool:
+    """Tools differ in how they state whitespace, accents and halves of emoji."""
+    return not stated or found == stated or _solid(found) == _solid(stated)
+
+
+def _solid(text: str) -> str:
+    # Label Studio writes a line break as a backslash and an n.
+    text = "".join(text.replace("\\n", "").replace(BOM, "").split())
+    return _composed(text).encode(errors="replace").decode().replace("\ufffd", "?")
+
+
+def _composed(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
+
+
+def _is_words(text: str, extent: tuple[int, int] | None) -> bool:
+    return extent is not None and not any(inside_word(text, edge) for edge in extent)
+
+
+def inside_word(text: str, index: int) -> bool:
+    pair = text[max(0, index - 1) : index + 1]
+    return len(pair) == 2 and all(unicodedata.category(c)[0] in "LMN" for c in pair)

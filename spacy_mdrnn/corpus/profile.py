@@ -1,0 +1,132 @@
+"""What one split of a corpus holds, counted for `inspect`."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from hashlib import sha256
+from itertools import accumulate
+
+from spacy.language import Language
+from spacy.tokens import Doc, Span
+
+from ..spans.gold import GOLD_KEY, gold_attrs, read_layer
+from ..spans.overlap import reading_order
+from .writing import text_hash
+
+# Shorter sentences, such as "Yes ." or a dateline, recur by chance.
+_TELLING_WORDS = 8
+_EXAMPLES = 3
+
+
+class Finding:
+    """A count, and its first few cases."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self.examples: list[str] = []
+
+    def add(self, example: str, count: int = 1) -> None:
+        self.count += count
+        if len(self.examples) < _EXAMPLES and example not in self.examples:
+            self.examples.append(example)
+
+
+class Profile:
+    def __init__(self, docs: Iterable[Doc], nlp: Language) -> None:
+        self.sizes: Counter[str] = Counter()
+        self.labels: Counter[str] = Counter()
+        self.kinds: Counter[str] = Counter()
+        self.lengths: Counter[int] = Counter()
+        self.depths: Counter[int] = Counter()  # 1 is outermost
+        self.covers: Counter[str] = Counter()
+        self.crossing, self.shared_extent, self.unreachable = (
+            Finding(),
+            Finding(),
+            Finding(),
+        )
+        self.labels_by_words: dict[str, Counter[str]] = defaultdict(Counter)
+        # By the hash of a text: how it starts, and the hashes of the ways it is labelled.
+        self.documents: dict[bytes, str] = {}
+        self.sentences: dict[bytes, str] = {}
+        self.labellings: dict[bytes, set[bytes]] = defaultdict(set)
+        for doc in docs:
+            self._add(doc, nlp)
+
+    def _add(self, doc: Doc, nlp: Language) -> None:
+        self.sizes.update(documents=1, words=len(doc))
+        if doc.text.strip():
+            self.sizes["repeated"] += text_hash(doc.text) in self.documents
+            self.documents[text_hash(doc.text)] = doc.text[:60]
+        sentences = list(doc.sents) if doc.has_annotation("SENT_START") else []
+        sentences = [s for s in sentences if _TELLING_WORDS <= len(s) < len(doc)]
+        self.sentences.update((text_hash(s.text), s.text[:60]) for s in sentences)
+        # A corpus made for spancat has one group, by another name.
+        key = next(iter(doc.spans)) if len(doc.spans) == 1 else GOLD_KEY
+        if (layer := read_layer(doc, key)) is None:
+            self.sizes["unannotated"] += 1
+            return
+        spans = sorted(layer.spans, key=reading_order)
+        self.sizes.update(negative=not spans, unknown=len(layer.unknown))
+        self.labels.update(span.label_ for span in spans)
+        self.kinds.update(kind for kind in layer.kinds if kind)
+        self.lengths.update(map(len, spans))
+        for span in spans:
+            self.labels_by_words[span.text][span.label_] += 1
+        self._add_nesting(spans)
+        self._add_unreachable(doc, spans, nlp)
+        if (covers := gold_attrs(doc).get("covers")) is not None:
+            self.covers[", ".join(covers)] += 1
+        elif doc.text.strip():
+            for text, inside in [(doc[:], spans), *_grouped(sentences, spans)]:
+                self.labellings[text_hash(text.text)].add(_labelling(text, inside))
+
+    def _add_nesting(self, spans: list[Span]) -> None:
+        running: list[tuple[Span, int]] = []  # with their depths
+        for span in spans:
+            running = [(other, depth) for other, depth in running if other.end > span.start]
+            depth = 1
+            for other, its_depth in running:
+                if (other.start, other.end) == (span.start, span.end):
+                    self.shared_extent.add(
+                        f"{span.text!r} {other.label_} and {span.label_}"
+                    )
+                elif other.end < span.end:
+                    self.crossing.add(f"{other.text!r} and {span.text!r}")
+                else:
+                    depth = max(depth, its_depth + 1)
+            self.depths[depth] += 1
+            running.append((span, depth))
+
+    def _add_unreachable(self, doc: Doc, spans: list[Span], nlp: Language) -> None:
+        tokens = nlp.tokenizer(doc.text)
+        starts, ends = {t.idx for t in tokens}, {t.idx + len(t) for t in tokens}
+        for span in spans:
+            if span.start_char not in starts or span.end_char not in ends:
+                around = tokens.char_span(
+                    span.start_char, span.end_char, alignment_mode="expand"
+                )
+                self.unreachable.add(f"{span.text!r} in {around.text if around else ''!r}")
+
+
+def _grouped(sentences: list[Span], spans: list[Span]) -> Iterator[tuple[Span, list[Span]]]:
+    by_start = defaultdict(list)
+    for span in spans:
+        by_start[span.start].append(span)
+    for sentence in sentences:
+        yield (
+            sentence,
+            [s for at in range(sentence.start, sentence.end) for s in by_start[at]],
+        )
+
+
+def _labelling(text: Span, spans: list[Span]) -> bytes:
+    """By offsets that count no whitespace, as the text's own hash counts none."""
+    before = [0, *accumulate(len("".join(token.text.split())) for token in text)]
+    edges = sorted(
+        (
+            before[span.start - text.start],
+            before[min(span.end, text.end) - text.start],
+            span.label_,
+        )
+        for span in spans
+    )
+    return sha256(repr(edges).encode()).digest()

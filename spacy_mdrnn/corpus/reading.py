@@ -1,0 +1,71 @@
+"""The Documents of an input, whatever its files' formats."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice, pairwise
+from pathlib import Path
+
+from .document import Document, InputError
+from .formats import choose_format, formats
+from .options import ReadOptions
+from .source import Source
+from .tally import Tally
+from .walk import PASSED_OVER, find_sources
+
+# What exports and releases hold beside their annotations.
+_NO_ANNOTATIONS = re.compile(
+    r"(readme|licen[cs]e|copying)(\..*)?|.*\.(conf|ids)|label_config\.json|thumbs\.db|desktop\.ini"
+)
+
+
+def annotation_files(
+    path: Path, options: ReadOptions, tally: Tally, output: Path | None = None
+) -> list[Source]:
+    found = find_sources(path, options, tally, output)
+    sources = [
+        s for s in found if not (s.beside and _NO_ANNOTATIONS.fullmatch(s.name.lower()))
+    ]
+    for name, format in formats().items():
+        if options.format in (None, name) and hasattr(format, "narrow"):
+            sources = format.narrow(sources)
+    kept = set(sources)
+    for source in found:
+        if source not in kept:
+            tally.note(PASSED_OVER, str(source))
+    return sources
+
+
+def read_documents(source: Source) -> Iterator[Document]:
+    """One without an id takes its file's name, and its number if the file has several."""
+    if (name := choose_format(source)) is None:
+        source.tally.note(PASSED_OVER, str(source))
+        return
+    source.tally.formats[name] += 1
+    documents = iter(formats()[name].read(source))
+    first = list(islice(documents, 2))
+    for number, document in enumerate(chain(first, documents), 1):
+        if document.id is None:
+            document.id = source.stem if len(first) == 1 else f"{source.name}:{number}"
+        _check(document, f"{source}, document {number}")
+        yield document
+
+
+def _check(document: Document, place: str) -> None:
+    """Formats come from other packages too."""
+    length = len(document.text)
+    if not _ascend(
+        [0, *(edge for token in document.tokens or () for edge in token), length]
+    ):
+        raise InputError(f"{place}: its tokens overlap, or lie outside its text.")
+    for index, mention in enumerate(mentions := document.mentions or []):
+        if not _ascend([0, mention.start, mention.end, length]):
+            raise InputError(
+                f"{mention.place or place}: {mention.start} to {mention.end} is no stretch "
+                f"of a text of {length:,} characters."
+            )
+        if not mention.place:
+            mentions[index] = mention._replace(place=place)
+
+
+def _ascend(edges: Iterable[int]) -> bool:
+    return all(before <= after for before, after in pairwise(edges))

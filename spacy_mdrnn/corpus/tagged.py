@@ -1,0 +1,65 @@
+"""Sentences whose words each have a tag in one or more layers."""
+
+import csv
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from ..spans.tags import is_outside, split_tag, tags_to_spans
+from .document import InputError, TokenText
+from .fields import label_name
+from .source import Source
+
+
+class Tagged(NamedTuple):
+    word: str
+    tags: list[str]  # one for each layer
+    place: str
+
+
+def is_tag(cell: str) -> bool:
+    return is_outside(cell) or bool(split_tag(cell)[0])
+
+
+class TagReader:
+    """Refuses what would be read as a bare label but is a slip, such as 0 or B_PER."""
+
+    def __init__(self, source: Source, sample: Sequence[str] = ()) -> None:
+        self._source = source
+        self._prefixed = any(split_tag(tag)[0] for tag in sample)
+        self._known: dict[str, str] = {}
+
+    def add_sentence(self, text: TokenText, rows: Sequence[Tagged]) -> None:
+        first = len(text.tokens)
+        text.add_sentence([row.word for row in rows])
+        for layer in range(len(rows[0].tags) if rows else 0):
+            tags = [self.tag(row.tags[layer], row.place) for row in rows]
+            for start, end, label in tags_to_spans(tags):
+                place = rows[start].place
+                text.mentions.append(text.mention(first + start, first + end, label, place))
+
+    def tag(self, cell: str, place: str) -> str:
+        if cell not in self._known:
+            named = cell.isdecimal() and self._source.options.label_names
+            tag = label_name(cell, self._source, place) if named else cell
+            self._prefixed |= bool(split_tag(tag)[0])
+            if not is_tag(tag) and (
+                self._prefixed or not re.match(r"(?![BI]_)[^\W\d_]", tag)
+            ):
+                raise InputError(
+                    f"{place}: {tag[:80]!r} is no tag. Expected O, or a prefix and a label, "
+                    "such as B-PER." + " Numbers need --label-names." * tag.isdecimal()
+                )
+            self._known[cell] = tag
+        return self._known[cell]
+
+
+def split_cells(line: str, separator: str) -> list[str]:
+    """A row of a spreadsheet. Where quote marks are not CSV's, they are words."""
+    cells = line.split(separator)
+    if '"' in line:
+        with suppress(csv.Error):
+            parsed = next(csv.reader([line], delimiter=separator, strict=True))
+            cells = cells if any("\t" in cell for cell in parsed) else parsed
+    return [cell.strip() for cell in cells]
