@@ -64,10 +64,12 @@ def inspect(
 ) -> None:
     """Say what a corpus holds, what is wrong with it, and which component fits."""
     nlp = blank(lang)
-    profiles = {}
-    for path in splits_among(data):
-        profiles[str(path)] = Profile(_gold(path, nlp, encoding), nlp)
-    print(describe(profiles))
+    paths = splits_among(data)
+    distinct = len({path.name for path in paths}) == len(paths)
+    names = {path.name if distinct else str(path): path for path in paths}
+    print(
+        describe({n: Profile(_gold(path, nlp, encoding), nlp) for n, path in names.items()})
+    )
 
 
 def _gold(data: Path, nlp: Language, encoding: str) -> Iterator[Doc]:

@@ -1,5 +1,6 @@
 """The fields of a JSON object, with errors that name the record."""
 
+import re
 import reprlib
 from collections.abc import Iterator
 from typing import Any, TypeVar
@@ -41,6 +42,8 @@ class Fields:
         value = self.get(*names)
         # A table that has gaps is exported with 5.0 for 5.
         if kind is int and isinstance(value, float) and value.is_integer():
+            value = int(value)
+        if kind is int and isinstance(value, str) and re.fullmatch(r"\d{1,12}", value):
             value = int(value)
         if type(value) is kind:
             return value

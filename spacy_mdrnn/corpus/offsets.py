@@ -13,7 +13,6 @@ _UNITS = {
     Unit.CODE_POINTS: "code points",
     Unit.UTF16: "UTF-16 units",
     Unit.BYTES: "bytes",
-    Unit.COMPOSED: "composed accents",
 }
 _TRY_INCLUSIVE = " The ends look inclusive: if so, pass --ends inclusive."
 
@@ -22,6 +21,7 @@ class _Counting(NamedTuple):
     unit: Unit
     line_end: int | None = None  # what each one counts for; None is its length
     bom: int = 0
+    composed: bool = False  # the text's accents were decomposed after the count
 
     def __str__(self) -> str:
         return "offsets counted " + " and ".join(
@@ -29,6 +29,7 @@ class _Counting(NamedTuple):
                 _UNITS[self.unit],
                 *([f"{self.line_end} for a line end"] if self.line_end else []),
                 *(["a byte order mark"] if self.bom else []),
+                *(["composed accents"] if self.composed else []),
             ]
         )
 
@@ -36,24 +37,25 @@ class _Counting(NamedTuple):
         """The index in `text` of each offset, or None if the two are the same."""
         if self == _Counting(Unit.CODE_POINTS):
             return None
-        widths = [_width(text, index, self.unit) for index in range(len(text))]
+        widths = [self._width(text, index) for index in range(len(text))]
         for index, character in enumerate(text if self.line_end else ""):
             if character == "\n" and self.line_end:
                 has_return = text[index - 1 : index] == "\r"
                 widths[index] = self.line_end - has_return
         return {at: index for index, at in enumerate(accumulate(widths, initial=self.bom))}
 
-
-def _width(text: str, index: int, unit: Unit) -> int:
-    character = text[index]
-    if unit == Unit.UTF16:
-        return 1 + (character > "\uffff")
-    if unit == Unit.BYTES:
-        return len(character.encode(errors="surrogatepass"))
-    if unit == Unit.COMPOSED and not character.isascii():
+    def _width(self, text: str, index: int) -> int:
+        if not self.composed or text[index].isascii():
+            return _length(text[index], self.unit)
         before = text[max(0, index - 3) : index]
-        return len(_composed(before + character)) - len(_composed(before))
-    return 1
+        longer, shorter = _composed(before + text[index]), _composed(before)
+        return _length(longer, self.unit) - _length(shorter, self.unit)
+
+
+def _length(text: str, unit: Unit) -> int:
+    if unit == Unit.BYTES:
+        return len(text.encode(errors="surrogatepass"))
+    return len(text) + (unit == Unit.UTF16 and sum(c > "\uffff" for c in text))
 
 
 def _countings(text: str, usual: Unit, fixed: bool, bom: bool) -> Iterator[_Counting]:
@@ -62,8 +64,9 @@ def _countings(text: str, usual: Unit, fixed: bool, bom: bool) -> Iterator[_Coun
     if not fixed and not text.isascii():
         units += [unit for unit in Unit if unit != usual]
     line_ends = [None, 1 if "\r\n" in text else 2] if "\n" in text else [None]
-    for mark, line_end, unit in product(range(1 + bom), line_ends, units):
-        yield _Counting(unit, line_end, mark)
+    forms = [False] if unicodedata.is_normalized("NFC", text) else [False, True]
+    for mark, line_end, unit, composed in product(range(1 + bom), line_ends, units, forms):
+        yield _Counting(unit, line_end, mark, composed)
 
 
 class Offsets:
@@ -92,7 +95,7 @@ class Offsets:
         stated = [claim for claim in claims if claim.text]
         if not all(map(self.agrees, stated)):
             self._use(max(self._countings, key=lambda c: self._agreeing(c, stated)))
-        elif claims and not stated and not chosen:
+        elif claims and not stated:
             self._doubt(claims)
         self._recounted = {
             claim[:2]
@@ -144,18 +147,24 @@ class Offsets:
         return sum(map(self.agrees, claims))
 
     def _doubt(self, claims: list[Mention]) -> None:
-        """With nothing to check against, warn if another count would fit the words."""
+        """With nothing to check against, see whether another count would fit the words.
+
+        Only composed accents are taken on that evidence. Any other count gets a warning.
+        """
+        usual = self._countings[0]
         for counting in self._countings:
             self._use(counting)
             if all(_is_words(self._text, self._moved(claim)) for claim in claims):
-                if counting != self._countings[0]:
+                if counting._replace(composed=False) == usual:
+                    return
+                if not self._source.options.offsets:
                     self._source.tally.note(
                         f"documents have mentions that cut words, and would not if "
                         f"{counting}: see --offsets",
                         claims[0].place,
                     )
                 break
-        self._use(self._countings[0])
+        self._use(usual)
 
 
 def locate(

@@ -10,7 +10,6 @@ class Unit(str, Enum):
     CODE_POINTS = "code-points"
     UTF16 = "utf-16"
     BYTES = "bytes"
-    COMPOSED = "composed"
 
 
 class Ends(str, Enum):

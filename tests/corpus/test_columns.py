@@ -35,6 +35,7 @@ def test_tag_schemes(convert, tags):
         CLEAN.replace(" ", "   ").replace("\n\n", "\n  \n\n"),
         CLEAN.replace(" ", ";").replace("\n\n", "\n;\n"),
         CLEAN.replace(" ", ",").replace("Vos", '"Vos"').replace("\n", "\r"),
+        '"Ilse"\t"B-PER"\n"Vos"\t"I-PER"\n"met"\t"O"\n\n"her"\t"B-PER"',
         "Token Tag\n" + CLEAN,
         "# a comment\n-DOCSTART- -X- O\n" + CLEAN.rstrip(),
         "Ilse NNP B-NP B-PER\nVos NNP I-NP I-PER\nmet VBD B-VP O\n\nher PRP B-NP B-PER",

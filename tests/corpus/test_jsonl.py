@@ -63,7 +63,7 @@ def test_no_spans_is_unannotated_and_an_empty_list_is_a_negative(convert):
     [
         (record("Ghent", (0, 9, "GPE")), "span 1: 0 to 9 is no stretch of a text of 5"),
         (record("Ghent", (3, 1, "GPE")), "span 1: 3 to 1 is no stretch"),
-        (record("Ghent", ("0", 5, "GPE")), 'a whole number under "start"'),
+        (record("Ghent", ("x", 5, "GPE")), 'a whole number under "start"'),
         (record("Ghent", (0, 5)), "the label must be a name"),
         (record("Ghent", (0, 4, "GPE", "Ghent")), "is 'Ghen', but the span says 'Ghent'"),
         ({"text": "Ghent", "spans": ["GPE"]}, "expected an object"),

@@ -11,7 +11,6 @@ COUNTS = {
     "code-points": len,
     "utf-16": lambda text: len(text.encode("utf-16-le")) // 2,
     "bytes": lambda text: len(text.encode()),
-    "composed": lambda text: len(unicodedata.normalize("NFC", text)),
 }
 
 
@@ -30,6 +29,16 @@ def test_any_unit_is_found_by_the_stated_text_or_named(convert, before, unit, st
     }
     [doc], _ = convert([record], *([] if stated else ["--offsets", unit]))
     assert found(doc, "mg") == [(name, "GPE")]
+
+
+@pytest.mark.parametrize("stated", [{}, {"text": "Ghent"}])
+@pytest.mark.parametrize("key, start", [("start", 8), ("start_offset", 9)])
+def test_accents_that_were_decomposed_after_the_count(convert, key, start, stated):
+    span = {key: start, "end": start + 5, "label": "GPE", **stated}
+    text = unicodedata.normalize("NFD", "🙂 Liège Ghent")
+    [doc], printed = convert([{"text": text, "entities": [span]}])
+    assert found(doc, "mg") == [("Ghent", "GPE")]
+    assert "and composed accents" in printed
 
 
 def test_a_unit_that_would_fit_better_is_pointed_out(convert):

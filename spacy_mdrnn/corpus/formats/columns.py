@@ -11,7 +11,7 @@ from ..source import Source
 from ..tagged import Tagged, TagReader, is_tag, split_cells
 
 _DOCUMENT_MARK = "-DOCSTART-"
-_SEPARATORS = (None, ",", ";", "|")  # None is tabs, or else spaces
+_SEPARATORS = (None, ",", ";", "|", "\t")  # None is tabs or else spaces, with no quoting
 _LAYOUT_LINES = 20_000
 _CHUNK_LABELS = {
     *("NP", "VP", "PP", "ADJP", "ADVP", "SBAR"),
