@@ -33,7 +33,8 @@ vars:
   source: "training/sample/combined"
   extended: "training/extended"
   covers: ""
-  # For the workflow `papers`: see docs/experiments.md.
+  # For the workflows `papers` and `domains`: see docs/experiments.md.
+  folds: 5
   rows: "all"
   seeds: 1
   transformer: "FacebookAI/roberta-base"
@@ -55,6 +56,8 @@ workflows:
     - show
   papers:
     - experiments
+  domains:
+    - cross-domain
 
 commands:
   # It always runs, as it cannot list its inputs. Training is skipped if nothing changed.
@@ -138,11 +141,13 @@ commands:
       - >-
         python -m spacy_mdrnn evaluate training/${vars.corpus}/combined
         corpus/${vars.corpus}/test.spacy --output metrics/${vars.corpus}.json
+        --html metrics/${vars.corpus}.html --train corpus/${vars.corpus}/train.spacy
     deps:
       - training/${vars.corpus}/combined
       - corpus/${vars.corpus}/test.spacy
     outputs:
       - metrics/${vars.corpus}.json
+      - metrics/${vars.corpus}.html
 
   - name: package
     help: "Build the pipeline's wheel"
@@ -172,3 +177,12 @@ commands:
         --vectors-nl "${vars.vectors_nl}" --seeds ${vars.seeds}
         --transformer "${vars.transformer}" --bfloat16 ${vars.bfloat16}
         --output training/papers
+
+  # It always runs, and itself keeps the cells that are finished.
+  - name: cross-domain
+    help: "Run the recurrent paper's cross-domain tables, for --vars.corpus gum or ace2005"
+    script:
+      - >-
+        python benchmarks/domains.py --corpus ${vars.corpus} --data "${vars.data}"
+        --vectors "${vars.vectors_en}" --folds ${vars.folds} --steps ${vars.steps}
+        --jobs ${vars.jobs} --output training/domains/${vars.corpus}

@@ -8,7 +8,8 @@ from typing import Any
 from spacy.language import Language
 
 from spacy_mdrnn.corpus.docbin import read_gold
-from spacy_mdrnn.evaluation.report import evaluate
+from spacy_mdrnn.evaluation.report import make_report
+from spacy_mdrnn.evaluation.systems import run_pipeline
 from spacy_mdrnn.models import word_features
 from spacy_mdrnn.models.bridge import get_shim
 from spacy_mdrnn.pipeline.base import MentionPipe
@@ -19,7 +20,8 @@ BATCH_SIZES = (8, 32, 128, 512) * 2  # two rounds
 
 def scores(nlp: Language, data: Path, *, raw: bool = False) -> dict[str, Any]:
     """What `evaluate` says of the pipeline's one layer."""
-    report = evaluate(nlp, list(read_gold(data, nlp.vocab)), raw=raw, source=str(data))
+    gold = list(read_gold(data, nlp.vocab))
+    report = make_report(run_pipeline(nlp, gold, raw=raw, source=str(data)), "", len(gold))
     [layer] = report["scores"].values()
     return layer
 

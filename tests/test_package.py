@@ -18,11 +18,12 @@ ROOMS = {
     "models": {"nn", "spans"},
     "corpus": {"spans"},
     "training": {"corpus", "spans"},
-    "evaluation": {"corpus", "spans"},
+    "pages": {"corpus"},
+    "evaluation": {"corpus", "pages", "spans"},
     "pipeline": {"models", "spans"},
     "transformers": {"spans"},
     "vectors": set(),
-    "batch": {"corpus", "spans"},
+    "batch": {"corpus", "pages", "spans"},
 }
 
 

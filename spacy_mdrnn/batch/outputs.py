@@ -14,6 +14,7 @@ from spacy.tokens import Doc, SpanGroup
 from ..corpus.docbin import write_docbin
 from ..corpus.document import InputError
 from ..corpus.files import without_surrogates, written_whole
+from ..pages import drawn, write_page
 from ..spans.gold import FORMAT_VERSION, GOLD_KEY, VERSION_ATTR
 from .brat import write_brat
 
@@ -27,12 +28,13 @@ class Output(str, Enum):
     JSONL = "jsonl"
     CSV = "csv"
     SPACY = "spacy"
+    HTML = "html"
     BRAT = "brat"
     LABEL_STUDIO = "label-studio"
 
 
 def choose_output(path: Path, forced: Output | None) -> Output:
-    by_suffix = {".csv": Output.CSV, ".spacy": Output.SPACY}
+    by_suffix = {".csv": Output.CSV, ".spacy": Output.SPACY, ".html": Output.HTML}
     if forced is None and path.is_dir():
         raise InputError(
             f"{path}: is a folder. Name a file to write, or pass --format brat."
@@ -90,6 +92,19 @@ def _write_spacy(predicted: Predicted, path: Path) -> None:
     write_docbin(path, (with_id(doc, record) for doc, record in predicted))
 
 
+def _write_html(predicted: Predicted, path: Path) -> None:
+    entries = (
+        {
+            "id": str(record.get("id", number)),
+            "text": without_surrogates(record["text"]),
+            "labels": sorted({span["label"] for span in record["spans"]}),
+            "rows": {"": list(map(drawn, record["spans"]))},
+        }
+        for number, (_, record) in enumerate(predicted, 1)
+    )
+    write_page(path, "predictions", title="Mentions", entries=entries)
+
+
 def _write_label_studio(predicted: Predicted, path: Path) -> None:
     with _text_file(path) as stream:
         stream.write("[")
@@ -127,6 +142,7 @@ WRITERS: dict[Output, Callable[[Predicted, Path], None]] = {
     Output.JSONL: _write_jsonl,
     Output.CSV: _write_csv,
     Output.SPACY: _write_spacy,
+    Output.HTML: _write_html,
     Output.BRAT: write_brat,
     Output.LABEL_STUDIO: _write_label_studio,
 }

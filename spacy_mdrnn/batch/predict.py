@@ -1,7 +1,6 @@
 """Running a pipeline over files."""
 
 from collections import Counter
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,7 @@ from spacy.training.batchers import minibatch_by_words
 from tqdm import tqdm
 
 from ..corpus.document import InputError
-from ..spans.outputs import output_layers
+from ..spans.outputs import output_layers, scored_spans
 from .inputs import read_records
 from .outputs import WRITERS, Output, Predicted, choose_output
 
@@ -52,18 +51,15 @@ def predict(
 
 def _predictions(doc: Doc, text: str, layers: list[str | None]) -> dict[str, Any]:
     """`spans` has the span groups, or the entities of a flat pipeline. With both, `ents`."""
-    groups = [span for key in layers if key for span in _group(doc, text, key)]
-    if None not in layers:
-        return {"spans": groups}
-    ents = [_span(ent, text, ent._.mention_score) for ent in doc.ents]
-    return {"spans": groups, "ents": ents} if len(layers) > 1 else {"spans": ents}
-
-
-def _group(doc: Doc, text: str, key: str) -> Iterable[dict[str, Any]]:
-    group = doc.spans[key]
-    scores = group.attrs.get("scores", ())
-    for index, span in enumerate(group):
-        yield _span(span, text, scores[index] if len(scores) == len(group) else None)
+    spans = {
+        key: [_span(span, text, score) for span, score in scored_spans(doc, key)]
+        for key in layers
+    }
+    ents = spans.pop(None, None)
+    if not spans:
+        return {"spans": ents}
+    groups = {"spans": [span for group in spans.values() for span in group]}
+    return groups if ents is None else groups | {"ents": ents}
 
 
 def _span(span: Span, text: str, score: float | None) -> dict[str, Any]:

@@ -1,33 +1,29 @@
 """The commands of `spacy-mdrnn`."""
 
-import json
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
 import spacy
-from spacy.language import Language
-from spacy.tokens import Doc
 from spacy.vocab import Vocab
 from typer import Argument, Option
 
 from ..batch import predict as batch
 from ..batch.outputs import Output
-from ..corpus.convert import Conversion
 from ..corpus.docbin import read_gold, write_docbin
 from ..corpus.document import InputError
 from ..corpus.files import written_whole
 from ..corpus.nest import Nester
-from ..corpus.options import ReadOptions
 from ..corpus.profile import Profile
 from ..corpus.profile_report import describe
 from ..corpus.splits import splits_among
-from ..evaluation import report
 from ..pipeline.tokenizer import blank
 from .app import Encoding, ModelName, new_app
 from .configs import shipped_configs
 from .convert import convert
+from .cross_domain import cross_domain
+from .evaluate import compare, evaluate
 from .extend import extend
+from .gold import read_any_gold
 from .vectors import vectors
 
 app = new_app("Convert corpora for, evaluate and run spacy-mdrnn pipelines.")
@@ -68,20 +64,13 @@ def inspect(
     distinct = len({path.name for path in paths}) == len(paths)
     names = {path.name if distinct else str(path): path for path in paths}
     print(
-        describe({n: Profile(_gold(path, nlp, encoding), nlp) for n, path in names.items()})
+        describe(
+            {
+                n: Profile(read_any_gold(path, nlp, encoding), nlp)
+                for n, path in names.items()
+            }
+        )
     )
-
-
-def _gold(data: Path, nlp: Language, encoding: str) -> Iterator[Doc]:
-    if data.suffix == ".spacy" or any(data.rglob("*.spacy")):
-        yield from read_gold(data, nlp.vocab)
-        return
-    options = ReadOptions(encoding=encoding)
-    conversion = Conversion(
-        path=data, make_nlp=lambda: nlp, options=options, allow_empty=True
-    )
-    yield from conversion.docs()
-    print(*conversion.summary(), "", sep="\n")
 
 
 @app.command()
@@ -103,28 +92,9 @@ def nest(
     print(*nester.summary(), f"Wrote {output}", sep="\n")
 
 
-@app.command()
-def evaluate(
-    model: ModelName,
-    data: Annotated[
-        Path, Argument(help="A .spacy file or a folder of them, or what convert reads.")
-    ],
-    raw: Annotated[
-        bool,
-        Option("--raw", help="Use the pipeline's tokens and sentences, not the corpus's."),
-    ] = False,
-    output: Annotated[Path | None, Option(help="Also write the scores as JSON.")] = None,
-    encoding: Encoding = "utf-8",
-) -> None:
-    """Score a pipeline: precision, recall and F1 for each label, by exact match."""
-    nlp = spacy.load(model)
-    gold = list(_gold(data, nlp, encoding))
-    scores = report.evaluate(nlp, gold, raw=raw, source=str(data))
-    print(report.render(scores))
-    if output is not None:
-        with written_whole(output) as partial:
-            partial.write_text(json.dumps(scores, indent=2) + "\n", encoding="utf-8")
-        print(f"\nWrote {output}")
+app.command()(evaluate)
+app.command()(compare)
+app.command()(cross_domain)
 
 
 @app.command()
@@ -137,7 +107,8 @@ def predict(
     output: Annotated[Path, Argument(help="The file to write, or brat's folder.")],
     encoding: Encoding = "utf-8",
     format: Annotated[
-        Output | None, Option(help="By default csv or spacy for such a name, else jsonl.")
+        Output | None,
+        Option(help="By default csv, html or spacy for such a name, else jsonl."),
     ] = None,
 ) -> None:
     """Find mentions, and write each record with its fields and its spans."""

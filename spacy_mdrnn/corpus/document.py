@@ -20,6 +20,7 @@ class Mention(NamedTuple):
     place: str = ""  # the file, and the line or record
     text: str | None = None  # as the file states it
     repairs: tuple[str, ...] = ()
+    score: float | None = None  # if it is a prediction
 
     def repaired(self, reason: str, start: int, end: int) -> "Mention":
         return self._replace(start=start, end=end, repairs=(*self.repairs, reason))

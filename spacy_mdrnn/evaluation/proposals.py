@@ -10,6 +10,7 @@ from spacy.training import Example
 
 from ..spans.gold import read_layer
 from ..spans.offsets import solid_offsets
+from .pairs import recall_row, row
 
 
 class ProposalScores:
@@ -42,6 +43,13 @@ class ProposalScores:
             fits = self.max_length is None or words <= self.max_length
             self.reachable.tp += fits
             self.reachable.fn += not fits
+
+    def row(self) -> dict[str, Any]:
+        total, reachable = self.total, self.reachable
+        return row(total.tp + total.fn, total.tp + total.fp, total.tp) | {
+            "max_length": self.max_length,
+            "ceiling": recall_row(reachable.tp + reachable.fn, reachable.tp),
+        }
 
 
 @contextmanager

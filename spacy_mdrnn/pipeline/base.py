@@ -28,6 +28,7 @@ from .threads import guard_forks, guard_worker
 class MentionPipe(StoredPipe):
     spans_key = Setting[str]()
     threshold = Setting[float]()
+    label_thresholds = Setting[dict[str, float] | None]()
     overwrite = Setting[bool | list[str]]()
     batch_tokens = Setting[int]()
 
@@ -107,6 +108,15 @@ class MentionPipe(StoredPipe):
                 if segment.owns(start, end)
             )
         return [sorted(spans, key=lambda span: -span.score) for spans in found]
+
+    def _above_thresholds(self, spans: list[Scored]) -> list[Scored]:
+        """For spans that the overlap policy has chosen, so that no threshold sways it."""
+        own = self.label_thresholds or {}
+        least = [own.get(label, self.threshold) for label in self.labels]
+        return [span for span in spans if span.score >= least[span.label]]
+
+    def _least_threshold(self) -> float:
+        return min([self.threshold, *(self.label_thresholds or {}).values()])
 
     def initialize(
         self,

@@ -37,6 +37,7 @@ MENTION_DETECTOR: dict[str, Any] = {
     **_SHARED,
     "spans_key": "mentions",
     "threshold": 0.0,
+    "label_thresholds": None,
     "agreement": 0.6,
     "scorer": {"@scorers": "spacy-mdrnn.EntsScorer.v1"},
     "model": {
@@ -60,6 +61,7 @@ SPAN_PROPOSER: dict[str, Any] = {
     **_SHARED,
     "spans_key": "mg",
     "threshold": 0.45,
+    "label_thresholds": None,
     "overlap": "nested",
     "multi_label": True,
     "set_ents": False,

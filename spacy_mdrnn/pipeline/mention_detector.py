@@ -45,12 +45,13 @@ class MentionDetector(MentionPipe):
         self._initialize(get_examples(), labels, lists)
 
     def set_annotations(self, docs: Iterable[Doc], scores: list[list[Scored]]) -> None:
-        labels, threshold = self.labels, self.threshold
+        labels, threshold = self.labels, self._least_threshold()
         for doc, ranked in zip(docs, scores, strict=True):
             if self.agreement:
                 ranked = agree(doc, ranked, self.agreement)
             # One label for an extent, and one reading where two windows disagree.
             found = select((span for span in ranked if span.score >= threshold), "flat")
+            found = self._above_thresholds(found)
             write_ents(doc, write_group(doc, self.spans_key, found, labels), self.overwrite)
 
 
@@ -73,6 +74,7 @@ def make_mention_detector(
     scorer: Callable[..., dict[str, Any]] | None,
     spans_key: str,
     threshold: float,
+    label_thresholds: dict[str, float] | None,
     agreement: float,
     overwrite: bool | list[str],
     batch_tokens: int,
@@ -87,6 +89,7 @@ def make_mention_detector(
         scorer=scorer,
         spans_key=spans_key,
         threshold=threshold,
+        label_thresholds=label_thresholds,
         agreement=agreement,
         overwrite=overwrite,
         batch_tokens=batch_tokens,

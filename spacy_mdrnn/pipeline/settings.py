@@ -23,6 +23,11 @@ def check_settings(settings: dict[str, Any]) -> None:
     for name in ("threshold", "agreement"):
         if not 0 <= settings.get(name, 0) <= 1:
             raise ValueError(f"{name} must be from 0 to 1, not {settings[name]}.")
+    own = settings.get("label_thresholds") or {}
+    if not isinstance(own, dict) or not all(0 <= value <= 1 for value in own.values()):
+        raise ValueError(
+            f"label_thresholds must map labels to values from 0 to 1, not {own!r}."
+        )
     overlap = settings.get("overlap", "nested")
     if overlap not in ("nested", "any", "flat"):
         raise ValueError(f"overlap must be 'nested', 'any' or 'flat', not {overlap!r}.")

@@ -35,7 +35,7 @@ class SpanProposer(MentionPipe):
         return self.spans_key
 
     def set_annotations(self, docs: Iterable[Doc], scores: list[list[Scored]]) -> None:
-        labels, threshold = self.labels, self.threshold
+        labels, threshold = self.labels, self._least_threshold()
         for doc, ranked in zip(docs, scores, strict=True):
             if self.proposals_key is not None:
                 untyped = [
@@ -47,7 +47,8 @@ class SpanProposer(MentionPipe):
             if not self.multi_label:
                 best = {span[:2]: span for span in reversed(likely)}
                 likely = [span for span in likely if best[span[:2]] is span]
-            spans = write_group(doc, self.spans_key, select(likely, self.overlap), labels)
+            found = self._above_thresholds(select(likely, self.overlap))
+            spans = write_group(doc, self.spans_key, found, labels)
             if self.set_ents:
                 write_ents(doc, sorted(spans, key=len, reverse=True), self.overwrite)
 
@@ -66,6 +67,7 @@ def make_span_proposer(
     scorer: Callable[..., dict[str, Any]] | None,
     spans_key: str,
     threshold: float,
+    label_thresholds: dict[str, float] | None,
     overlap: Overlap,
     multi_label: bool,
     set_ents: bool,
@@ -83,6 +85,7 @@ def make_span_proposer(
         scorer=scorer,
         spans_key=spans_key,
         threshold=threshold,
+        label_thresholds=label_thresholds,
         overlap=overlap,
         multi_label=multi_label,
         set_ents=set_ents,

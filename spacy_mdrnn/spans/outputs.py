@@ -1,6 +1,7 @@
-"""Which layers of a Doc a pipeline writes."""
+"""Which layers of a Doc a pipeline writes, and their scores."""
 
 from spacy.language import Language
+from spacy.tokens import Doc, Span, SpanGroup
 
 
 def output_layers(nlp: Language) -> list[str | None]:
@@ -31,3 +32,17 @@ def output_layers(nlp: Language) -> list[str | None]:
             f"{', '.join(nlp.pipe_names) or 'none'}."
         )
     return [*keys, None] if writes_ents else list(keys)
+
+
+def group_scores(group: SpanGroup) -> list[float | None]:
+    scores = group.attrs.get("scores", ())
+    return list(map(float, scores)) if len(scores) == len(group) else [None] * len(group)
+
+
+def scored_spans(doc: Doc, key: str | None) -> list[tuple[Span, float | None]]:
+    """A span group, or `ents` for no key."""
+    if key is None:
+        return [(ent, ent._.mention_score) for ent in doc.ents]
+    if key not in doc.spans:
+        return []
+    return list(zip(doc.spans[key], group_scores(doc.spans[key]), strict=True))

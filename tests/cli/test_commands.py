@@ -16,7 +16,17 @@ def labelled(spans):
 
 
 @pytest.mark.parametrize(
-    "command", ["init", "convert", "inspect", "evaluate", "predict", "extend"]
+    "command",
+    [
+        "init",
+        "convert",
+        "inspect",
+        "evaluate",
+        "compare",
+        "cross-domain",
+        "predict",
+        "extend",
+    ],
 )
 def test_help(cli, command):
     assert command in cli("--help")
@@ -44,6 +54,7 @@ def test_evaluate(cli, models, corpus):
         "gold": 4,
         "predicted": 4,
         "correct": 4,
+        "interval": [1, 1],
     }
     assert "GPE 100.00 100.00 100.00 4 4" in " ".join(printed.split())
 

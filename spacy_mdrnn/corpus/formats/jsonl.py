@@ -72,4 +72,7 @@ def character_claim(source: Source, span: Fields) -> Mention:
                 f"{end}, counted in the whole text, not {head!r}"
             )
         head = edges
-    return Mention(start, end, label, kind, head, span.place, span.name("text"))
+    score = span.get("score") if type(span.get("score")) in (int, float) else None
+    return Mention(
+        start, end, label, kind, head, span.place, span.name("text"), score=score
+    )

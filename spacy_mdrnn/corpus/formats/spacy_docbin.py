@@ -8,6 +8,7 @@ from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
 from ...spans.gold import GOLD_KEY, gold_attrs, has_ents, read_layer, unknown_key
+from ...spans.outputs import group_scores
 from .. import limits
 from ..docbin import load_docs
 from ..document import Document, InputError, Mention
@@ -82,9 +83,10 @@ def _check_expansion(source: Source, content: bytes) -> None:
 def _mentions(doc: Doc, key: str | None, place: str) -> list[Mention]:
     layer = read_layer(doc, key)
     assert layer
+    scores = group_scores(doc.spans[key]) if key else [None] * len(layer.spans)
     return [
-        Mention(span.start_char, span.end_char, span.label_, kind, place=place)
-        for span, kind in zip(layer.spans, layer.kinds, strict=True)
+        Mention(span.start_char, span.end_char, span.label_, kind, place=place, score=score)
+        for span, kind, score in zip(layer.spans, layer.kinds, scores, strict=True)
     ]
 
 

@@ -1,0 +1,122 @@
+"""A document's gold and predicted mentions side by side, as plain values.
+
+spaCy's span scorer drops nested gold by default, and ignores predictions that miss the
+gold tokens. Here every gold span and every prediction counts.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from spacy.tokens import Doc
+
+from ..spans.gold import gold_attrs, read_layer
+from ..spans.offsets import solid_offsets
+from ..spans.outputs import scored_spans
+
+
+class Item(NamedTuple):
+    """A mention. `item[:3]` is what an exact match compares."""
+
+    start: int  # by character
+    end: int
+    label: str
+    kind: str | None = None
+    score: float | None = None
+    words: int = 0  # in the gold's tokens
+
+
+class Pair(NamedTuple):
+    id: str | None
+    domain: str | None
+    text: str
+    gold: list[Item]
+    predicted: list[Item]  # without those that the gold cannot judge
+
+    def hits(self) -> list[bool]:
+        """For each prediction, whether it is right."""
+        gold = {item[:3] for item in self.gold}
+        return [item[:3] in gold for item in self.predicted]
+
+    def counts(self) -> tuple[int, int, int]:
+        """Gold, predicted and correct."""
+        return len(self.gold), len(self.predicted), sum(self.hits())
+
+
+def predictions(doc: Doc, key: str | None) -> list[Item]:
+    """A span group, or `ents` for no key, by offsets that count no whitespace."""
+    at = solid_offsets(doc)
+    return [
+        Item(at[span.start], at[span.end], span.label_, span._.mention_kind, score)
+        for span, score in scored_spans(doc, key)
+    ]
+
+
+def make_pair(reference: Doc, gold_key: str | None, predicted: list[Item]) -> Pair | None:
+    """`predicted` counts no whitespace. None if the Doc is not annotated for the layer."""
+    if (layer := read_layer(reference, gold_key)) is None:
+        return None
+    at, text = solid_offsets(reference), reference.text
+    gold = [
+        Item(at[span.start], at[span.end], span.label_, kind)
+        for span, kind in zip(layer.spans, layer.kinds, strict=True)
+    ]
+    matches = {item[:3] for item in gold}
+    unknown = [(at[start], at[end]) for start, end in layer.unknown]
+    judged = [
+        item
+        for item in predicted
+        if (layer.covers is None or item.label in layer.covers)
+        and (
+            item[:3] in matches
+            or not any(a <= item.start and item.end <= b for a, b in unknown)
+        )
+    ]
+    # A document without mentions cannot show that its corpus has kinds.
+    if gold and not any(layer.kinds):
+        judged = [item._replace(kind=None) for item in judged]
+    characters = [index for index, character in enumerate(text) if not character.isspace()]
+    starts = sorted(set(at))
+
+    def by_character(items: list[Item]) -> list[Item]:
+        return [
+            item._replace(
+                start=characters[item.start],
+                end=characters[item.end - 1] + 1,
+                words=bisect_left(starts, item.end) - bisect_right(starts, item.start) + 1,
+            )
+            for item in {item[:3]: item for item in items}.values()
+            if item.start < item.end
+        ]
+
+    attrs = gold_attrs(reference)
+    return Pair(
+        attrs.get("id"), attrs.get("domain"), text, by_character(gold), by_character(judged)
+    )
+
+
+def inner_items(items: Iterable[Item]) -> Iterator[Item]:
+    """Those that lie inside a longer one."""
+    outer = (0, 0)  # the first extent that reaches as far as any so far
+    for item in sorted(items, key=lambda item: (item.start, -item.end)):
+        if item.end > outer[1]:
+            outer = item[:2]
+        elif item[:2] != outer:
+            yield item
+
+
+def shares(gold: int, predicted: int, correct: int) -> dict[str, float]:
+    return {
+        "p": correct / (predicted or 1),
+        "r": correct / (gold or 1),
+        "f": 2 * correct / (gold + predicted or 1),
+    }
+
+
+def row(gold: int, predicted: int, correct: int) -> dict[str, float]:
+    counts = {"gold": gold, "predicted": predicted, "correct": correct}
+    return shares(gold, predicted, correct) | counts
+
+
+def recall_row(gold: int, correct: int) -> dict[str, float]:
+    return {"r": correct / (gold or 1), "gold": gold, "correct": correct}

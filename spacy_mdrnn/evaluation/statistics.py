@@ -1,0 +1,47 @@
+"""Uncertainty, from resampling whole documents. Counts are (documents, …, 3): see `Pair`."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+Counts = NDArray[np.float64]
+
+_RESAMPLES, _SHUFFLES, _AT_ONCE = 1000, 10_000, 100
+
+
+def f1(counts: Counts) -> Counts:
+    return 2 * counts[..., 2] / np.maximum(counts[..., 0] + counts[..., 1], 1)
+
+
+def _resampled(counts: Counts) -> Iterator[Counts]:
+    random, n = np.random.default_rng(0), len(counts)
+    for _ in range(_RESAMPLES // _AT_ONCE):
+        weights = random.multinomial(n, np.full(n, 1 / n), size=_AT_ONCE)
+        yield f1(np.tensordot(weights, counts, axes=1))
+
+
+def intervals(counts: Counts) -> list[list[float]]:
+    """For (documents, rows, 3), each row's 95% bootstrap interval of F1."""
+    return np.percentile(
+        np.concatenate([*_resampled(counts)]), [2.5, 97.5], axis=0
+    ).T.tolist()
+
+
+def difference_interval(first: Counts, second: Counts) -> list[float]:
+    """Of the second's F1 less the first's, on the same resamples."""
+    scores = np.concatenate([*_resampled(np.stack([first, second], axis=1))])
+    return np.percentile(scores[:, 1] - scores[:, 0], [2.5, 97.5]).tolist()
+
+
+def p_value(first: Counts, second: Counts) -> float:
+    """Two-sided: how often swapping the systems in random documents gives such a gap."""
+    random, moved = np.random.default_rng(0), second - first
+    totals = first.sum(axis=0), second.sum(axis=0)
+    gap, as_large = abs(f1(totals[1]) - f1(totals[0])), 0
+    for _ in range(_SHUFFLES // _AT_ONCE):
+        shift = random.integers(2, size=(_AT_ONCE, len(first))) @ moved
+        as_large += int(
+            (abs(f1(totals[1] - shift) - f1(totals[0] + shift)) >= gap - 1e-12).sum()
+        )
+    return (as_large + 1) / (_SHUFFLES + 1)

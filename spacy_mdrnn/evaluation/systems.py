@@ -1,0 +1,138 @@
+"""From a pipeline, or a file of predictions, to the pairs of each layer."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+from tqdm import tqdm
+
+from ..corpus.document import Document, InputError
+from ..corpus.files import without_surrogates
+from ..corpus.options import ReadOptions
+from ..corpus.reading import annotation_files, read_documents
+from ..corpus.tally import Tally
+from ..spans.bare import bare_copy
+from ..spans.gold import GOLD_KEY, filled_layers, layer_name
+from ..spans.outputs import output_layers
+from .breakdowns import words_of
+from .pairs import Item, Pair, make_pair, predictions
+from .proposals import ProposalScores, writing_proposals
+
+_BATCH_DOCS = 16
+
+
+@dataclass
+class Layer:
+    """What a system wrote under one key. None is `doc.ents`."""
+
+    key: str | None
+    gold_key: str | None
+    pairs: list[Pair] = field(default_factory=list)
+    against_all: list[Pair] = field(default_factory=list)  # a flat layer, and nested gold
+    proposals: ProposalScores | None = None
+
+    @property
+    def name(self) -> str:
+        return "ents" if self.key is None else f"spans_{self.key}"
+
+    def add(self, reference: Doc, predicted: list[Item]) -> None:
+        if pair := make_pair(reference, self.gold_key, predicted):
+            self.pairs.append(pair)
+        if self.key is None and (pair := make_pair(reference, GOLD_KEY, predicted)):
+            self.against_all.append(pair)
+
+
+def run_pipeline(nlp: Language, gold: list[Doc], *, raw: bool, source: str) -> list[Layer]:
+    """The pipeline sees none of the annotation."""
+    gold_keys = {None, *(key for doc in gold for key in doc.spans)}
+    layers = [
+        Layer(key, key if key in gold_keys else GOLD_KEY) for key in output_layers(nlp)
+    ]
+    inputs = (doc.text if raw else bare_copy(doc, nlp.vocab) for doc in gold)
+    with writing_proposals(nlp) as proposals:
+        docs = zip(nlp.pipe(inputs, batch_size=_BATCH_DOCS), gold, strict=True)
+        for doc, reference in tqdm(
+            docs, total=len(gold), unit=" documents", disable=None, leave=False
+        ):
+            for layer in layers:
+                layer.add(reference, predictions(doc, layer.key))
+                layer.proposals = proposals.get(layer.key)
+                if layer.proposals:
+                    layer.proposals.add(Example(doc, reference), layer.gold_key)
+    return _with_gold(layers, gold, source)
+
+
+def read_predictions(
+    path: Path, gold: list[Doc], *, encoding: str, source: str
+) -> list[Layer]:
+    """Records are matched to the gold by their text. With no overlap, they are a flat layer."""
+    by_text: dict[str, deque[list[Item]]] = defaultdict(deque)
+    for file in annotation_files(path, ReadOptions(encoding=encoding), Tally()):
+        for document in read_documents(file):
+            by_text[words_of(without_surrogates(document.text))].append(_items(document))
+    found = []
+    for number, reference in enumerate(gold, 1):
+        if not (waiting := by_text[words_of(reference.text)]):
+            raise InputError(
+                f"{path}: has no record for document {number} of {source}, which starts "
+                f"{reference.text[:60]!r}. Records are matched by their text."
+            )
+        found.append(waiting.popleft())
+    overlaps = any(a.end > b.start for items in found for a, b in pairwise(items))
+    layer = Layer(GOLD_KEY, GOLD_KEY) if overlaps else Layer(None, None)
+    for reference, items in zip(gold, found, strict=True):
+        layer.add(reference, items)
+    return _with_gold([layer], gold, source)
+
+
+def _items(document: Document) -> list[Item]:
+    at = [0, *accumulate(not character.isspace() for character in document.text)]
+    mentions = sorted(document.mentions or (), key=lambda mention: mention.start)
+    return [Item(at[m.start], at[m.end], m.label, m.kind, m.score) for m in mentions]
+
+
+def _with_gold(layers: list[Layer], gold: list[Doc], source: str) -> list[Layer]:
+    if not any(layer.pairs for layer in layers):
+        found = sorted(set().union(*map(filled_layers, gold)))
+        wanted = " or ".join(layer_name(layer.gold_key) for layer in layers)
+        raise InputError(
+            f"{source}: no gold in {wanted}. It has gold in: {', '.join(found) or 'nothing'}."
+        )
+    return layers
+
+
+def thresholded_pipes(nlp: Language) -> dict[str | None, Any]:
+    """By the layer that each one's threshold decides: ours, and spaCy's `spancat`."""
+    return {
+        None if "doc.ents" in nlp.get_pipe_meta(name).assigns else cfg["spans_key"]: pipe
+        for name, pipe in nlp.pipeline
+        if (cfg := getattr(pipe, "cfg", {})).get("threshold") is not None
+        and "spans_key" in cfg
+        and nlp.get_pipe_meta(name).factory != "span_finder"
+    }
+
+
+@contextmanager
+def without_thresholds(nlp: Language) -> Iterator[None]:
+    pipes = list(thresholded_pipes(nlp).values())
+    saved = [dict(pipe.cfg) for pipe in pipes]
+    try:
+        for pipe in pipes:
+            # At 0, spancat would give every label to every n-gram.
+            ours = "label_thresholds" in pipe.cfg
+            pipe.cfg.update(
+                {"threshold": 0.0, "label_thresholds": None}
+                if ours
+                else {"threshold": 0.05}
+            )
+        yield
+    finally:
+        for pipe, cfg in zip(pipes, saved, strict=True):
+            pipe.cfg.update(cfg)

@@ -1,0 +1,140 @@
+"""A report as tables of text cells, for the terminal and for the page alike."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+SIGNIFICANT = 0.05
+_INPUTS = {
+    "raw": "raw text, with the pipeline's own tokens and sentences",
+    "corpus": "the corpus's tokens and sentences",
+    "corpus_tokens": "the corpus's tokens; it marks no sentences, so the pipeline finds them",
+    "predictions": "predictions from a file",
+}
+_TITLES = {
+    "kinds": "kind",
+    "lengths": "words",
+    "nesting": "nesting",
+    "seen": "in training",
+    "domains": "domain",
+}
+
+
+class Table(NamedTuple):
+    header: list[str]
+    rows: list[list[str]]
+
+    def __str__(self) -> str:
+        lines = [self.header, *self.rows]
+        first, *widths = (max(map(len, column)) for column in zip(*lines, strict=True))
+        return "\n".join(
+            (
+                line[0].ljust(first)
+                + "".join(c.rjust(w + 2) for c, w in zip(line[1:], widths, strict=True))
+            ).rstrip()
+            for line in lines
+        )
+
+
+def method(report: dict[str, Any]) -> str:
+    return f"Exact match, on {_INPUTS[report['input']]}."
+
+
+def heading(section: dict[str, Any], documents: int) -> str:
+    return (
+        f"{section['predicted_layer']} against the gold {section['gold_layer']}, "
+        f"in {section['documents']:,} of {documents:,} documents"
+    )
+
+
+def section_tables(section: dict[str, Any]) -> Iterator[Table]:
+    yield _scores("label", [*section["labels"].items(), ("all", section)])
+    for key, title in _TITLES.items():
+        if len(section[key]) > (key in ("nesting", "domains")):
+            yield _scores(title, list(section[key].items()))
+    yield _scores("", list(_other_views(section)))
+    yield Table(
+        ["error", "count"], [[name, f"{n:,}"] for name, n in section["errors"].items()]
+    )
+    if swept := section.get("sweep"):
+        rows = [(f"{point['threshold']:.2f}", point) for point in swept["curve"][::2]]
+        rows.append((f"best: {swept['best']['threshold']:.2f}", swept["best"]))
+        yield _scores("threshold", [*rows, ("best by label", swept["best_by_label"])])
+
+
+def remarks(section: dict[str, Any]) -> Iterator[str]:
+    if "calibration" in section:
+        yield f"Expected calibration error: {section['calibration']['error']:.3f}"
+    if "sweep" in section and (own := section["sweep"]["best_by_label"]["thresholds"]):
+        yield "Best by label: " + ", ".join(f"{label} {t:.2f}" for label, t in own.items())
+
+
+def render(report: dict[str, Any]) -> str:
+    parts: list[object] = [method(report)]
+    for section in report["scores"].values():
+        first, *others = section_tables(section)
+        parts += [
+            f"{heading(section, report['documents'])}\n{first}",
+            *others,
+            *remarks(section),
+        ]
+    return "\n\n".join(map(str, parts))
+
+
+def render_comparison(comparison: dict[str, Any]) -> str:
+    first, second = comparison["systems"]
+    rows = [
+        [
+            name,
+            *(_percent(scores[side]["f"]) for side in ("first", "second")),
+            f"{100 * scores['difference']:+.2f}",
+            _interval(scores),
+            f"{scores['p_value']:.4f}",
+        ]
+        for name, scores in [*comparison["labels"].items(), ("all", comparison)]
+    ]
+    verdict = "The difference could be chance"
+    if comparison["p_value"] < SIGNIFICANT:
+        verdict = f"{second if comparison['difference'] > 0 else first} is better"
+    return "\n".join(
+        [
+            f"{method(comparison)}\nA: {first}\nB: {second}\n",
+            str(Table(["label", "A's F1", "B's F1", "B - A", "95% interval", "p"], rows)),
+            f"\n{verdict}: p = {comparison['p_value']:.4f}, by paired randomisation over "
+            f"{comparison['documents']:,} documents, against the gold {comparison['gold_layer']}.",
+        ]
+    )
+
+
+def _other_views(section: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
+    yield "lenient match", section["lenient"]
+    if "all_mentions" in section:
+        yield "against all nested gold", section["all_mentions"]
+        yield "inner mentions", section["inner"]
+    if proposals := section.get("proposals"):
+        yield "proposals, untyped", proposals
+        if limit := proposals["max_length"]:
+            yield f"ceiling at {limit} words", proposals["ceiling"]
+
+
+def _scores(title: str, rows: list[tuple[str, dict[str, Any]]]) -> Table:
+    """A dash stands for a value that a row lacks."""
+    counts = ("gold", "predicted", "correct")
+    uncertain = any("interval" in scores for _, scores in rows)
+    cells = [
+        [
+            name,
+            *(_percent(scores[key]) if key in scores else "-" for key in "prf"),
+            *(f"{scores[key]:,}" if key in scores else "-" for key in counts),
+            *([_interval(scores)] if uncertain else []),
+        ]
+        for name, scores in rows
+    ]
+    return Table([title, "P", "R", "F1", *counts, *["95% interval"] * uncertain], cells)
+
+
+def _percent(share: float) -> str:
+    return f"{100 * share:.2f}"
+
+
+def _interval(scores: dict[str, Any]) -> str:
+    return " to ".join(f"{100 * edge:.1f}" for edge in scores.get("interval", ())) or "-"
