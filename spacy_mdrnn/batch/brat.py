@@ -5,9 +5,6 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from spacy.tokens import Doc
-
-from ..corpus.document import InputError
 from ..corpus.files import folder_written_whole, without_surrogates
 from ..corpus.source import BOM
 
@@ -15,15 +12,11 @@ from ..corpus.source import BOM
 _PIECE = re.compile("[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
 
 
-def write_brat(predicted: Iterable[tuple[Doc, dict[str, Any]]], folder: Path) -> None:
-    if folder.is_file() or any(folder.glob("*")):
-        raise InputError(
-            f"{folder}: exists already, and may hold corrections. Name a new or an empty folder."
-        )
+def write_brat(records: Iterable[dict[str, Any]], folder: Path) -> None:
     labels: set[str] = set()
     taken: set[str] = set()
     with folder_written_whole(folder) as partial:
-        for number, (_, record) in enumerate(predicted, 1):
+        for number, record in enumerate(records, 1):
             text, lines = without_surrogates(record["text"]), []
             for index, span in enumerate(record["spans"], 1):
                 labels.add(label := "_".join(span["label"].split()))

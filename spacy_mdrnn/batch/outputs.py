@@ -1,24 +1,22 @@
-"""The formats that `predict` writes. Each writer takes records that have `text` and `spans`."""
+"""The formats that `predict` writes, from the finished shards of its job."""
 
 import csv
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 from typing import IO, Any
 
-from spacy.tokens import Doc, SpanGroup
+from spacy.tokens import DocBin
 
-from ..corpus.docbin import write_docbin
 from ..corpus.document import InputError
 from ..corpus.files import without_surrogates, written_whole
 from ..pages import drawn, write_page
-from ..spans.gold import FORMAT_VERSION, GOLD_KEY, VERSION_ATTR
 from .brat import write_brat
-
-Predicted = Iterable[tuple[Doc, dict[str, Any]]]
+from .shards import Finished
 
 _SPAN_COLUMNS = ("start", "end", "text", "label", "kind", "score")
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
@@ -33,13 +31,35 @@ class Output(str, Enum):
     LABEL_STUDIO = "label-studio"
 
 
-def choose_output(path: Path, forced: Output | None) -> Output:
+@dataclass(frozen=True)
+class Results:
+    """Gives each record with its text under "text", and can do so again."""
+
+    shards: Iterable[Finished]
+    text_key: str
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        for shard in self.shards:
+            for record in map(json.loads, shard.records.splitlines()):
+                if self.text_key != "text" and "text" in record:
+                    record["input_text"] = record.pop("text")
+                yield {("text" if k == self.text_key else k): v for k, v in record.items()}
+
+
+def format_of(path: Path) -> Output:
     by_suffix = {".csv": Output.CSV, ".spacy": Output.SPACY, ".html": Output.HTML}
-    if forced is None and path.is_dir():
+    return by_suffix.get(path.suffix.lower(), Output.JSONL)
+
+
+def check_output(path: Path, format: Output) -> None:
+    if format != Output.BRAT and path.is_dir():
         raise InputError(
             f"{path}: is a folder. Name a file to write, or pass --format brat."
         )
-    return forced or by_suffix.get(path.suffix.lower(), Output.JSONL)
+    if format == Output.BRAT and (path.is_file() or any(path.glob("*"))):
+        raise InputError(
+            f"{path}: exists already, and may hold corrections. Name a new or an empty folder."
+        )
 
 
 @contextmanager
@@ -54,45 +74,43 @@ def _text_file(path: Path, encoding: str = "utf-8") -> Iterator[IO[str]]:
         yield stream
 
 
-def _write_jsonl(predicted: Predicted, path: Path) -> None:
-    with _text_file(path) as stream:
-        for _, record in predicted:
-            stream.write(json.dumps(record, ensure_ascii=False) + "\n")
+def _write_jsonl(results: Results, path: Path) -> None:
+    with written_whole(path) as partial, partial.open("wb") as stream:
+        stream.writelines(shard.records for shard in results.shards)
 
 
-def _write_csv(predicted: Predicted, path: Path) -> None:
+def _write_csv(results: Results, path: Path) -> None:
+    own = ["record", "id", *_SPAN_COLUMNS]
+    keys = dict.fromkeys(key for record in results for key in record)
+    fields = [key for key in keys if key not in ("id", "text", "spans", "ents")]
     # Without the byte order mark, Excel takes the file for one of a legacy encoding.
     with _text_file(path, "utf-8-sig") as stream:
         writer = csv.writer(stream)
-        writer.writerow(["record", "id", *_SPAN_COLUMNS])
-        for number, (_, record) in enumerate(predicted, 1):
+        writer.writerow(
+            map(_as_text, own + [f"input_{k}" if k in own else k for k in fields])
+        )
+        for number, record in enumerate(results, 1):
             for span in record["spans"]:
                 cells = [number, record.get("id"), *map(span.get, _SPAN_COLUMNS)]
-                writer.writerow(map(_as_text, cells))
+                writer.writerow(map(_as_text, [*cells, *map(record.get, fields)]))
 
 
 def _as_text(cell: Any) -> Any:
     """A spreadsheet would run what starts like a formula."""
+    if isinstance(cell, dict | list):
+        return json.dumps(cell, ensure_ascii=False)
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
 
-def _write_spacy(predicted: Predicted, path: Path) -> None:
-    def with_id(doc: Doc, record: dict[str, Any]) -> Doc:
-        """Any pipeline's Docs become a corpus, with their mentions in the gold group."""
-        if not doc.spans or (
-            doc.ents and len(doc.spans) == 1 and GOLD_KEY not in doc.spans
-        ):
-            group = next(iter(doc.spans.values()), SpanGroup(doc, spans=doc.ents))
-            doc.spans[GOLD_KEY] = SpanGroup(doc, attrs=dict(group.attrs), spans=list(group))
-        if GOLD_KEY in doc.spans:
-            id = None if record.get("id") is None else without_surrogates(str(record["id"]))
-            doc.spans[GOLD_KEY].attrs.update({VERSION_ATTR: FORMAT_VERSION, "id": id})
-        return doc
-
-    write_docbin(path, (with_id(doc, record) for doc, record in predicted))
+def _write_spacy(results: Results, path: Path) -> None:
+    docbin = DocBin(store_user_data=True)
+    for shard in results.shards:
+        docbin.merge(DocBin(store_user_data=True).from_bytes(shard.docs))
+    with written_whole(path) as partial:
+        partial.write_bytes(docbin.to_bytes())
 
 
-def _write_html(predicted: Predicted, path: Path) -> None:
+def _write_html(results: Results, path: Path) -> None:
     entries = (
         {
             "id": str(record.get("id", number)),
@@ -100,15 +118,15 @@ def _write_html(predicted: Predicted, path: Path) -> None:
             "labels": sorted({span["label"] for span in record["spans"]}),
             "rows": {"": list(map(drawn, record["spans"]))},
         }
-        for number, (_, record) in enumerate(predicted, 1)
+        for number, record in enumerate(results, 1)
     )
     write_page(path, "predictions", title="Mentions", entries=entries)
 
 
-def _write_label_studio(predicted: Predicted, path: Path) -> None:
+def _write_label_studio(results: Results, path: Path) -> None:
     with _text_file(path) as stream:
         stream.write("[")
-        for number, (_, record) in enumerate(predicted):
+        for number, record in enumerate(results):
             task = json.dumps(_task(record), ensure_ascii=False)
             stream.write(f"{',' if number else ''}\n{task}")
         stream.write("\n]\n")
@@ -138,7 +156,7 @@ def _task(record: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-WRITERS: dict[Output, Callable[[Predicted, Path], None]] = {
+WRITERS: dict[Output, Callable[[Results, Path], None]] = {
     Output.JSONL: _write_jsonl,
     Output.CSV: _write_csv,
     Output.SPACY: _write_spacy,

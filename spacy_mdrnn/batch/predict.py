@@ -1,74 +1,150 @@
-"""Running a pipeline over files."""
+"""Running a pipeline over files, as a job that can be killed and started again."""
 
-from collections import Counter
+import errno
+import hashlib
+import json
+import time
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from spacy.language import Language
-from spacy.tokens import Doc, Span
-from spacy.training.batchers import minibatch_by_words
 from tqdm import tqdm
 
 from ..corpus.document import InputError
-from ..spans.outputs import output_layers, scored_spans
-from .inputs import read_records
-from .outputs import WRITERS, Output, Predicted, choose_output
+from ..corpus.files import written_whole
+from ..corpus.source import Source
+from .inputs import find_inputs, read_records
+from .model import Model, add_stream
+from .outputs import WRITERS, Output, Results, check_output
+from .shards import SHARD_CHARACTERS, Finished, into_shards
+from .store import Store
+from .workers import local_workers, ray_workers
 
-_BATCH_CHARACTERS = 200_000
-
-
-def predict(
-    nlp: Language,
-    source: Path,
-    output: Path,
-    *,
-    encoding: str = "utf-8",
-    format: Output | None = None,
-) -> tuple[int, int]:
-    """Write every record with its spans. Returns the counts of records and of spans."""
-    if output.resolve() == source.resolve():
-        raise InputError(f"{output}: is the input. Name another file to write.")
-    layers = output_layers(nlp)
-    counts: Counter[str] = Counter()
-    batches = minibatch_by_words(
-        read_records(source, output, nlp, encoding),
-        _BATCH_CHARACTERS,
-        get_length=lambda record: len(record[1]["text"]) + 1,
-    )
-
-    def predicted() -> Predicted:
-        with tqdm(unit=" words", unit_scale=True, disable=None, leave=False) as progress:
-            for batch in batches:
-                for doc, fields in nlp.pipe(batch, as_tuples=True):
-                    record = {**fields, **_predictions(doc, fields["text"], layers)}
-                    counts.update(records=1, spans=len(record["spans"]))
-                    progress.update(len(doc))
-                    yield doc, record
-
-    WRITERS[choose_output(output, format)](predicted(), output)
-    return counts["records"], counts["spans"]
+_RESUME = "The finished shards are kept: run the same command again to go on."
 
 
-def _predictions(doc: Doc, text: str, layers: list[str | None]) -> dict[str, Any]:
-    """`spans` has the span groups, or the entities of a flat pipeline. With both, `ents`."""
-    spans = {
-        key: [_span(span, text, score) for span, score in scored_spans(doc, key)]
-        for key in layers
-    }
-    ents = spans.pop(None, None)
-    if not spans:
-        return {"spans": ents}
-    groups = {"spans": [span for group in spans.values() for span in group]}
-    return groups if ents is None else groups | {"ents": ents}
+@dataclass(kw_only=True)
+class Job:
+    model: str
+    input: Path
+    output: Path
+    format: Output
+    encoding: str = "utf-8"
+    text_key: str = "text"
+    processes: int | None = None
+    ray: str | None = None
+    shard_characters: int = SHARD_CHARACTERS
+    restart: bool = False
+
+    @property
+    def rejects(self) -> Path:
+        return self.output.with_name(f"{self.output.name}.rejects.jsonl")
+
+    def run(self) -> list[str]:
+        """Gives the lines of a summary."""
+        if self.input.resolve().is_relative_to(self.output.resolve()):
+            raise InputError(f"{self.output}: is the input, or holds it. Name another.")
+        if self.text_key in ("spans", "ents"):
+            raise InputError(f"--text-key {self.text_key}: the output needs that key.")
+        check_output(self.output, self.format)
+        sources = find_inputs(self.input, self.encoding, [self.output, self.rejects])
+        model, store = Model.open(self.model), Store(self.output)
+        job = {
+            "model": model.checksum,
+            "input": _checksum(sources),
+            "setting": [
+                self.encoding,
+                self.text_key,
+                self.shard_characters,
+                self._with_docs,
+            ],
+        }
+        try:
+            with store.opened(job, self.restart):
+                pace = self._fill(store, model, sources)
+                return [*self._join(store), *pace]
+        except BrokenExecutor:
+            raise OSError(f"A worker died, perhaps for lack of memory. {_RESUME}") from None
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                raise
+            raise OSError(
+                f"{self.output}: the disk is full ({error.strerror}). {_RESUME}"
+            ) from None
+
+    @property
+    def _with_docs(self) -> bool:
+        return self.format == Output.SPACY
+
+    def _fill(self, store: Store, model: Model, sources: list[Source]) -> list[str]:
+        records = (
+            record for source in sources for record in read_records(source, self.text_key)
+        )
+        pool = (
+            ray_workers(self.ray, self.processes)
+            if self.ray
+            else local_workers(self.processes or 1)
+        )
+        running: dict[Future[Finished], int] = {}
+        words = resumed = 0
+        with (
+            pool as workers,
+            tqdm(unit=" words", unit_scale=True, disable=None, leave=False) as bar,
+        ):
+
+            def save_until(left: int) -> None:
+                nonlocal words
+                while len(running) > left:
+                    for future in wait(running, return_when=FIRST_COMPLETED).done:
+                        store.save(running.pop(future), finished := future.result())
+                        words += finished.words
+                        bar.update(finished.words)
+
+            start = time.perf_counter()
+            for number, shard in enumerate(into_shards(records, self.shard_characters)):
+                if store.has(number):
+                    resumed += 1
+                else:
+                    running[workers.submit(model, shard, self._with_docs)] = number
+                    save_until(workers.room() - 1)
+            save_until(0)
+            seconds = time.perf_counter() - start
+        lines = [f"Read {words:,} words, at {words / seconds:,.0f} words a second"]
+        return lines + [f"Resumed after {resumed:,} finished shards"] * bool(resumed)
+
+    def _join(self, store: Store) -> list[str]:
+        records = spans = rejects = 0
+        first: dict[str, str] = {}
+        with written_whole(self.rejects) as partial, partial.open("wb") as stream:
+            for finished in store:
+                records += finished.records.count(b"\n")
+                rejects += finished.rejects.count(b"\n")
+                spans += finished.spans
+                stream.write(finished.rejects)
+                if finished.rejects and not first:
+                    first = json.loads(finished.rejects.partition(b"\n")[0])
+        if not rejects:
+            self.rejects.unlink()
+            refused = []
+        else:
+            refused = [
+                f"Rejected {rejects:,} records, which {self.rejects} lists. The first is "
+                f"{first['place']}: {first['reason']}"
+            ]
+            if not records:
+                store.discard()
+                raise InputError(f"No record could be read. {refused[0]}")
+        check_output(self.output, self.format)  # again: the job may have taken days
+        WRITERS[self.format](Results(store, self.text_key), self.output)
+        return [
+            f"Wrote {records:,} records with {spans:,} spans to {self.output}",
+            *refused,
+        ]
 
 
-def _span(span: Span, text: str, score: float | None) -> dict[str, Any]:
-    kind = span._.mention_kind
-    return {
-        "start": span.start_char,
-        "end": span.end_char,
-        "text": text[span.start_char : span.end_char],
-        "label": span.label_,
-        "score": None if score is None else round(float(score), 6),
-        **({"kind": kind} if kind else {}),
-    }
+def _checksum(sources: list[Source]) -> str:
+    digest = hashlib.sha256()
+    for source in sources:
+        with source.open() as stream:
+            add_stream(digest, str(source.relative), stream)
+    return digest.hexdigest()

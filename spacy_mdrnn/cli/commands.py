@@ -3,12 +3,9 @@
 from pathlib import Path
 from typing import Annotated
 
-import spacy
 from spacy.vocab import Vocab
 from typer import Argument, Option
 
-from ..batch import predict as batch
-from ..batch.outputs import Output
 from ..corpus.docbin import read_gold, write_docbin
 from ..corpus.document import InputError
 from ..corpus.files import written_whole
@@ -17,13 +14,14 @@ from ..corpus.profile import Profile
 from ..corpus.profile_report import describe
 from ..corpus.splits import splits_among
 from ..pipeline.tokenizer import blank
-from .app import Encoding, ModelName, new_app
+from .app import Encoding, new_app
 from .configs import shipped_configs
 from .convert import convert
 from .cross_domain import cross_domain
 from .evaluate import compare, evaluate
 from .extend import extend
 from .gold import read_any_gold
+from .predict import predict
 from .vectors import vectors
 
 app = new_app("Convert corpora for, evaluate and run spacy-mdrnn pipelines.")
@@ -97,25 +95,6 @@ app.command()(compare)
 app.command()(cross_domain)
 
 
-@app.command()
-def predict(
-    model: ModelName,
-    input: Annotated[
-        Path,
-        Argument(help="A file or a folder: .txt, .jsonl, .spacy, or what convert reads."),
-    ],
-    output: Annotated[Path, Argument(help="The file to write, or brat's folder.")],
-    encoding: Encoding = "utf-8",
-    format: Annotated[
-        Output | None,
-        Option(help="By default csv, html or spacy for such a name, else jsonl."),
-    ] = None,
-) -> None:
-    """Find mentions, and write each record with its fields and its spans."""
-    nlp = spacy.load(model)
-    records, spans = batch.predict(nlp, input, output, encoding=encoding, format=format)
-    print(f"Wrote {records:,} records with {spans:,} spans to {output}")
-
-
+app.command()(predict)
 app.command()(extend)
 app.command()(vectors)

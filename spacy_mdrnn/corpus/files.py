@@ -57,6 +57,16 @@ def written_whole(path: Path) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
+def remove_partials(path: Path) -> None:
+    """What killed writers of `path` left. The caller knows that none is still going."""
+    for other in path.parent.iterdir():
+        if re.fullmatch(rf"\.{re.escape(path.name)}\.\d+\.partial", other.name):
+            if other.is_dir():
+                shutil.rmtree(other)
+            else:
+                other.unlink()
+
+
 def write_json(path: Path, value: Any) -> None:
     with written_whole(path) as partial:
         partial.write_text(json.dumps(value, indent=2) + "\n", encoding="utf-8")

@@ -14,7 +14,7 @@ _START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{"\]])')
 _SPACE = re.compile(rf"[\s{BOM}]*")
 _CHUNK = 1 << 16
 _SAMPLE_RECORDS, _SAMPLE_CHARACTERS = 1000, 5_000_000
-_TOO_DEEP = f"the JSON nests deeper than the limit of {limits.JSON_DEPTH} levels."
+TOO_DEEP = f"the JSON nests deeper than the limit of {limits.JSON_DEPTH} levels."
 
 
 class Record(NamedTuple):
@@ -98,11 +98,11 @@ class _Scanner:
                 if not (cut and self._fill()):
                     raise InputError(f"{place}: {self._explain(error)}") from None
             except RecursionError:
-                raise InputError(f"{place}: {_TOO_DEEP}") from None
+                raise InputError(f"{place}: {TOO_DEEP}") from None
             except ValueError:
                 raise InputError(f"{place}: holds a number too long to read.") from None
-        if _is_too_deep(value):
-            raise InputError(f"{place}: {_TOO_DEEP}")
+        if is_too_deep(value):
+            raise InputError(f"{place}: {TOO_DEEP}")
         characters = end - self._at
         self._move(end)
         return Record(value, place, characters)
@@ -131,7 +131,7 @@ class _Scanner:
         return bool(more)
 
 
-def _is_too_deep(value: Any) -> bool:
+def is_too_deep(value: Any) -> bool:
     level = [value] if isinstance(value, dict | list) else []
     for _ in range(limits.JSON_DEPTH):
         level = [

@@ -21,7 +21,7 @@ _NO_ANNOTATIONS = re.compile(
 def annotation_files(
     path: Path, options: ReadOptions, tally: Tally, output: Path | None = None
 ) -> list[Source]:
-    found = find_sources(path, options, tally, output)
+    found = find_sources(path, options, tally, [output] if output else [])
     sources = [
         s for s in found if not (s.beside and _NO_ANNOTATIONS.fullmatch(s.name.lower()))
     ]

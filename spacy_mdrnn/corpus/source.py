@@ -75,11 +75,13 @@ class Source:
             return stream.read(2048)
 
     @contextmanager
-    def open_text(self, newline: str | None = None) -> Iterator[IO[str]]:
+    def open_text(
+        self, newline: str | None = None, errors: str = "strict"
+    ) -> Iterator[IO[str]]:
         encoding = self.options.encoding
         with self.open() as stream:
             try:
-                text = io.TextIOWrapper(stream, encoding, newline=newline)
+                text = io.TextIOWrapper(stream, encoding, errors, newline)
             except LookupError:
                 raise InputError(f"--encoding {encoding}: no such encoding.") from None
             try:
@@ -101,9 +103,9 @@ class Source:
             raise InputError(f"{self}: {limits.TOO_LONG}")
         return text
 
-    def lines(self) -> Iterator[tuple[int, str]]:
+    def lines(self, errors: str = "strict") -> Iterator[tuple[int, str]]:
         """Each line's number and text, without its end or a byte order mark."""
-        with self.open_text() as stream:
+        with self.open_text(errors=errors) as stream:
             lines = iter(lambda: stream.readline(limits.RECORD_CHARACTERS + 1), "")
             for number, line in enumerate(lines, 1):
                 if len(line) > limits.RECORD_CHARACTERS:

@@ -2,7 +2,7 @@
 
 import zipfile
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
@@ -19,9 +19,9 @@ _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 
 
 def find_sources(
-    path: Path, options: ReadOptions, tally: Tally, output: Path | None = None
+    path: Path, options: ReadOptions, tally: Tally, exclude: Iterable[Path] = ()
 ) -> list[Source]:
-    files, hidden = list_files(path, exclude=[output] if output else [])
+    files, hidden = list_files(path, exclude=exclude)
     tally.note(PASSED_OVER, count=hidden)
     root = path if path.is_dir() else path.parent
     found = [

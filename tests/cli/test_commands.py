@@ -136,11 +136,3 @@ def test_predict_over_a_folder_of_texts_with_both_components(cli, models):
     [record] = records("books/out.jsonl")
     assert (record["id"], record["spans"][0]["start"]) == ("a.txt", 2)
     assert (labelled(record["spans"]), labelled(record["ents"])) == (NESTED, FLAT)
-
-
-def test_predict_writes_all_or_nothing(cli, models):
-    Path("in.jsonl").write_text('{"text": "Fine."}\n{"text": 5}\n')
-    model = models["span_proposer"]
-    assert "in.jsonl, line 2" in cli("predict", model, "in.jsonl", "out.jsonl", fails=True)
-    assert "is the input" in cli("predict", model, "in.jsonl", "in.jsonl", fails=True)
-    assert [path.name for path in Path().iterdir()] == ["in.jsonl"]

@@ -1,0 +1,57 @@
+"""The pipeline of a job, which each process loads once."""
+
+import hashlib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import IO, NamedTuple
+
+import spacy
+from spacy.language import Language
+
+from ..corpus.document import InputError
+from ..spans.outputs import output_layers
+
+_loaded: dict["Model", Language] = {}  # the last one only
+
+
+class Model(NamedTuple):
+    name: str  # an installed package's, or an absolute path
+    checksum: str
+
+    @classmethod
+    def open(cls, name: str) -> "Model":
+        nlp = spacy.load(name)
+        output_layers(nlp)  # refuses a pipeline that would write nothing
+        model = cls(
+            str(Path(name).resolve()) if Path(name).exists() else name, _checksum(nlp)
+        )
+        _loaded.clear()
+        _loaded[model] = nlp
+        return model
+
+    def load(self) -> Language:
+        if self not in _loaded and Model.open(self.name) != self:
+            raise InputError(f"{self.name}: a worker has another pipeline by that name.")
+        return _loaded[self]
+
+
+def add_stream(digest: "hashlib._Hash", name: str, stream: IO[bytes]) -> None:
+    digest.update(repr(name).encode())
+    for block in iter(lambda: stream.read(1 << 20), b""):
+        digest.update(block)
+
+
+def _checksum(nlp: Language) -> str:
+    digest = hashlib.sha256(nlp.config.to_str().encode())
+    for file in _files(nlp):
+        with file.open("rb") as stream:
+            add_stream(digest, file.name, stream)
+    return digest.hexdigest()
+
+
+def _files(nlp: Language) -> Iterable[Path]:
+    """Only the pipeline's own: a user may keep other files in its folder."""
+    for name in ("tokenizer", "vocab", *nlp.component_names) if nlp.path else ():
+        assert nlp.path
+        paths = [nlp.path / name, *sorted((nlp.path / name).rglob("*"))]
+        yield from (path for path in paths if path.is_file())
