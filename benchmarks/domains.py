@@ -21,8 +21,8 @@ GUM_POOLS = [
 ]
 # The others are trained only on news.
 WHOLE_MATRIX = {"ace2005": ["memm", "bidirect"], "gum": ["mention_detector"]}
-SYSTEMS = ["memm", "basic", "bidirect", "mention_detector"]
-GUM_STEPS = 600
+# Each system's steps on GUM, which take about a CPU minute.
+SYSTEMS = {"memm": 1600, "basic": 1200, "bidirect": 800, "mention_detector": 2000}
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -42,7 +42,9 @@ def run(arguments: argparse.Namespace, system: str, features: bool) -> dict[str,
     is_gum, output = arguments.corpus == "gum", arguments.output
     settings = [f"{MODEL}.features.{name}={json.dumps(features)}" for name in FEATURES]
     settings += [] if system == "memm" else [f"paths.vectors={arguments.vectors}"]
-    if steps := (GUM_STEPS * is_gum if arguments.steps == "auto" else int(arguments.steps)):
+    if steps := (
+        SYSTEMS[system] * is_gum if arguments.steps == "auto" else int(arguments.steps)
+    ):
         settings += [f"training.{key}={steps}" for key in ("max_steps", "eval_frequency")]
     # The default has no features, and the paper's models have all.
     is_whole = system in WHOLE_MATRIX[arguments.corpus] and features != is_gum
