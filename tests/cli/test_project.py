@@ -3,7 +3,8 @@ import shutil
 import zipfile
 
 import pytest
-from helpers import ROOT, python
+import spacy
+from helpers import ROOT, TEXT, found, python
 from spacy.util import load_config
 
 from spacy_mdrnn.cli.project import convert
@@ -50,3 +51,8 @@ def test_all_on_the_sample(tmp_path):
     assert "Skipping 'train-proposer'" in python(
         "-m", "spacy", "project", "run", "all", project
     )
+    options = ["--vars.steps", "4", "--vars.source", "training/sample/combined"]
+    printed = python("-m", "spacy", "project", "run", "extend", project, *options)
+    assert "New labels: none" in printed
+    extended = spacy.load(project / "training/extended/model-best")
+    assert ("Ghent", "GPE") in found(extended(TEXT), "mg")

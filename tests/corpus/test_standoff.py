@@ -131,3 +131,8 @@ def test_the_ace_release(cli, tmp_path, heads, expected):
     assert train_briefly(
         "mention_detector" if heads == "true" else "span_proposer", "out"
     ) == ("ORG", "PER")
+
+
+def test_other_annotations_beside_ace_files_are_read(convert, tmp_path):
+    files = {"d.sgm": SGM, "d.apf.xml": apf(*ACE), "d.tab": "x", "e.conll": "Ghent B-GPE"}
+    assert "3 read, 3 kept" in convert(write(tmp_path / "in", files))[1]

@@ -14,6 +14,7 @@ from ..options import Ends
 from ..source import BOM, Source
 
 _SUFFIX = ".apf.xml"
+_BY_PRODUCTS = (".sgm", ".ag.xml", ".tab", ".score", ".dtd")
 _KINDS = {"NAM": "name", "NOM": "nominal", "PRO": "pronoun"}
 _DOMAINS = {"bn": "news", "nw": "news", "bc": "bc", "cts": "cts", "un": "un", "wl": "wl"}
 _AMPERSAND = "&amp;"
@@ -23,10 +24,9 @@ _NEARBY = 20  # characters: how far from its offsets a mention's text is looked 
 def narrow(sources: list[Source]) -> list[Source]:
     """The release has each text after each pass of annotation, in three languages."""
     found = [source for source in sources if _is_annotations(source)]
-    if not found:
-        return sources
-    found = [s for s in found if "timex2norm" in s.relative.parts] or found
-    return [s for s in found if "english" in map(str.lower, s.relative.parts)] or found
+    if final := [s for s in found if "timex2norm" in s.relative.parts]:
+        return [s for s in final if "english" in map(str.lower, s.relative.parts)] or final
+    return [s for s in sources if not (found and s.name.lower().endswith(_BY_PRODUCTS))]
 
 
 def recognise(source: Source) -> bool:

@@ -20,7 +20,9 @@ _ESCAPES = {
 def narrow(sources: list[Source]) -> list[Source]:
     """A release has each text as gold, automatic and skeleton files, in three languages."""
     gold = [source for source in sources if source.suffix.endswith("gold_conll")]
-    return [s for s in gold if "english" in s.relative.parts] or gold or sources
+    if english := [source for source in gold if "english" in source.relative.parts]:
+        return english
+    return [s for s in sources if not (gold and s.suffix.endswith(("auto_conll", "_skel")))]
 
 
 def recognise(source: Source) -> bool:

@@ -17,6 +17,8 @@ def recognise(source: Source) -> bool:
     if not source.options.spans_key and any(r.get("spans") is not None for r in records):
         return False
     spans = [record.first(key) for record in records for key in _span_keys(source, record)]
+    if records and all(record.get("label", "labels") == [] for record in records):
+        return True
     return any(
         isinstance(s, list) or isinstance(s, dict) and "start_offset" in s for s in spans
     )
