@@ -14,7 +14,10 @@ from .boundary_proposer import BoundaryProposer
 from .candidates import Candidates
 from .pooled_classifier import PooledClassifier
 
-_PLAUSIBLE = 0.2  # a score, which is the root of a product of two probabilities
+# Both stages judge whether a span is a mention, so the bare product of their probabilities
+# counts that doubt twice. At this power, scores match precision on LitBank's and GUM's dev.
+_POWER = 0.75
+_PLAUSIBLE = 0.04  # as such a product
 
 
 class ProposeClassify(nn.Module):
@@ -55,7 +58,7 @@ class ProposeClassify(nn.Module):
         The classifier still learns there that the covered labels are wrong.
         """
         with torch.no_grad():
-            found = self.predict(batch, _PLAUSIBLE**2)
+            found = self.predict(batch, _PLAUSIBLE)
         targets, spared = [], []
         for row, (target, spans) in enumerate(zip(gold, found, strict=True)):
             extents = [
@@ -63,7 +66,7 @@ class ProposeClassify(nn.Module):
                 for start, end, label, score, _ in spans
                 if target.covered is not None
                 and label not in target.covered
-                and score > _PLAUSIBLE
+                and score > _PLAUSIBLE**_POWER
                 and not any(
                     left <= start and end <= right for left, right in target.unknown
                 )
@@ -78,7 +81,7 @@ class ProposeClassify(nn.Module):
     def predict(self, batch: Batch, floor: float | None = None) -> Found:
         candidates, proposed = self.proposer.predict(batch, floor)
         index, labels, labelled = self.classifier.predict(batch, candidates)
-        scores = (proposed[index] * labelled).sqrt()
+        scores = (proposed[index] * labelled) ** _POWER
         if batch.with_proposals:
             every = torch.arange(len(proposed), device=index.device)
             labels = torch.cat([labels, torch.full_like(every, PROPOSAL)])

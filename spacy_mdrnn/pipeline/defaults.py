@@ -60,7 +60,7 @@ MENTION_DETECTOR: dict[str, Any] = {
 SPAN_PROPOSER: dict[str, Any] = {
     **_SHARED,
     "spans_key": "mg",
-    "threshold": 0.45,
+    "threshold": 0.3,
     "label_thresholds": None,
     "overlap": "nested",
     "multi_label": True,
