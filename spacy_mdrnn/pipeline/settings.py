@@ -2,6 +2,8 @@
 
 from typing import Any, Generic, TypeVar
 
+import srsly
+
 ValueT = TypeVar("ValueT")
 
 
@@ -58,5 +60,6 @@ def restored_settings(
     return {
         name: change["value"]
         for name, change in changed.items()
-        if configured.get(name) == change["configured"]
+        # As JSON: spaCy's parser reads a config's 0.3 back as 0.30000000000000004.
+        if srsly.json_dumps(configured.get(name)) == srsly.json_dumps(change["configured"])
     }

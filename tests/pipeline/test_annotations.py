@@ -2,7 +2,7 @@
 
 import pytest
 import spacy
-from helpers import EXPECTED, FLAT, KEYS, NESTED, TEXT, found, pairs
+from helpers import EXPECTED, FLAT, KEYS, NESTED, TEXT, found, pairs, trained
 from spacy.tokens import Doc, DocBin, Span
 
 TWO_LABELS = "Yesterday Belgium beat the clock makers."
@@ -124,3 +124,11 @@ def test_no_span_crosses_a_given_sentence_boundary(nlp, factory):
     assert len(doc.spans[KEYS[factory]])
     assert not any(span.start < 2 < span.end for span in doc.spans[KEYS[factory]])
     assert [len(sentence) for sentence in doc.sents] == [2, 5]
+
+
+@pytest.mark.parametrize("configured", [0.3, 0.35, 0.7, 0.95])
+def test_a_change_is_saved_whatever_the_configs_value(tmp_path, configured):
+    nlp = trained("span_proposer", steps=0, threshold=configured)
+    nlp.get_pipe("span_proposer").threshold = 0.5
+    nlp.to_disk(tmp_path)
+    assert spacy.load(tmp_path).get_pipe("span_proposer").threshold == 0.5

@@ -13,11 +13,10 @@ from helpers import (
     examples,
     fit,
     found,
-    gold_doc,
     small,
     weights,
 )
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 from spacy.training import Example
 from thinc.api import SGD, Adam
 
@@ -66,15 +65,13 @@ def loss(nlp, example):
 
 
 def test_misaligned_gold_is_counted_and_is_no_negative(fresh, nlp):
-    def example(marked):
-        words = ["The", "mayor", "of", "Ghent", "met", "her."]
-        return Example(Doc(nlp.vocab, words), gold_doc(nlp, marked))
-
     # The model knows that "her" is a mention: only calling it a negative should hurt.
-    misaligned, unmarked = (
-        example(MARKED[0]),
-        example("[PER The mayor of [GPE Ghent]] met her."),
-    )
+    [unmarked] = examples(nlp, ["[PER The mayor of [GPE Ghent]] met her."])
+    reference = Doc(nlp.vocab, ["The", "mayor", "of", "Ghent", "met", "he", "r", "."])
+    spans = [(0, 4, "PER"), (5, 6, "PER"), (3, 4, "GPE")]
+    reference.spans["mg"] = [Span(reference, *span) for span in spans]
+    reference.ents = list(reference.spans["mg"])[:2]
+    misaligned = Example(unmarked.predicted, reference)
     with pytest.warns(
         UserWarning, match="1 gold spans in the training data.*1 start or end inside"
     ):
