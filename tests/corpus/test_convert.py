@@ -99,6 +99,7 @@ COUNTS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", dict.fromkeys(name for name, _ in COUNTS))
 def test_real_corpora(shared, tmp_path, name):
     project.convert(name, shared / "data", tmp_path)
@@ -110,6 +111,7 @@ def test_real_corpora(shared, tmp_path, name):
         assert set(docs[0].spans["mg"].attrs["kinds"]) == {"name", "nominal", "pronoun"}
 
 
+@pytest.mark.slow
 def test_litbank_as_brat_and_as_columns(convert, shared):
     def mentions(form, *options):
         docs, printed = convert(shared / "data/litbank/entities" / form, *options)
