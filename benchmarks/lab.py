@@ -17,7 +17,7 @@ from train import CONFIGS, spacy_train
 from spacy_mdrnn.cli.commands import nest
 from spacy_mdrnn.cli.project import convert
 from spacy_mdrnn.cli.vectors import vectors as make_vectors
-from spacy_mdrnn.corpus.files import written_whole
+from spacy_mdrnn.corpus.files import write_json
 from spacy_mdrnn.corpus.splits import CORPORA
 from spacy_mdrnn.corpus.writing import SPLITS
 from spacy_mdrnn.vectors.train import Method
@@ -89,8 +89,7 @@ class Lab:
             options["training.before_update.folder"] = str(self.output / "cache")
         result: dict[str, Any] = spacy_train(config, corpus, folder, options)
         result |= {"format_version": 1, "recipe": recipe, **_measure(row, folder, corpus)}
-        with written_whole(folder / "row.json") as partial:
-            partial.write_text(json.dumps(result), encoding="utf-8")
+        write_json(folder / "row.json", result)
         # Each copy holds all the word vectors. Only the models with a test score stay.
         for name in ["model-last"] if row.test else ["model-last", "model-best"]:
             shutil.rmtree(folder / name)

@@ -3,12 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
-from itertools import accumulate
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
 from ..spans.gold import GOLD_KEY, gold_attrs, read_layer
+from ..spans.offsets import solid_offsets
 from ..spans.overlap import reading_order
 from .writing import text_hash
 
@@ -120,7 +120,7 @@ def _grouped(sentences: list[Span], spans: list[Span]) -> Iterator[tuple[Span, l
 
 def _labelling(text: Span, spans: list[Span]) -> bytes:
     """By offsets that count no whitespace, as the text's own hash counts none."""
-    before = [0, *accumulate(len("".join(token.text.split())) for token in text)]
+    before = solid_offsets(text)
     edges = sorted(
         (
             before[span.start - text.start],

@@ -19,7 +19,7 @@ from spacy.tokens import Doc
 
 from ..corpus.docbin import write_docbin
 from ..corpus.document import InputError
-from ..corpus.files import written_whole
+from ..corpus.files import write_json
 from ..spans.gold import GOLD_KEY
 from .domains import Cell
 from .report import FORMAT_VERSION
@@ -69,8 +69,7 @@ class DomainRuns:
                 "source": cell.source,
             }
             result |= {"tested": tested, **self._run(cell, path.with_suffix(".log"))}
-            with written_whole(path) as partial:
-                partial.write_text(json.dumps(result), encoding="utf-8")
+            write_json(path, result)
         return result
 
     def _run(self, cell: Cell, log: Path) -> dict[str, Any]:

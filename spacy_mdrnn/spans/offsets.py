@@ -2,10 +2,10 @@
 
 from itertools import accumulate
 
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 
 
-def solid_offsets(doc: Doc) -> list[int]:
+def solid_offsets(doc: Doc | Span) -> list[int]:
     """Where each token starts, and the last ends, counting no whitespace.
 
     The two sides of an Example may differ in spacing as well as in tokens.

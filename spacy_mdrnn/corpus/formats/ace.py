@@ -15,7 +15,7 @@ from ..source import BOM, Source
 
 _SUFFIX = ".apf.xml"
 _BY_PRODUCTS = (".sgm", ".ag.xml", ".tab", ".score", ".dtd")
-_KINDS = {"NAM": "name", "NOM": "nominal", "PRO": "pronoun"}
+ACE_KINDS = {"NAM": "name", "NOM": "nominal", "PRO": "pronoun"}
 _DOMAINS = {"bn": "news", "nw": "news", "bc": "bc", "cts": "cts", "un": "un", "wl": "wl"}
 _AMPERSAND = "&amp;"
 _NEARBY = 20  # characters: how far from its offsets a mention's text is looked for
@@ -93,7 +93,7 @@ def _claims(
     for entity in root.iter("entity"):
         for mention in entity.findall("entity_mention"):
             place = f"{source}, mention {mention.get('ID')}"
-            kind = _KINDS.get(mention.get("TYPE", "").upper())
+            kind = ACE_KINDS.get(mention.get("TYPE", "").upper())
             blank = Mention(0, 0, entity.get("TYPE", ""), kind, place=place)
             extent, head = (mention.find(f"{name}/charseq") for name in ("extent", "head"))
             if extent is None or not blank.label:

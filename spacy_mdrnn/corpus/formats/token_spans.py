@@ -7,10 +7,10 @@ from ..fields import Fields, objects, sampled
 from ..offsets import locate_tokens, same_words
 from ..options import Ends
 from ..source import Source
+from .ace import ACE_KINDS
 
 _WORDS = ("tokens", "words")
 _SPANS = ("entities", "entity_mentions", "golden-entity-mentions", "spans")
-_KINDS = {"NAM": "name", "NOM": "nominal", "PRO": "pronoun"}
 
 
 def recognise(source: Source) -> bool:
@@ -51,7 +51,7 @@ def token_claim(source: Source, span: Fields) -> Mention:
         span.need(int, "start"),
         span.need(int, "end"),
         span.label(source, "type", "entity_type", "entity-type", "label"),
-        _KINDS.get(str(span.get("mention_type")).upper()),
+        ACE_KINDS.get(str(span.get("mention_type")).upper()),
         place=span.place,
         text=span.maybe(str, "text"),
     )
