@@ -46,7 +46,8 @@ def main() -> None:
     runs = output / arguments.component
     for view in ("without", "all"):
         if not (runs / view / "cost.json").exists():
-            train(arguments.component, output / view, "en", arguments.vectors, runs / view)
+            vectors = {"paths.vectors": arguments.vectors}
+            train(arguments.component, output / view, runs / view, vectors)
     data = [output / "only" / f"{split}.spacy" for split in ("train", "dev")]
     extend(str(runs / "without/model-best"), data[0], data[1], runs / "extended")
 

@@ -1,6 +1,6 @@
 """spaCy's own components in their released shape, and what gives them their best.
 
-`spacy train --code` loads this file for a peer's run.
+`spacy train --code` loads this file.
 """
 
 import sys
@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+import curve  # noqa: F401 (registers the logger)
 import spacy
 from spacy.cli.init_config import init_config
 from spacy.language import Language

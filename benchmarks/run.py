@@ -77,7 +77,12 @@ def main() -> None:
         convert(corpus, arguments.data, data)
         vectors = getattr(arguments, f"vectors_{lang}")
         runs += [
-            (system, data, lang, vectors, output / corpus / system)
+            (
+                system,
+                data,
+                output / corpus / system,
+                {"nlp.lang": lang, "paths.vectors": vectors},
+            )
             for system in SYSTEMS[corpus]
             if not (output / corpus / system / "cost.json").exists()
         ]

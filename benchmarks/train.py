@@ -7,22 +7,28 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from curve import CURVE
 from peers import PIPELINES, peer_config
+from thinc.api import Config
 
 HERE = Path(__file__).parent
 CONFIGS = HERE.parent / "configs"
 
 
-def train(system: str, corpus: Path, lang: str, vectors: str, folder: Path) -> None:
+def train(system: str, corpus: Path, folder: Path, overrides: dict[str, Any]) -> None:
     """Train one of our defaults or a peer. `cost.json` appears once training has ended."""
     folder.mkdir(parents=True, exist_ok=True)
-    overrides = {"nlp.lang": lang, "paths.vectors": vectors}
-    config = CONFIGS / f"{system}.cfg"
     if system in PIPELINES:
-        config = folder / "config.cfg"
-        peer_config(system, lang).to_disk(config, interpolate=False)
-        overrides["code"] = str(HERE / "peers.py")
-    cost = spacy_train(config, corpus, folder, overrides)
+        config = peer_config(system, overrides["nlp.lang"])
+    else:
+        config = Config().from_disk(CONFIGS / f"{system}.cfg", interpolate=False)
+    config["training"]["logger"] = {
+        "@loggers": "benchmarks.Curve.v1",
+        "path": str(folder / CURVE),
+    }
+    config.to_disk(folder / "config.cfg", interpolate=False)
+    options = {**overrides, "code": str(HERE / "peers.py")}
+    cost = spacy_train(folder / "config.cfg", corpus, folder, options)
     (folder / "cost.json").write_text(json.dumps(cost))
 
 
@@ -36,8 +42,10 @@ def spacy_train(
     command = [sys.executable, "-u", "-m", "spacy", "train", str(config)]
     for name, value in {"output": str(folder), **paths, **options}.items():
         command += [f"--{name}", value if isinstance(value, str) else json.dumps(value)]
+    search = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), str(HERE)]))
+    env = {**os.environ, "PYTHONPATH": search}  # for what the --code file imports
     with (folder / "train.log").open("w") as log:
-        process = subprocess.Popen(command, stdout=log, stderr=subprocess.STDOUT)
+        process = subprocess.Popen(command, stdout=log, stderr=subprocess.STDOUT, env=env)
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"Training failed: see {folder / 'train.log'}.")
