@@ -43,7 +43,7 @@ def megabytes(folder: Path) -> float:
 
 def empty_caches(nlp: Language) -> None:
     """Without this, every round but the first would find all its words in our caches."""
-    word_features._spelling.cache_clear()
+    word_features._shape_row.cache_clear()
     for _, pipe in nlp.pipeline:
         if isinstance(pipe, MentionPipe) and (embedder := get_shim(pipe.model).embedder):
             embedder.forget()

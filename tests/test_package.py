@@ -24,6 +24,7 @@ ROOMS = {
     "transformers": {"spans"},
     "vectors": set(),
     "batch": {"corpus", "pages", "spans"},
+    "distill": {"batch", "corpus", "spans"},
 }
 
 

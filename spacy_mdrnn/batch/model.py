@@ -17,22 +17,41 @@ _loaded: dict["Model", Language] = {}  # the last one only
 class Model(NamedTuple):
     name: str  # an installed package's, or an absolute path
     checksum: str
+    floor: float | None  # replaces the thresholds of its components
 
     @classmethod
-    def open(cls, name: str) -> "Model":
+    def open(cls, name: str, floor: float | None = None) -> "Model":
         nlp = spacy.load(name)
         output_layers(nlp)  # refuses a pipeline that would write nothing
         model = cls(
-            str(Path(name).resolve()) if Path(name).exists() else name, _checksum(nlp)
+            str(Path(name).resolve()) if Path(name).exists() else name,
+            _checksum(nlp),
+            floor,
         )
+        if floor is not None:
+            _set_thresholds(nlp, floor)
         _loaded.clear()
         _loaded[model] = nlp
         return model
 
     def load(self) -> Language:
-        if self not in _loaded and Model.open(self.name) != self:
+        if self not in _loaded and Model.open(self.name, self.floor) != self:
             raise InputError(f"{self.name}: a worker has another pipeline by that name.")
         return _loaded[self]
+
+    def unload(self) -> None:
+        _loaded.pop(self, None)
+
+
+def _set_thresholds(nlp: Language, floor: float) -> None:
+    """Of ours and of `spancat`. A `span_finder` has no labels, and gives only candidates."""
+    for _, pipe in nlp.pipeline:
+        settings = getattr(pipe, "cfg", {})
+        if settings.get("spans_key") and getattr(pipe, "labels", ()):
+            if settings.get("threshold") is not None:
+                settings["threshold"] = floor
+            if "label_thresholds" in settings:
+                settings["label_thresholds"] = None
 
 
 def add_stream(digest: "hashlib._Hash", name: str, stream: IO[bytes]) -> None:

@@ -25,7 +25,7 @@ _RESUME = "The finished shards are kept: run the same command again to go on."
 
 @dataclass(kw_only=True)
 class Job:
-    model: str
+    model: Model
     input: Path
     output: Path
     format: Output
@@ -48,11 +48,12 @@ class Job:
             raise InputError(f"--text-key {self.text_key}: the output needs that key.")
         check_output(self.output, self.format)
         sources = find_inputs(self.input, self.encoding, [self.output, self.rejects])
-        model, store = Model.open(self.model), Store(self.output)
+        model, store = self.model, Store(self.output)
         job = {
             "model": model.checksum,
-            "input": _checksum(sources),
+            "input": checksum(sources),
             "setting": [
+                model.floor,
                 self.encoding,
                 self.text_key,
                 self.shard_characters,
@@ -142,7 +143,7 @@ class Job:
         ]
 
 
-def _checksum(sources: list[Source]) -> str:
+def checksum(sources: list[Source]) -> str:
     digest = hashlib.sha256()
     for source in sources:
         with source.open() as stream:

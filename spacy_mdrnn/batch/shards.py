@@ -56,12 +56,14 @@ def finish(model: Model, shard: Shard, with_docs: bool) -> Finished:
             docs = nlp.pipe((_doc(r, nlp, align) for r in batch), batch_size=len(batch))
             for doc, record in zip(docs, batch, strict=True):
                 found = _predictions(doc, record.document.text, layers)
-                lines.append(_line(record.fields | found))
+                lines.append(json_line(record.fields | found))
                 words, spans = words + len(doc), spans + len(found["spans"])
                 if with_docs:
                     docbin.add(_as_corpus(doc, record))
         packed = docbin.to_bytes() if with_docs else b""
-    rejects = (_line(record._asdict()) for record in shard if isinstance(record, Reject))
+    rejects = (
+        json_line(record._asdict()) for record in shard if isinstance(record, Reject)
+    )
     return Finished(b"".join(lines), b"".join(rejects), packed, words, spans)
 
 
@@ -82,7 +84,7 @@ def _doc(record: Record, nlp: Language, align: Aligner) -> Doc:
     return align(record.document, nlp)
 
 
-def _line(value: dict[str, Any]) -> bytes:
+def json_line(value: dict[str, Any]) -> bytes:
     # Half an emoji has no UTF-8 form; this handler writes its JSON escape.
     return json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
 

@@ -9,6 +9,7 @@ ModelName = Annotated[
     str, typer.Argument(help="A pipeline's folder, or an installed one's name.")
 ]
 Encoding = Annotated[str, typer.Option(help="The encoding of the input, such as latin-1.")]
+TextKey = Annotated[str, typer.Option(help="The key or column of the text.")]
 
 
 def flag(name: str, help: str) -> Any:

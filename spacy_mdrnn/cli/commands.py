@@ -18,6 +18,7 @@ from .app import Encoding, new_app
 from .configs import shipped_configs
 from .convert import convert
 from .cross_domain import cross_domain
+from .distill import distill
 from .evaluate import compare, evaluate
 from .extend import extend
 from .gold import read_any_gold
@@ -97,4 +98,5 @@ app.command()(cross_domain)
 
 app.command()(predict)
 app.command()(extend)
+app.command()(distill)
 app.command()(vectors)

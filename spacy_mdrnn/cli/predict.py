@@ -5,10 +5,11 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from ..batch.model import Model
 from ..batch.outputs import Output, format_of
 from ..batch.predict import Job
 from ..batch.shards import SHARD_CHARACTERS
-from .app import Encoding, ModelName, flag
+from .app import Encoding, ModelName, TextKey, flag
 
 
 def predict(
@@ -25,7 +26,7 @@ def predict(
         Output | None,
         Option(help="By default csv, html or spacy for such a name, else jsonl."),
     ] = None,
-    text_key: Annotated[str, Option(help="The key or column of the text.")] = "text",
+    text_key: TextKey = "text",
     n_process: Annotated[
         int | None,
         Option(min=1, help="Worker processes. [default: 1, or a local Ray's cores]"),
@@ -43,7 +44,7 @@ def predict(
 ) -> None:
     """Find mentions, and write each record with its fields and its spans. It resumes."""
     job = Job(
-        model=model,
+        model=Model.open(model),
         input=input,
         output=output.resolve() if output.name in ("", "..") else output,
         format=format or format_of(output),

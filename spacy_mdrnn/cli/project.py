@@ -119,6 +119,36 @@ def extend(
     commands.extend(source, train, dev, output, [covers], length, gpu_id)
 
 
+@app.command()
+def distill(
+    teacher: str,
+    text: Path,
+    corpus: Path,
+    output: Path,
+    words: int | None = None,
+    vectors: str = "null",
+    encoding: str = "utf-8",
+    jobs: int = 1,
+    gpu_id: int = -1,
+) -> None:
+    """Train both components on a converted corpus, and on text that the teacher labels."""
+    for name in ("mention_detector", "span_proposer"):
+        commands.distill(
+            teacher,
+            text,
+            corpus / "train.spacy",
+            corpus / "dev.spacy",
+            output,
+            config=str(corpus / f"{name}.cfg"),
+            test=[corpus / "test.spacy"],
+            words=words,
+            vectors=None if vectors in ("null", "None") else vectors,
+            encoding=encoding,
+            n_process=jobs,
+            gpu_id=gpu_id,
+        )
+
+
 def _downloaded_as(layout: Layout) -> str | None:
     return next((name for name in DOWNLOADS if CORPORA[name].folder == layout.folder), None)
 

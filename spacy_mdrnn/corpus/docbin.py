@@ -48,12 +48,16 @@ def write_docbin(path: Path, docs: Iterable[Doc]) -> None:
         partial.write_bytes(docbin.to_bytes())
 
 
-def read_gold(path: Path, vocab: Vocab) -> Iterator[Doc]:
-    """The Docs of a `.spacy` file or a folder of them, with gold for both components."""
+def list_docbins(path: Path) -> list[Path]:
     files, _ = list_files(path)
     if path.is_dir() and not (files := [f for f in files if f.suffix == ".spacy"]):
         raise InputError(f"{path}: the folder holds no .spacy file.")
-    for file in files:
+    return files
+
+
+def read_gold(path: Path, vocab: Vocab) -> Iterator[Doc]:
+    """The Docs of a `.spacy` file or a folder of them, with gold for both components."""
+    for file in list_docbins(path):
         yield from map(_with_both_layers, read_docbin(file, vocab))
 
 

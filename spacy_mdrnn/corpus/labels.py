@@ -69,7 +69,7 @@ class LabelRules:
                 mentions.append(mention._replace(label=label, kind=kind or mention.kind))
         covers = self._covers or None
         if covers is None and document.covers is not None:
-            covers = [new for old in document.covers if (new := self._apply(old)[0])]
+            covers = [new for old in document.covers if (new := self.new_label(old))]
         for mention in mentions:
             if covers is not None and mention.label not in covers:
                 raise InputError(
@@ -77,6 +77,9 @@ class LabelRules:
                     f"{', '.join(covers)}. Add it there, or leave it out with --drop."
                 )
         return replace(document, mentions=mentions, skipped=skipped, covers=covers)
+
+    def new_label(self, given: str) -> str | None:
+        return self._apply(given)[0]
 
     def _apply(self, given: str) -> tuple[str | None, str | None]:
         """The new label, or None for one that is left out; and its kind."""

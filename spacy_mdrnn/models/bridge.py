@@ -19,6 +19,7 @@ from ..nn.network import Inputs, Stage
 from ..spans.batching import by_length
 from ..spans.records import Target
 from ..spans.segments import Segment
+from ..spans.texts import token_texts
 from .binary_features import BinaryFeatures, History
 from .embedder import Embedding
 from .shim import NetworkShim, Spec
@@ -36,6 +37,7 @@ class Request:
     gold: Sequence[Target] = ()  # one for each segment
     histories: Sequence[History] = ()  # in training, one for each Doc
     with_proposals: bool = False
+    least_score: float = 0.0
 
 
 class _Row(NamedTuple):
@@ -166,7 +168,9 @@ def _predict(shim: NetworkShim, request: Request, contextual: torch.Tensor) -> F
         for wave in _waves(rows) if shim.features.cache else [range(len(rows))]:
             ready = [_with_features(shim, rows[i], histories) for i in wave]
             for indices, inputs in _batches(shim, request, ready, contextual):
-                predicted = network.predict(inputs, request.with_proposals)
+                predicted = network.predict(
+                    inputs, request.with_proposals, request.least_score
+                )
                 for index, spans in zip(indices, predicted, strict=True):
                     found[wave[index]] = spans
             for index in wave if shim.features.cache else ():
@@ -210,10 +214,11 @@ def _learn(
 
 def _rows(request: Request) -> list[_Row]:
     starts = np.cumsum([0, *map(len, request.docs)])
-    return [
-        _Row(index, segment.words(request.docs[index]), starts[index] + segment.tokens)
-        for index, segment in request.segments
+    texts = np.array(token_texts(request.docs), dtype=object)
+    places = [
+        (index, starts[index] + segment.tokens) for index, segment in request.segments
     ]
+    return [_Row(index, texts[own].tolist(), own) for index, own in places]
 
 
 def _with_features(shim: NetworkShim, row: _Row, histories: Sequence[History]) -> _Row:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
+from itertools import chain, count
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
@@ -17,6 +18,7 @@ _CACHED_WORDS = 50_000
 _MIN_COUNT = 2
 # Corpora and users' texts differ in these, and mean the same.
 _PLAIN_MARKS = str.maketrans("‘’“”", "''\"\"")
+_DIGIT = re.compile(r"\d")
 
 
 def plain(word: str) -> str:
@@ -25,7 +27,7 @@ def plain(word: str) -> str:
 
 def normalised(word: str) -> str:
     """Also with every digit as 0."""
-    return re.sub(r"\d", "0", plain(word))
+    return word if word.isascii() and word.isalpha() else _DIGIT.sub("0", plain(word))
 
 
 def word_key(word: str) -> str:
@@ -35,9 +37,9 @@ def word_key(word: str) -> str:
 def frequent_keys(counts: Counter[str], limit: int) -> list[str]:
     """The vocabulary. Words that occur once stay out, and teach what unknown words are."""
     keys: Counter[str] = Counter()
-    for word, count in counts.items():
-        keys[word_key(word)] += count
-    return [key for key, count in keys.most_common(limit) if count >= _MIN_COUNT]
+    for word, n in counts.items():
+        keys[word_key(word)] += n
+    return [key for key, n in keys.most_common(limit) if n >= _MIN_COUNT]
 
 
 class Embedder:
@@ -45,6 +47,7 @@ class Embedder:
 
     def __init__(self, module: Any, vectors: dict[str, Any] | None = None) -> None:
         self.module = module
+        self._parameter = next(module.parameters())  # it moves with the module
         self._check = None if vectors is None else VectorCheck(vectors)
         self._cache: dict[str, bytes] = {}
 
@@ -53,11 +56,11 @@ class Embedder:
         if self._check:
             self._check(vocab.vectors)
         training = self.module.training
-        index: dict[str, int] = {}
-        types = np.zeros((len(segments), max(map(len, segments))), dtype=np.int64)
-        for row, words in zip(types, segments, strict=True):
-            varied = self._augment(words) if training else words
-            row[: len(words)] = [index.setdefault(word, len(index)) for word in varied]
+        words = list(chain(*(map(self._augment, segments) if training else segments)))
+        index = dict(zip(dict.fromkeys(words), count()))
+        lengths = np.fromiter(map(len, segments), np.int64)[:, None]
+        types = np.zeros((len(segments), lengths.max()), dtype=np.int64)
+        types[np.arange(types.shape[1]) < lengths] = list(map(index.__getitem__, words))
         vectors = (self._compute if training else self._recall)(list(index), vocab)
         return self.module.spread(vectors, self._on_device(types))
 
@@ -79,12 +82,12 @@ class Embedder:
         cache = self._cache
         if new := [word for word in words if word not in cache]:
             computed = self._compute(new, vocab).cpu().numpy()
-            cache.update(zip(new, map(bytes, computed), strict=True))
+            cache.update(zip(new, map(np.ndarray.tobytes, computed), strict=True))
         rows = np.frombuffer(bytearray().join([cache[word] for word in words]), np.float32)
         return self._on_device(rows.reshape(len(words), -1))
 
     def _on_device(self, array: NDArray[Any]) -> Tensor:
-        return torch.from_numpy(array).to(next(self.module.parameters()).device)
+        return torch.from_numpy(array).to(self._parameter.device)
 
 
 @runtime_checkable

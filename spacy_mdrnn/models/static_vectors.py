@@ -1,6 +1,7 @@
 """Reading a pipeline's word vectors, and telling one table from another."""
 
 import zlib
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -25,43 +26,50 @@ def look_up(vectors: Vectors, words: list[str]) -> NDArray[np.float32]:
 
     The mean finds "Ghent" in "GHENT" and "ghent"; its own tells "Bush" from "bush".
     """
-    table, found = _casings(vectors, words)
-    mean = table.sum(axis=1)
-    mean /= np.maximum(np.linalg.norm(mean, axis=1, keepdims=True), 1e-8)
-    length = _RMS * table.shape[2] ** 0.5
-    return np.concatenate([mean * length, table[:, 0] * length, found], axis=1, dtype="f")
+    table, scales = _casings(vectors, words)
+    width = table.shape[2]
+    mean = np.einsum("wf,wfd->wd", scales, table)
+    norms = np.maximum(np.sqrt(np.einsum("wd,wd->w", mean, mean)), 1e-8)
+    rows = np.empty((len(words), 2 * width + _FORMS), dtype=np.float32)
+    np.multiply(mean, _RMS * width**0.5 / norms[:, None], out=rows[:, :width])
+    np.multiply(table[:, 0], _RMS * width**0.5 * scales[:, :1], out=rows[:, width:-_FORMS])
+    rows[:, -_FORMS:] = scales > 0
+    return rows
 
 
 def look_up_first(vectors: Vectors, words: list[str]) -> NDArray[np.float32]:
     """The vector of the first casing that has one; zeros if none has."""
-    table, found = _casings(vectors, words)
-    length = _WINDOW_RMS * table.shape[2] ** 0.5
-    return table[np.arange(len(words)), found.argmax(axis=1)] * length
+    table, scales = _casings(vectors, words)
+    chosen = np.arange(len(words)), (scales > 0).argmax(axis=1)
+    return table[chosen] * (scales[chosen] * (_WINDOW_RMS * table.shape[2] ** 0.5))[:, None]
 
 
 def look_up_as_written(vectors: Vectors, words: list[str]) -> NDArray[np.float32]:
     """The word's own vector, else that of its lower case, else zeros."""
-    table, found = _casings(vectors, words)
-    return np.where(found[:, :1], table[:, 0], table[:, 2]) * (_RMS * table.shape[2] ** 0.5)
+    table, scales = _casings(vectors, words)
+    chosen = np.arange(len(words)), np.where(scales[:, 0] > 0, 0, 2)
+    return table[chosen] * (scales[chosen] * (_RMS * table.shape[2] ** 0.5))[:, None]
 
 
 def _casings(
     vectors: Vectors, words: list[str]
-) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
-    """(words, casings, width) vectors of length 1 or 0, and which were found."""
+) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """(words, casings, width) vectors, and the factors that make their lengths 1.
+
+    The factor is 0 where a casing has no vector.
+    """
     forms = [form for word in words for form in (word, word.title(), word.lower())]
     if vectors.mode == "floret":
-        table = to_numpy(vectors.get_batch(forms))
+        table, rows = to_numpy(vectors.get_batch(forms)), np.zeros(len(forms), int)
     else:
-        rows = np.array([vectors.key2row.get(get_string_id(form), -1) for form in forms])
+        keys = map(get_string_id, forms)
+        rows = np.fromiter(map(vectors.key2row.get, keys, repeat(-1)), int)
         table = to_numpy(vectors.data[rows])
-        table[rows < 0] = 0
-    table = table.astype(np.float32, copy=False).reshape(len(words), _FORMS, -1)
-    norms = np.sqrt(np.einsum("wfd,wfd->wf", table, table))
-    found = np.isfinite(norms) & (norms > 0)
-    table[~found] = 0
-    table *= (1 / np.where(found, norms, 1))[:, :, None]
-    return table, found
+    table = table.astype(np.float32, copy=False)
+    norms = np.sqrt(np.einsum("fd,fd->f", table, table))
+    table[~np.isfinite(norms)] = 0
+    scales: NDArray[Any] = 1 / np.where((rows >= 0) & (norms > 0), norms, np.inf)
+    return table.reshape(len(words), _FORMS, -1), scales.reshape(-1, _FORMS)
 
 
 def describe(vectors: Vectors) -> dict[str, Any] | None:

@@ -1,6 +1,7 @@
 """What one pass over the training data tells a model that is about to be built."""
 
 from collections import Counter
+from itertools import filterfalse
 
 from spacy.tokens import Doc
 from spacy.training import Example
@@ -8,6 +9,7 @@ from spacy.training import Example
 from ..spans.history import document_key
 from ..spans.records import Target
 from ..spans.segments import Segment
+from ..spans.texts import token_texts
 from .binary_features import BinaryFeatures
 from .word_lists import ListBuilder
 
@@ -24,7 +26,7 @@ class Survey:
 
     def add(self, example: Example, segments: list[Segment], targets: list[Target]) -> None:
         doc = example.predicted
-        self.words.update(token.text for token in doc if not token.is_space)
+        self.words.update(filterfalse(str.isspace, token_texts([doc])))
         if len(self.sample) < _SAMPLE_DOCS and len(doc):
             self.sample.append(doc)
         self.has_kinds |= any(target.kinds for target in targets)

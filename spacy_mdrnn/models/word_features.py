@@ -1,6 +1,7 @@
 """From words to their vectors, through `WordEmbed`."""
 
 import random
+import string
 import zlib
 from collections import Counter
 from collections.abc import Callable
@@ -9,6 +10,7 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from spacy.lang.lex_attrs import word_shape
 from spacy.vocab import Vocab
 from torch import Tensor
@@ -19,6 +21,8 @@ from .static_vectors import describe, look_up, static_width
 
 _HALF_WORD = 8  # of a longer word, the network reads so many characters from each end
 _PAD, _WORD_START, _WORD_END, _FIRST_CHAR = range(4)
+# spaCy's word_shape is slow, and this leaves few patterns for it to work on.
+_SAME_SHAPE = str.maketrans(string.ascii_letters, "x" * 26 + "X" * 26)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,16 +54,16 @@ class _WordEmbedder(Embedder):
         self._rows = {word: row for row, word in enumerate(collected["words"], 1)}
 
     def _compute(self, words: list[str], vocab: Vocab) -> Tensor:
-        keys, shapes, suffixes, spelled = zip(*map(_spelling, words), strict=True)
-        chars = np.frombuffer(b"".join(spelled), dtype=np.int16).reshape(len(words), -1)
+        spelled = list(map(normalised, words))
+        keys = list(map(str.lower, spelled))
         static = (
             look_up(vocab.vectors, words) if self._check else np.zeros((len(words), 0), "f")
         )
         arrays = [
             np.array([self._rows.get(key, 0) for key in keys]),
-            np.array(shapes),
-            np.array(suffixes),
-            chars[:, chars.any(axis=0)].astype(np.int64),
+            np.array([_shape_row(word.translate(_SAME_SHAPE)) for word in spelled]),
+            np.array([zlib.crc32(key[-3:].encode()) for key in keys]) % SUFFIX_ROWS,
+            _characters(spelled),
             static,
         ]
         return self.module(WordFeatures(*map(self._on_device, arrays)))
@@ -74,17 +78,23 @@ class _WordEmbedder(Embedder):
         return words
 
 
-@lru_cache(maxsize=2**16)
-def _spelling(word: str) -> tuple[str, int, int, bytes]:
-    """A word's vocabulary key, shape row, suffix row and padded character rows."""
-    word = normalised(word)
-    key = word.lower()
-    ends = word if len(word) <= 2 * _HALF_WORD else word[:_HALF_WORD] + word[-_HALF_WORD:]
-    rows = [_FIRST_CHAR + ord(char) % (CHAR_ROWS - _FIRST_CHAR) for char in ends]
-    padding = [_PAD] * (2 * _HALF_WORD - len(rows))
-    return (
-        key,
-        zlib.crc32(word_shape(word).encode()) % SHAPE_ROWS,
-        zlib.crc32(key[-3:].encode()) % SUFFIX_ROWS,
-        np.array([_WORD_START, *rows, _WORD_END, *padding], dtype=np.int16).tobytes(),
+def _characters(words: list[str]) -> NDArray[np.int64]:
+    """(words, characters) rows of the character table, between two marks, then padding."""
+    ends = [
+        word if len(word) <= 2 * _HALF_WORD else word[:_HALF_WORD] + word[-_HALF_WORD:]
+        for word in words
+    ]
+    lengths = np.fromiter(map(len, ends), np.int64)[:, None]
+    codes = np.frombuffer("".join(ends).encode("utf-32-le"), "<u4")
+    places = np.arange(-1, lengths.max() + 1)
+    rows = np.where(places == lengths, _WORD_END, _PAD).astype(np.int64)
+    rows[:, 0] = _WORD_START
+    rows[(places >= 0) & (places < lengths)] = _FIRST_CHAR + codes % (
+        CHAR_ROWS - _FIRST_CHAR
     )
+    return rows
+
+
+@lru_cache(maxsize=2**12)
+def _shape_row(pattern: str) -> int:
+    return zlib.crc32(word_shape(pattern).encode()) % SHAPE_ROWS

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -26,6 +27,7 @@ class Batch:
     second_mix: Tensor | None = None  # like `contextual`, if the head has a mix of its own
     phase: Phase = "joint"
     with_proposals: bool = False  # predict the untyped candidates too
+    least_score: float = 0.0  # spans under it will be dropped, so a head may skip them
 
     @property
     def head_contextual(self) -> Tensor:
@@ -34,13 +36,15 @@ class Batch:
     @property
     def inputs(self) -> Tensor:
         """What an encoder reads. The features come last, as they grow with the labels."""
+        if not self.contextual.shape[2] and not self.features.shape[2]:
+            return self.words
         return torch.cat([self.words, self.contextual, self.features], dim=2)
 
     @property
     def mask(self) -> Tensor:
         """(batch, tokens): true for words, false for padding."""
-        mask = torch.arange(self.words.shape[1]) < self.lengths[:, None]
-        return mask.to(self.words.device)
+        mask = np.arange(self.words.shape[1]) < self.lengths.numpy()[:, None]
+        return torch.from_numpy(mask).to(self.words.device)
 
     def reverse(self, x: Tensor) -> Tensor:
         """Each segment of a (batch, tokens, width) tensor backwards, its padding still last."""

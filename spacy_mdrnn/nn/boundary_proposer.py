@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -30,15 +31,15 @@ class BoundaryProposer(nn.Module):
     def forward(self, batch: Batch) -> Tensor:
         """(batch, first, last) logits; -inf where there is no such span."""
         first, last = nn.functional.gelu(self.edges(batch.states)).chunk(2, dim=2)
-        positions = torch.arange(first.shape[1], device=first.device)
+        turns, distance = _geometry(first.shape[1], first.shape[2] // 6, first.device)
         # logit[i, j] = R(i) (W first[i] + b) · R(j) last[j] + u · first[i] + bias[j - i]
-        pairs = _rotate(self.pair(first), positions) @ _rotate(last, positions).transpose(
-            1, 2
+        bias = torch.cat([self.length_bias, self.length_bias.new_full([1], -torch.inf)])
+        logits = torch.baddbmm(
+            self.first_alone(first) + bias[distance],
+            _rotate(self.pair(first), turns),
+            _rotate(last, turns).transpose(1, 2),
         )
-        logits = pairs + self.first_alone(first)
-        distance = positions - positions[:, None]  # (first, last)
-        logits = logits + self.length_bias[distance.clamp(0, _LENGTH_BIASES - 1)]
-        return logits.masked_fill((distance < 0) | ~batch.mask[:, None, :], -torch.inf)
+        return logits.masked_fill(~batch.mask[:, None, :], -torch.inf)
 
     def loss(self, batch: Batch, gold: Sequence[Target]) -> tuple[Tensor, Candidates]:
         """Also gives what the classifier learns from: gold, and the best of the rest."""
@@ -62,11 +63,17 @@ class BoundaryProposer(nn.Module):
         return Candidates(*chosen.nonzero(as_tuple=True)), probabilities[chosen]
 
 
-def _rotate(x: Tensor, positions: Tensor) -> Tensor:
+def _geometry(tokens: int, pairs: int, device: torch.device) -> tuple[Tensor, Tensor]:
+    """(2, tokens, pairs) cosines and sines; each (first, last)'s length bias, or -1."""
+    positions = np.arange(tokens)
+    angles = positions[:, None] * _LONGEST_WAVE ** (-np.arange(pairs) / pairs)
+    turns = np.array([np.cos(angles), np.sin(angles)], dtype=np.float32)
+    distance = (positions - positions[:, None]).clip(-1, _LENGTH_BIASES - 1)
+    return torch.from_numpy(turns).to(device), torch.from_numpy(distance).to(device)
+
+
+def _rotate(x: Tensor, turns: Tensor) -> Tensor:
     """Rotary positions on a third of the features, so that a product knows its distance."""
-    pairs = x.shape[2] // 6
-    speeds = _LONGEST_WAVE ** (-torch.arange(pairs, device=x.device) / pairs)
-    angles = positions[:, None] * speeds  # (tokens, pairs)
-    cos, sin = angles.cos(), angles.sin()
+    (cos, sin), pairs = turns, turns.shape[2]
     a, b, rest = x.split([pairs, pairs, x.shape[2] - 2 * pairs], dim=2)
     return torch.cat([a * cos - b * sin, a * sin + b * cos, rest], dim=2)

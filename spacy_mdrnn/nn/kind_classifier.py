@@ -1,7 +1,9 @@
 """Tells names, nominals and pronouns apart, for the spans that any head has found."""
 
 from collections.abc import Sequence
+from itertools import chain
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -27,9 +29,8 @@ class KindClassifier(nn.Module):
             for row, own in enumerate(spans)
             for span in own
         ]
-        first, last = (
-            torch.tensor(edges, dtype=torch.int64, device=states.device).view(-1, 2).T
-        )
+        flat = np.fromiter(chain.from_iterable(edges), np.int64)
+        first, last = torch.from_numpy(flat).to(states.device).view(-1, 2).T
         hidden = self.first(states.index_select(0, first))
         hidden = hidden + self.last(states.index_select(0, last))
         return self.output(

@@ -67,8 +67,14 @@ class Network(nn.Module):
             loss = loss + self.kind_weight * self.kinds.loss(batch, gold)
         return loss
 
-    def predict(self, inputs: Inputs, with_proposals: bool) -> Found:
-        batch = replace(self._encode(inputs, 0.0), with_proposals=with_proposals)
+    def predict(
+        self, inputs: Inputs, with_proposals: bool, least_score: float = 0.0
+    ) -> Found:
+        batch = replace(
+            self._encode(inputs, 0.0),
+            with_proposals=with_proposals,
+            least_score=least_score,
+        )
         found = self.head.predict(batch)
         return found if self.kinds is None else self.kinds.predict(batch, found)
 

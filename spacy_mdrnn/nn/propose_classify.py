@@ -80,6 +80,10 @@ class ProposeClassify(nn.Module):
 
     def predict(self, batch: Batch, floor: float | None = None) -> Found:
         candidates, proposed = self.proposer.predict(batch, floor)
+        if batch.least_score and not batch.with_proposals:
+            [hopeful] = (proposed**_POWER >= batch.least_score).nonzero(as_tuple=True)
+            candidates = Candidates(*(part[hopeful] for part in candidates))
+            proposed = proposed[hopeful]
         index, labels, labelled = self.classifier.predict(batch, candidates)
         scores = (proposed[index] * labelled) ** _POWER
         if batch.with_proposals:

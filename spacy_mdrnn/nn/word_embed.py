@@ -80,6 +80,10 @@ class WordEmbed(nn.Module):
     def _spell(self, chars: Tensor) -> Tensor:
         """A convolution over the characters, max-pooled."""
         windows = chars.unfold(1, _CHAR_WINDOW, 1)  # (types, positions, window)
-        filtered = self.char_filters(self.char(windows).flatten(2))
-        # Padding must not compete, or a vector would depend on the batch's longest word.
-        return filtered.masked_fill(windows[:, :, -1:] == 0, -torch.inf).max(dim=1).values
+        inside = windows[:, :, -1] != 0
+        filtered = self.char_filters(self.char(windows[inside]).flatten(1))
+        counts = inside.sum(dim=1)
+        rows = torch.arange(len(filtered), device=chars.device)
+        return nn.functional.embedding_bag(
+            rows, filtered, counts.cumsum(0) - counts, mode="max"
+        )

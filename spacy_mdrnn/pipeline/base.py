@@ -17,7 +17,7 @@ from ..models.survey import Survey
 from ..models.word_lists import Paths
 from ..spans.gold import filled_layers, layer_name, read_layer
 from ..spans.history import document_key, earlier_labels
-from ..spans.records import Scored, Target
+from ..spans.records import Scored, Target, best_first
 from ..spans.segments import Segment, Segmenter
 from .settings import Setting
 from .stored import StoredPipe
@@ -88,7 +88,7 @@ class MentionPipe(StoredPipe):
         yield from super().pipe(stream, batch_size=batch_size)
 
     def predict(self, docs: Iterable[Doc]) -> list[list[Scored]]:
-        """For each Doc, its spans by token, best first, before any threshold or policy."""
+        """For each Doc, its spans by token, best first, still to be thresholded and chosen."""
         docs = list(docs)
         segments = [(i, s) for i, doc in enumerate(docs) for s in self.segmenter(doc)]
         request = bridge.Request(
@@ -96,18 +96,15 @@ class MentionPipe(StoredPipe):
             segments=segments,
             batch_tokens=self.batch_tokens,
             with_proposals=self.cfg.get("proposals_key") is not None,
+            least_score=self._least_threshold(),
         )
         found: list[list[Scored]] = [[] for _ in docs]
         for (index, segment), spans in zip(
             segments, self.model.predict(request), strict=True
         ):
-            tokens = segment.tokens.tolist()
-            found[index].extend(
-                Scored(tokens[start], tokens[end - 1] + 1, label, score, kind)
-                for start, end, label, score, kind in spans
-                if segment.owns(start, end)
-            )
-        return [sorted(spans, key=lambda span: -span.score) for spans in found]
+            if spans:
+                found[index] += segment.in_doc(spans)
+        return list(map(best_first, found))
 
     def _above_thresholds(self, spans: list[Scored]) -> list[Scored]:
         """For spans that the overlap policy has chosen, so that no threshold sways it."""

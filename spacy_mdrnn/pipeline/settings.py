@@ -4,6 +4,8 @@ from typing import Any, Generic, TypeVar
 
 import srsly
 
+from ..spans.records import KINDS
+
 ValueT = TypeVar("ValueT")
 
 
@@ -37,6 +39,14 @@ def check_settings(settings: dict[str, Any]) -> None:
     if not isinstance(overwrite, bool | list):
         raise ValueError(
             f"overwrite must be true, false or a list of labels, not {overwrite!r}."
+        )
+    set_ents = settings.get("set_ents", False)
+    if not isinstance(set_ents, bool) and not (
+        isinstance(set_ents, list) and all(kind in KINDS for kind in set_ents)
+    ):
+        raise ValueError(
+            f"set_ents must be true, false or a list of kinds ({', '.join(KINDS)}), not "
+            f"{set_ents!r}."
         )
     if (key := settings.get("proposals_key")) and key == settings.get("spans_key"):
         raise ValueError(f"proposals_key and spans_key are both {key!r}. They must differ.")

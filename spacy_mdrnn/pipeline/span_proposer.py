@@ -22,7 +22,7 @@ class SpanProposer(MentionPipe):
 
     overlap = Setting[Overlap]()
     multi_label = Setting[bool]()
-    set_ents = Setting[bool]()
+    set_ents = Setting[bool | list[str]]()
     proposals_key = Setting[str | None]()
 
     @property
@@ -49,6 +49,10 @@ class SpanProposer(MentionPipe):
                 likely = [span for span in likely if best[span[:2]] is span]
             found = self._above_thresholds(select(likely, self.overlap))
             spans = write_group(doc, self.spans_key, found, labels)
+            if isinstance(kinds := self.set_ents, list):
+                spans = [
+                    s for s, own in zip(spans, found, strict=True) if own.kind in kinds
+                ]
             if self.set_ents:
                 write_ents(doc, sorted(spans, key=len, reverse=True), self.overwrite)
 
@@ -70,7 +74,7 @@ def make_span_proposer(
     label_thresholds: dict[str, float] | None,
     overlap: Overlap,
     multi_label: bool,
-    set_ents: bool,
+    set_ents: bool | list[str],
     proposals_key: str | None,
     overwrite: bool | list[str],
     batch_tokens: int,

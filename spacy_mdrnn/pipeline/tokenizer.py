@@ -9,6 +9,7 @@ from spacy.lang.char_classes import ALPHA, ALPHA_LOWER, ALPHA_UPPER
 from spacy.language import Language
 from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
+from spacy.util import compile_prefix_regex
 
 TOKENIZER = "spacy-mdrnn.Tokenizer.v1"
 
@@ -24,6 +25,7 @@ _INFIXES = [
     rf"(?:(?<=--)|(?<=[—―])){_OPENING}",  # said--"Tom
     rf"(?<=[{ALPHA}])[!?;](?=[{ALPHA}])",  # Taylor!I
     rf"(?<=[{ALPHA_LOWER}])-(?=[{ALPHA_UPPER}])",  # Siemens-Chef
+    rf"(?<=[{ALPHA}])[,;:!?](?=-[{ALPHA}])|(?<=[{ALPHA}][,;:!?])-(?=[{ALPHA}])",  # so,-the
 ]
 
 
@@ -45,4 +47,6 @@ def _create_tokenizer(nlp: Language) -> Callable[[str], Doc]:
     if isinstance(tokenizer, Tokenizer):
         infixes = [*_INFIXES, *map(str, nlp.Defaults.infixes or ())]
         tokenizer.infix_finditer = re.compile("|".join(infixes)).finditer
+        prefixes = [r"-{2,}", *map(str, nlp.Defaults.prefixes or ())]  # --Get
+        tokenizer.prefix_search = compile_prefix_regex(prefixes).search
     return tokenizer

@@ -9,7 +9,7 @@ from collections import defaultdict
 
 from spacy.tokens import Doc
 
-from .records import Scored
+from .records import Scored, best_first
 
 # Probabilities far below this are all alike as evidence.
 _FLOOR = 0.01
@@ -46,7 +46,7 @@ def agree(doc: Doc, spans: list[Scored], weight: float) -> list[Scored]:
             scale = sum(scores.values()) / sum(odds.values())
             scores = {label: value * scale for label, value in odds.items()}
         agreed += [Scored(*extent, *scored, kinds[extent]) for scored in scores.items()]
-    return sorted(agreed, key=lambda span: -span.score)
+    return best_first(agreed)
 
 
 def _name(doc: Doc, start: int, end: int) -> tuple[str, ...]:

@@ -1,15 +1,25 @@
 """Copies of Docs that carry no annotation."""
 
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+
+import numpy as np
+from spacy.attrs import SENT_START, SPACY
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
+from .texts import token_texts
 
-def bare_copy(doc: Doc, vocab: Vocab, start: int = 0, end: int | None = None) -> Doc:
-    """The tokens and sentence boundaries of `doc[start:end]`, and nothing else."""
-    tokens = doc[start:end]
-    return Doc(
-        vocab,
-        words=[token.text for token in tokens],
-        spaces=[bool(token.whitespace_) for token in tokens],
-        sent_starts=[token.is_sent_start for token in tokens],
-    )
+
+def bare_copy(doc: Doc, vocab: Vocab) -> Doc:
+    """The tokens and sentence boundaries of `doc`, and nothing else."""
+    return next(bare_pieces(doc, vocab, [0, len(doc)]))
+
+
+def bare_pieces(doc: Doc, vocab: Vocab, bounds: Iterable[int]) -> Iterator[Doc]:
+    """The same, for the stretch between each two bounds."""
+    words = token_texts([doc])
+    spaces, starts = doc.to_array([SPACY, SENT_START]).view(np.int64).T.tolist()
+    for start, end in pairwise(bounds):
+        own = slice(start, end)
+        yield Doc(vocab, words[own], spaces[own], sent_starts=starts[own])

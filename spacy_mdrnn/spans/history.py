@@ -3,7 +3,10 @@
 import hashlib
 from collections.abc import Sequence
 
+from spacy.attrs import ENT_IOB, ENT_TYPE
 from spacy.tokens import Doc
+
+from .texts import token_texts
 
 _KEY, _EARLIER = "mdrnn_document", "mdrnn_earlier"
 
@@ -20,9 +23,13 @@ def earlier_labels(doc: Doc) -> dict[str, str]:
 
 def link_pieces(doc: Doc, pieces: Sequence[Doc]) -> None:
     key = document_key(doc)
+    strings = doc.vocab.strings
     last: dict[str, str] = {}
     for piece in pieces:
-        labels = {token.text: token.ent_type_ for token in piece if token.ent_iob}
+        tags = zip(
+            token_texts([piece]), piece.to_array([ENT_IOB, ENT_TYPE]).tolist(), strict=True
+        )
+        labels = {word: strings[key] if key else "" for word, (iob, key) in tags if iob}
         piece.user_data[_KEY] = key
         piece.user_data[_EARLIER] = {word: last[word] for word in labels if word in last}
         last.update(labels)

@@ -1,5 +1,7 @@
 """Spans as plain values."""
 
+from collections.abc import Iterable
+from operator import attrgetter
 from typing import NamedTuple
 
 KINDS = ("name", "nominal", "pronoun")
@@ -18,6 +20,11 @@ class Scored(NamedTuple):
     label: int
     score: float
     kind: str | None = None
+
+
+def best_first(spans: Iterable[Scored]) -> list[Scored]:
+    """Equal scores keep their order."""
+    return sorted(spans, key=attrgetter("score"), reverse=True)
 
 
 class Target(NamedTuple):

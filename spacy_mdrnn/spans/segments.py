@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from spacy.tokens import Doc
 
+from .records import Scored
 from .sentences import find_sentences
 
 Boundaries = Literal["input", "doc", "rules"]
@@ -27,6 +28,16 @@ class Segment(NamedTuple):
 
     def owns(self, start: int, end: int) -> bool:
         return self.core_start <= (start + end) / 2 < self.core_end
+
+    def in_doc(self, spans: list[Scored]) -> list[Scored]:
+        """Those that it owns, with the Doc's token offsets in place of its own."""
+        if self.core_start or self.core_end < len(self.tokens):
+            spans = [span for span in spans if self.owns(span.start, span.end)]
+        tokens = self.tokens.tolist()
+        return [
+            Scored(tokens[start], tokens[end - 1] + 1, label, score, kind)
+            for start, end, label, score, kind in spans
+        ]
 
 
 @dataclass(frozen=True, kw_only=True)

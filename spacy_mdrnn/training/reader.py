@@ -15,7 +15,7 @@ from spacy.tokens import Doc, Span, SpanGroup
 from spacy.training import Example
 
 from ..corpus.docbin import read_gold
-from ..spans.bare import bare_copy
+from ..spans.bare import bare_copy, bare_pieces
 from ..spans.history import link_pieces
 from ..spans.sentences import find_sentences
 
@@ -108,9 +108,9 @@ def _cut(doc: Doc, sentences: int) -> list[Doc]:
 def _copy_tokens(doc: Doc, starts: list[int]) -> list[Doc]:
     names = [*_TOKEN_ATTRS, *(("HEAD", "DEP") if doc.has_annotation("DEP") else ())]
     values: Any = doc.to_array(names)
-    pieces = []
-    for start, end in pairwise([*starts, len(doc)]):
-        piece = bare_copy(doc, doc.vocab, start, end).from_array(names, values[start:end])
+    bounds = [*starts, len(doc)]
+    pieces = list(bare_pieces(doc, doc.vocab, bounds))
+    for piece, (start, end) in zip(pieces, pairwise(bounds), strict=True):
+        piece.from_array(names, values[start:end])
         piece.cats = doc.cats
-        pieces.append(piece)
     return pieces

@@ -47,6 +47,17 @@ def test_the_defaults_learn_predict_and_score_kinds(factory, cli, tmp_path):
     assert scores["pronoun"]["predicted"] > scores["pronoun"]["correct"] == 0
 
 
+def test_entities_of_one_kind(tmp_path):
+    nlp = spacy.blank("en")
+    pipe = nlp.add_pipe("span_proposer", config=small(set_ents=["name"]))
+    fit(nlp, list(build_corpus(write_corpus(tmp_path / "kinds.spacy"), sentences=1)(nlp)))
+    doc = nlp(TEXT)
+    assert [ent.text for ent in doc.ents] == ["Ghent"]
+    assert len(doc.spans["mg"]) == 3
+    with pytest.raises(ValueError, match="a list of kinds"):
+        pipe.set_ents = ["PER"]
+
+
 def test_a_model_without_kinds_gets_recall_by_kind(models, factory, cli, corpus, tmp_path):
     doc = spacy.load(models[factory])(TEXT)
     assert doc.spans[KEYS[factory]][0]._.mention_kind is None

@@ -79,6 +79,8 @@ def test_a_span_may_be_as_long_as_its_segment():
         ("en", "Taylor ! -- I"),
         ("en", 'Tom ! " — she'),
         ("en", "Tom 's -- \" Yes"),
+        ("en", "-- Get"),
+        ("en", "great , - it"),
         ("de", "Siemens - Chef"),
         ("nl", "oud-premier"),
         ("zh", "北 京"),

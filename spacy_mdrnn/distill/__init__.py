@@ -1,0 +1,1 @@
+"""From plain text and a teacher to a model-labelled corpus."""

@@ -1,0 +1,57 @@
+"""The reader of a student: a stream of model-labelled files, with gold between them."""
+
+import random
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import spacy
+from spacy.language import Language
+from spacy.training import Example
+
+from ..corpus.docbin import list_docbins
+from .reader import build_corpus
+
+Reader = Callable[[Language], Iterable[Example]]
+READER = "spacy-mdrnn.MixedCorpus.v1"
+
+
+@spacy.registry.readers(READER)
+def build_mixed_corpus(
+    gold: Reader, silver: Path, sentences: int, gold_share: float
+) -> Reader:
+    if not 0 <= gold_share < 1:
+        raise ValueError(f"gold_share must be at least 0 and under 1, not {gold_share}.")
+    return _Mixed(gold, Path(silver), sentences, gold_share)
+
+
+@dataclass
+class _Mixed:
+    gold: Reader
+    silver: Path
+    sentences: int
+    gold_share: float
+    _examples: list[Example] = field(default_factory=list)
+
+    def __call__(self, nlp: Language) -> Iterator[Example]:
+        """One epoch: each silver file once, and all the gold once at least."""
+        if not self._examples or self._examples[0].predicted.vocab is not nlp.vocab:
+            self._examples = list(self.gold(nlp))
+        files = list_docbins(self.silver)
+        random.shuffle(files)
+        least = sum(map(len, self._examples)) / len(files)
+        gold, owed = _for_ever(self._examples), 0.0
+        for file in files:
+            words = 0
+            for example in build_corpus(file, self.sentences)(nlp):
+                words += len(example)
+                yield example
+            owed += max(least, words * self.gold_share / (1 - self.gold_share))
+            while owed > 0 and (example := next(gold, None)) is not None:
+                owed -= len(example)
+                yield example
+
+
+def _for_ever(examples: list[Example]) -> Iterator[Example]:
+    while any(map(len, examples)):
+        yield from random.sample(examples, len(examples))

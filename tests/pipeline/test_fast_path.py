@@ -1,0 +1,48 @@
+"""What `spacy.load` gives, against torch's own layers with no cache and no short cut."""
+
+import pytest
+import spacy
+import torch
+from helpers import KEYS, MARKED, assert_same, gold_doc
+from hypothesis import given
+from hypothesis import strategies as st
+from spacy.lang.lex_attrs import word_shape
+
+from spacy_mdrnn.models import word_features
+from spacy_mdrnn.models.embedder import Embedder
+from spacy_mdrnn.nn import lstm
+from spacy_mdrnn.nn.network import Network
+
+
+@pytest.mark.parametrize("batch_size", [1, 2, 64])
+def test_the_fast_path_equals_the_plain_one(nlp, factory, batch_size, monkeypatch):
+    texts = [gold_doc(spacy.blank("en"), marked).text for marked in MARKED]
+    texts += [" ".join(texts), "Ilse", "Ghent met the unheard-of mayor of 東京 in 1999."]
+    cold, warm = (list(nlp.pipe(texts, batch_size=batch_size)) for _ in range(2))
+    predict = Network.predict
+    monkeypatch.setattr(lstm, "_FEW_ROWS", 0)
+    monkeypatch.setattr(Embedder, "_recall", lambda self, *given: self._compute(*given))
+    monkeypatch.setattr(Network, "predict", lambda *given: predict(*given[:3]))
+    plain = list(nlp.pipe(texts))
+    assert sum(len(doc.spans[KEYS[factory]]) for doc in plain) > 15
+    assert_same(cold, plain, KEYS[factory])
+    assert_same(warm, plain, KEYS[factory])
+
+
+@given(st.lists(st.integers(1, 30), min_size=1, max_size=2))
+def test_a_few_sequences_get_the_states_of_torchs_kernel(lengths):
+    torch.manual_seed(0)
+    layer, x = lstm.TwoWayLSTM(5, 4), 3 * torch.randn(len(lengths), max(lengths), 5)
+    for parameter in layer.parameters():
+        torch.nn.init.normal_(parameter, std=0.5)
+    plain = layer(x, torch.tensor(lengths))
+    with torch.inference_mode():
+        torch.testing.assert_close(layer(x, torch.tensor(lengths)), plain)
+
+
+@given(st.lists(st.text(min_size=1), min_size=1))
+def test_a_words_spelling_does_not_depend_on_the_other_words(words):
+    for word, row in zip(words, word_features._characters(words), strict=True):
+        [alone] = word_features._characters([word])
+        assert row[row > 0].tolist() == alone.tolist()
+        assert word_shape(word.translate(word_features._SAME_SHAPE)) == word_shape(word)
