@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 from typing import Any
 
+from corpora import SPOKEN
 from recurrent_rows import FEATURES, MODEL
 from tables import markdown
 from train import CONFIGS
@@ -17,7 +18,7 @@ GUM_POOLS = [
     "news=news,bio,voyage",
     "learned=academic,textbook,essay",
     "personal=fiction,letter,whow",
-    "spoken=conversation,court,interview,podcast,speech,vlog",
+    f"spoken={','.join(SPOKEN)}",
 ]
 # The others are trained only on news.
 WHOLE_MATRIX = {"ace2005": ["memm", "bidirect"], "gum": ["mention_detector"]}

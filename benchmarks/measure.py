@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
+from spacy.tokens import Doc
 
 from spacy_mdrnn.corpus.docbin import read_gold
 from spacy_mdrnn.evaluation.report import make_report
@@ -49,23 +50,28 @@ def empty_caches(nlp: Language) -> None:
             embedder.forget()
 
 
+def pieces(nlp: Language, data: Path, limit: int = 0) -> list[Doc]:
+    return [eg.predicted for eg in build_corpus(data, sentences=10, limit=limit)(nlp)]
+
+
 def words_per_second(
     pipelines: dict[str, Language],
     data: Path,
     batch_sizes: Sequence[int] = BATCH_SIZES,
     limit: int = 0,
+    cold: bool = True,
 ) -> dict[str, float]:
     """Through `nlp.pipe`, on tokenised Docs of ten sentences, at each one's best batch size.
 
     The pipelines take turns, so that a slow spell of the machine meets all of them.
     """
-    corpus = build_corpus(data, sentences=10, limit=limit)
-    docs = {name: [eg.predicted for eg in corpus(nlp)] for name, nlp in pipelines.items()}
+    docs = {name: pieces(nlp, data, limit) for name, nlp in pipelines.items()}
     best = dict.fromkeys(pipelines, 0.0)
     for batch_size in batch_sizes:
         for name, nlp in pipelines.items():
             fresh = [doc.copy() for doc in docs[name]]
-            empty_caches(nlp)
+            if cold:
+                empty_caches(nlp)
             start = time.process_time()
             words = sum(map(len, nlp.pipe(fresh, batch_size=batch_size)))
             best[name] = max(best[name], words / (time.process_time() - start))

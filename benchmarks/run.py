@@ -1,4 +1,4 @@
-"""Trains and measures our components and spaCy's, and prints the table of docs/benchmarks.md.
+"""Trains and measures our components and spaCy's, and prints the tables of docs/benchmarks.md.
 
 Finished training runs are kept in the output folder and not repeated: delete a run's
 folder to repeat it.
@@ -11,25 +11,41 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS
 
 import argparse
 import json
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import spacy
-from measure import f1, words_per_second
+import speed
+from corpora import ELSEWHERE, prepare
+from curve import seconds_to_pass
+from measure import f1, scores
 from tables import markdown
 from train import train
 
-from spacy_mdrnn.cli.project import convert
 from spacy_mdrnn.corpus.splits import CORPORA
 
-# Ours first, then the peer that its speed is set against.
+# Ours first, then its peers.
 FLAT = ["mention_detector", "ner"]
 NESTED = ["span_proposer", "spancat", "span_finder"]
-SYSTEMS = {"dutch": FLAT, "conll2003": FLAT, "litbank": NESTED, "gum": NESTED}
-COLUMNS = [
-    *("corpus", "system", "dev F1", "test F1", "test F1, raw text"),
-    *("words a second", "against the peer", "CPU minutes", "peak GB"),
-]
+SYSTEMS = {
+    **dict.fromkeys(["dutch", "conll2003"], FLAT),
+    **dict.fromkeys(["litbank", "gum"], NESTED),
+    "gum-spoken": NESTED[:2],
+}
+TABLES = {
+    "accuracy": [
+        "dev F1",
+        "test F1",
+        "test F1, raw text",
+        "calibration error",
+        "CPU minutes",
+        "peak GB",
+    ],
+    "elsewhere": ["F1"],
+    "speed": speed.COLUMNS,
+    "training": ["seconds to its best dev F1", "ours to pass that", "share"],
+}
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -43,29 +59,31 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def rows(corpus: str, output: Path) -> list[list[str]]:
-    data, systems = output / "corpora" / corpus, SYSTEMS[corpus]
-    pipelines = {
-        name: spacy.load(output / corpus / name / "model-best") for name in systems
-    }
-    speeds = words_per_second(pipelines, data / "test.spacy")
-    table = []
+def rows(corpus: str, output: Path) -> Iterator[tuple[str, list[str]]]:
+    """Each with the name of its table."""
+    data, runs = output / "corpora" / corpus, output / corpus
+    ours, *peers = SYSTEMS[corpus]
+    pipelines = {name: spacy.load(runs / name / "model-best") for name in (ours, *peers)}
+    speeds = speed.cells(pipelines, data / "test.spacy")
     for name, nlp in pipelines.items():
-        cost = json.loads((output / corpus / name / "cost.json").read_text())
-        table.append(
-            [
-                corpus,
-                " + ".join(f"`{pipe}`" for pipe in nlp.pipe_names if pipe != "tok2vec"),
-                f"{f1(nlp, data / 'dev.spacy'):.1f}",
-                f"{f1(nlp, data / 'test.spacy'):.1f}",
-                f"{f1(nlp, data / 'test.spacy', raw=True):.1f}",
-                f"{round(speeds[name], -2):,.0f}",
-                f"{speeds[name] / speeds[systems[1]]:.2f}×",
-                f"{cost['cpu_minutes']:.1f}",
-                f"{cost['peak_gb']:.1f}",
-            ]
-        )
-    return table
+        system = " + ".join(f"`{pipe}`" for pipe in nlp.pipe_names if pipe != "tok2vec")
+        cost = json.loads((runs / name / "cost.json").read_text())
+        dev = scores(nlp, data / "dev.spacy")
+        figures = [
+            100 * dev["f"],
+            *(f1(nlp, data / "test.spacy", raw=r) for r in (False, True)),
+        ]
+        cells = [f"{figure:.1f}" for figure in figures]
+        cells.append(f"{dev['calibration']['error']:.3f}" if name == ours else "")
+        cells += [f"{cost['cpu_minutes']:.1f}", f"{cost['peak_gb']:.1f}"]
+        yield "accuracy", [corpus, system, *cells]
+        for other in ELSEWHERE.get(corpus, ()):
+            yield "elsewhere", [other, system, f"{f1(nlp, data / f'{other}.spacy'):.1f}"]
+        yield "speed", [corpus, system, *speeds[name]]
+        if name in peers:
+            own, theirs = seconds_to_pass(runs / ours, runs / name)
+            passed = ["never", ""] if own is None else [f"{own:.0f}", f"{own / theirs:.2f}"]
+            yield "training", [corpus, system, f"{theirs:.0f}", *passed]
 
 
 def main() -> None:
@@ -73,8 +91,8 @@ def main() -> None:
     output = arguments.output
     runs = []
     for corpus in arguments.corpus:
-        data, lang = output / "corpora" / corpus, CORPORA[corpus].lang
-        convert(corpus, arguments.data, data)
+        data, lang = output / "corpora" / corpus, CORPORA[corpus.partition("-")[0]].lang
+        prepare(corpus, arguments.data, data)
         vectors = getattr(arguments, f"vectors_{lang}")
         runs += [
             (
@@ -90,8 +108,11 @@ def main() -> None:
         list(pool.map(lambda run: train(*run), runs))
 
     table = [row for corpus in arguments.corpus for row in rows(corpus, output)]
-    text = markdown(COLUMNS, table)
-    (output / "table.md").write_text(text, encoding="utf-8")
+    text = "\n".join(
+        markdown(["corpus", "system", *columns], [row for own, row in table if own == name])
+        for name, columns in TABLES.items()
+    )
+    (output / "tables.md").write_text(text, encoding="utf-8")
     print(f"\n{text}")
 
 

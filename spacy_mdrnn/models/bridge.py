@@ -234,6 +234,7 @@ def _batches(
     """The rows as padded batches, with their indices."""
     lengths = [len(row.words) for row in rows]
     feature_width = 0 if shim.featurizer is None else shim.featurizer.width
+    project = shim.network.encoder.project if shim.network.can_project else None
     for indices in by_length(lengths, request.batch_tokens):
         positions = np.zeros((len(indices), lengths[indices[0]]), dtype=np.int64)
         features = np.zeros((*positions.shape, feature_width), dtype=np.float32)
@@ -242,10 +243,14 @@ def _batches(
             if feature_width:
                 features[place, : lengths[index]] = rows[index].features
         padded = contextual[torch.from_numpy(positions).to(shim.device)]
-        words, vocab = [rows[index].words for index in indices], request.docs[0].vocab
+        words, projected = padded[:, :, 0, :0], None
+        if shim.embedder:
+            texts = [rows[index].words for index in indices]
+            words, projected = shim.embedder(texts, request.docs[0].vocab, project)
         inputs = Inputs(
             lengths=torch.tensor([lengths[index] for index in indices], device="cpu"),
-            words=shim.embedder(words, vocab) if shim.embedder else padded[:, :, 0, :0],
+            words=words,
+            projected=projected,
             contextual=padded,
             features=torch.from_numpy(features).to(shim.device),
         )

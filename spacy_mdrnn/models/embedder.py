@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Callable
 from itertools import chain, count
 from typing import Any, Protocol, runtime_checkable
 
@@ -12,9 +13,10 @@ from numpy.typing import NDArray
 from spacy.vocab import Vocab
 from torch import Tensor
 
+from ..nn.stepped_lstm import Projected
 from .static_vectors import VectorCheck
+from .word_cache import WordCache
 
-_CACHED_WORDS = 50_000
 _MIN_COUNT = 2
 # Corpora and users' texts differ in these, and mean the same.
 _PLAIN_MARKS = str.maketrans("‘’“”", "''\"\"")
@@ -49,24 +51,39 @@ class Embedder:
         self.module = module
         self._parameter = next(module.parameters())  # it moves with the module
         self._check = None if vectors is None else VectorCheck(vectors)
-        self._cache: dict[str, bytes] = {}
+        self._cache = WordCache()
 
-    def __call__(self, segments: list[list[str]], vocab: Vocab) -> Tensor:
-        """(batch, tokens, width)."""
+    def __call__(
+        self,
+        segments: list[list[str]],
+        vocab: Vocab,
+        project: Callable[[Tensor], Tensor] | None,
+    ) -> tuple[Tensor, Projected | None]:
+        """(batch, tokens, width). Prediction on a CPU also gives their cached projection."""
         if self._check:
             self._check(vocab.vectors)
-        training = self.module.training
-        words = list(chain(*(map(self._augment, segments) if training else segments)))
-        index = dict(zip(dict.fromkeys(words), count()))
+
+        def compute(words: list[str]) -> list[Tensor]:
+            vectors = self._compute(words, vocab)
+            return [vectors, project(vectors)] if project and vectors.is_cpu else [vectors]
+
+        if self.module.training:
+            words = list(chain(*map(self._augment, segments)))
+            index = dict(zip(dict.fromkeys(words), count()))
+            rows = np.fromiter(map(index.__getitem__, words), np.int64)
+            tables = [self._compute(list(index), vocab)]
+        else:
+            rows, tables = self._cache.look_up(list(chain(*segments)), compute)
         lengths = np.fromiter(map(len, segments), np.int64)[:, None]
-        types = np.zeros((len(segments), lengths.max()), dtype=np.int64)
-        types[np.arange(types.shape[1]) < lengths] = list(map(index.__getitem__, words))
-        vectors = (self._compute if training else self._recall)(list(index), vocab)
-        return self.module.spread(vectors, self._on_device(types))
+        padded = np.zeros((len(segments), lengths.max()), dtype=np.int64)
+        padded[np.arange(padded.shape[1]) < lengths] = rows
+        types = self._on_device(padded)
+        projected = Projected(tables[1], types) if tables[1:] else None
+        return self.module.spread(tables[0], types), projected
 
     def forget(self) -> None:
         """To be called whenever the weights change."""
-        self._cache = {}
+        self._cache = WordCache()
 
     def _compute(self, words: list[str], vocab: Vocab) -> Tensor:
         """(types, width)."""
@@ -74,17 +91,6 @@ class Embedder:
 
     def _augment(self, words: list[str]) -> list[str]:
         return words
-
-    def _recall(self, words: list[str], vocab: Vocab) -> Tensor:
-        if len(self._cache) > _CACHED_WORDS:
-            self.forget()
-        # A cache is replaced, never emptied, so other threads cannot take entries away.
-        cache = self._cache
-        if new := [word for word in words if word not in cache]:
-            computed = self._compute(new, vocab).cpu().numpy()
-            cache.update(zip(new, map(np.ndarray.tobytes, computed), strict=True))
-        rows = np.frombuffer(bytearray().join([cache[word] for word in words]), np.float32)
-        return self._on_device(rows.reshape(len(words), -1))
 
     def _on_device(self, array: NDArray[Any]) -> Tensor:
         return torch.from_numpy(array).to(self._parameter.device)

@@ -145,6 +145,7 @@ class NetworkShim(Shim):
         self.device = torch.device("cpu" if device_type == "cpu" else f"cuda:{device_id}")
         if self.is_built:
             self.network.to(self.device)
+            self._weights_changed()
 
     def describe(self) -> dict[str, Any]:
         return {"format_version": FORMAT_VERSION, **vars(self.spec)}

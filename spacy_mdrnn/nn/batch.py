@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from ..spans.records import Scored
+from .stepped_lstm import Projected
 
 # For each segment of a batch, the spans found in it.
 Found = list[list[Scored]]
@@ -25,6 +26,7 @@ class Batch:
     features: Tensor  # (batch, tokens, width); 0 wide without binary features
     states: Tensor  # (batch, tokens, width); 0 wide before the encoder
     second_mix: Tensor | None = None  # like `contextual`, if the head has a mix of its own
+    projected: Projected | None = None  # `words`, already through `BiLSTM.project`
     phase: Phase = "joint"
     with_proposals: bool = False  # predict the untyped candidates too
     least_score: float = 0.0  # spans under it will be dropped, so a head may skip them

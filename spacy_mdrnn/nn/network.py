@@ -8,8 +8,10 @@ from torch import Tensor, nn
 
 from ..spans.records import Target
 from .batch import Batch, Found, Phase, Sizes
+from .bilstm import BiLSTM
 from .dropout import drop_features
 from .kind_classifier import KindClassifier
+from .stepped_lstm import Projected
 
 # Makes a stage once its sizes are known. An embedding or an encoder has a `width`, and
 # a head has `loss(batch, gold)` and `predict(batch)`.
@@ -21,6 +23,7 @@ class Inputs(NamedTuple):
     words: Tensor  # (batch, tokens, width), through `Network.embed`
     contextual: Tensor  # (batch, tokens, mixes, width)
     features: Tensor  # (batch, tokens, width)
+    projected: Projected | None = None
 
 
 class Network(nn.Module):
@@ -46,6 +49,8 @@ class Network(nn.Module):
         )
         self.embed = embed
         self.encoder = encode(sizes)
+        # Where the encoder reads only words, its first product can be cached by word type.
+        self.can_project = isinstance(self.encoder, BiLSTM) and sizes.inputs == words
         sizes = replace(sizes, states=self.encoder.width)
         self.head = head(sizes)
         self.kind_weight = kind_weight
@@ -90,6 +95,7 @@ class Network(nn.Module):
             features=inputs.features,
             states=inputs.words[:, :, :0],
             second_mix=others[0] if others else None,
+            projected=inputs.projected,
         )
         states = drop_features(self.encoder(batch), dropout, self.training)
         return replace(batch, states=states)

@@ -89,7 +89,7 @@ def test_a_new_label_keeps_what_was_learned(name, settings):
 def embedded(nlp, *words):
     embedder = nlp.get_pipe("mention_detector").model.shims[0].embedder
     with torch.no_grad():
-        return embedder([list(words)], nlp.vocab)[0]
+        return embedder([list(words)], nlp.vocab, None)[0][0]
 
 
 @pytest.mark.parametrize("trainable", [True, False])

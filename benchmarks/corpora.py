@@ -1,0 +1,44 @@
+"""The corpora of the benchmarks, with their test sets from elsewhere."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from spacy.tokens import Doc, Span
+from spacy.vocab import Vocab
+
+from spacy_mdrnn.cli import project
+from spacy_mdrnn.cli.convert import convert
+from spacy_mdrnn.corpus.docbin import read_gold, write_docbin
+from spacy_mdrnn.spans.gold import gold_attrs
+
+SPOKEN = ["conversation", "court", "interview", "podcast", "speech", "vlog"]
+# Further test sets for a corpus's models.
+ELSEWHERE = {"conll2003": ["lower-cased", "wikigold"]}
+
+
+def prepare(name: str, data: Path, folder: Path) -> None:
+    project.convert(name.removesuffix("-spoken"), data, folder)
+    if name == "gum-spoken":
+        for split in ("train", "dev"):
+            _keep(folder / f"{split}.spacy", lambda domain: domain not in SPOKEN)
+        _keep(folder / "test.spacy", lambda domain: domain in SPOKEN)
+    if name == "conll2003":
+        docs = read_gold(folder / "test.spacy", Vocab())
+        write_docbin(folder / "lower-cased.spacy", map(_lower_cased, docs))
+        convert(data / "wikigold", folder / "wikigold.spacy")
+
+
+def _keep(path: Path, wanted: Callable[[str], bool]) -> None:
+    docs = read_gold(path, Vocab())
+    write_docbin(path, [doc for doc in docs if wanted(gold_attrs(doc)["domain"])])
+
+
+def _lower_cased(doc: Doc) -> Doc:
+    lower = Doc(
+        doc.vocab,
+        words=[token.text.lower() for token in doc],
+        spaces=[bool(token.whitespace_) for token in doc],
+        sent_starts=[token.is_sent_start for token in doc],
+    )
+    lower.set_ents([Span(lower, ent.start, ent.end, ent.label_) for ent in doc.ents])
+    return lower
