@@ -65,6 +65,7 @@ def small(*, noise=False, **settings):
     model = {
         "embed": {
             "width": 32,
+            "hidden_width": 32,
             "char_width": 16,
             **dict.fromkeys([] if noise else rates, 0.0),
         },

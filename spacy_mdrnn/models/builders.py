@@ -75,6 +75,7 @@ def _propose_classify(
 @spacy.registry.architectures("spacy-mdrnn.WordEmbed.v1")
 def build_word_embed(
     width: int,
+    hidden_width: int,
     word_width: int,
     char_width: int,
     max_words: int,
@@ -89,6 +90,7 @@ def build_word_embed(
     module = partial(
         WordEmbed,
         width=width,
+        hidden_width=hidden_width,
         word_width=word_width,
         char_width=char_width,
         dropout=dropout,

@@ -12,6 +12,7 @@ SUFFIX_ROWS = 4096
 CHAR_ROWS = 512
 _AFFIX_WIDTH = 24
 _CHAR_WINDOW = 3
+_RMS = 0.6  # of a word's vector, at the start of training
 
 
 class WordFeatures(NamedTuple):
@@ -27,6 +28,7 @@ class WordEmbed(nn.Module):
         self,
         *,
         width: int,
+        hidden_width: int,
         n_words: int,
         static_width: int,
         word_width: int,
@@ -50,6 +52,15 @@ class WordEmbed(nn.Module):
         self.project = nn.Linear(
             static_width + word_width + 2 * _AFFIX_WIDTH + char_width, width
         )
+        # Depth costs little here, as prediction computes it once for each word type.
+        self.refine = nn.Sequential(
+            nn.LayerNorm(width),
+            nn.Linear(width, hidden_width),
+            nn.GELU(),
+            nn.Dropout(dropout),
+            nn.Linear(hidden_width, width),
+        )
+        self.norm = nn.LayerNorm(width)
         # A row that training never reaches should add little noise.
         for table in (self.word, self.shape, self.suffix):
             nn.init.normal_(table.weight, std=0.1)
@@ -70,7 +81,8 @@ class WordEmbed(nn.Module):
             self.suffix(features.suffix),
             self._spell(features.chars),
         ]
-        return self.project(self.dropout(torch.cat(parts, dim=1)))
+        x = self.project(self.dropout(torch.cat(parts, dim=1)))
+        return self.norm(x + self.refine(x)) * _RMS
 
     def spread(self, vectors: Tensor, types: Tensor) -> Tensor:
         """(batch, tokens, width), from each token's row in `vectors`."""

@@ -21,6 +21,7 @@ _SHARED = {
 _EMBED = {
     "@architectures": "spacy-mdrnn.WordEmbed.v1",
     "width": 192,
+    "hidden_width": 256,
     "word_width": 48,
     "char_width": 64,
     "max_words": 30_000,
@@ -73,7 +74,7 @@ SPAN_PROPOSER: dict[str, Any] = {
         "proposer_steps": 0,
         "kind_weight": 0.3,
         "embed": {**_EMBED, "vector_dropout": 0.05},
-        "encode": {**_ENCODE, "hidden_width": 128, "depth": 2},
+        "encode": {**_ENCODE, "hidden_width": 96, "depth": 2},
         "propose": {
             "@architectures": "spacy-mdrnn.BoundaryProposer.v1",
             "width": 96,
