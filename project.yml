@@ -42,6 +42,9 @@ vars:
   jobs: 1
   vectors_en: "en_core_web_lg"
   vectors_nl: "nl_core_news_md"
+  # For the workflows `distill` and `literary`: the text, and how much of it is labelled.
+  plain_text: "assets/text"
+  words: 650000
 
 directories: ["corpus", "training", "metrics", "packages"]
 
@@ -54,6 +57,15 @@ workflows:
     - evaluate
     - package
     - show
+  distill:
+    - convert
+    - train-teacher
+    - distill-students
+    - evaluate-students
+  literary:
+    - literary-teacher
+    - literary-student
+    - literary-package
   papers:
     - experiments
   domains:
@@ -166,6 +178,84 @@ commands:
       - python -m spacy_mdrnn.cli.project show packages/${vars.corpus} "${vars.text}"
     deps:
       - packages/${vars.corpus}
+
+  - name: train-teacher
+    help: "Fine-tune --vars.transformer on the converted corpus"
+    script:
+      - >-
+        python -m spacy train corpus/${vars.corpus}/span_proposer_trf.cfg
+        --output training/${vars.corpus}/teacher --gpu-id ${vars.gpu_id}
+        --paths.train corpus/${vars.corpus}/train.spacy
+        --paths.dev corpus/${vars.corpus}/dev.spacy
+        --paths.transformer "${vars.transformer}" --system.bfloat16 ${vars.bfloat16}
+    deps:
+      - corpus/${vars.corpus}/span_proposer_trf.cfg
+      - corpus/${vars.corpus}/train.spacy
+      - corpus/${vars.corpus}/dev.spacy
+    outputs:
+      - training/${vars.corpus}/teacher/model-best
+
+  # It always runs, and itself keeps the teacher's labels.
+  - name: distill-students
+    help: "Let the teacher label --vars.plain_text, and train both components on that"
+    script:
+      - >-
+        python -m spacy_mdrnn.cli.project distill training/${vars.corpus}/teacher/model-best
+        "${vars.plain_text}" corpus/${vars.corpus} training/${vars.corpus}/distilled
+        --words ${vars.words} --vectors "${vars.vectors}" --encoding ${vars.encoding}
+        --jobs ${vars.jobs} --gpu-id ${vars.gpu_id}
+
+  - name: evaluate-students
+    help: "Score both students on the test set"
+    script:
+      - >-
+        python -m spacy_mdrnn evaluate training/${vars.corpus}/distilled/mention_detector/model-best
+        corpus/${vars.corpus}/test.spacy --output metrics/${vars.corpus}-distilled-detector.json
+      - >-
+        python -m spacy_mdrnn evaluate training/${vars.corpus}/distilled/span_proposer/model-best
+        corpus/${vars.corpus}/test.spacy --output metrics/${vars.corpus}-distilled-proposer.json
+
+  - name: literary-teacher
+    help: "Convert LitBank's mentions, and fine-tune the teacher of en_mg_literary"
+    script:
+      - >-
+        python -m spacy_mdrnn.cli.project convert litbank-mentions "${vars.data}"
+        corpus/litbank-mentions --host "${vars.host}"
+      - >-
+        python -m spacy train configs/span_proposer_trf.cfg --output training/literary/teacher
+        --paths.train corpus/litbank-mentions/train.spacy
+        --paths.dev corpus/litbank-mentions/dev.spacy --corpora.dev.limit 3
+        --training.max_steps 1000 --training.eval_frequency 500
+        --training.optimizer.learn_rate.warmup_steps 60
+        --paths.transformer "${vars.transformer}" --system.bfloat16 ${vars.bfloat16}
+        --gpu-id ${vars.gpu_id}
+    deps:
+      - configs/span_proposer_trf.cfg
+    outputs:
+      - training/literary/teacher/model-best
+
+  # It always runs, and itself keeps the teacher's labels.
+  - name: literary-student
+    help: "Shrink the word vectors, and distill the teacher over the novels in --vars.plain_text"
+    script:
+      - >-
+        python pipelines/build.py vectors "${vars.vectors_en}" "${vars.plain_text}"
+        vectors/literary
+      - >-
+        python -m spacy_mdrnn distill training/literary/teacher/model-best "${vars.plain_text}"
+        corpus/litbank-mentions/train.spacy corpus/litbank-mentions/dev.spacy
+        training/literary/distilled --test corpus/litbank-mentions/test.spacy
+        --words ${vars.words} --vectors vectors/literary --n-process ${vars.jobs}
+        --gpu-id ${vars.gpu_id}
+
+  - name: literary-package
+    help: "Write the student into pipelines/en_mg_literary, and score it"
+    script:
+      - python pipelines/build.py package training/literary/distilled/span_proposer/model-best
+      - >-
+        python -m spacy_mdrnn evaluate
+        pipelines/en_mg_literary/en_mg_literary/en_mg_literary-0.1.0
+        corpus/litbank-mentions/test.spacy --output metrics/literary.json
 
   # It always runs, and itself keeps the rows that are finished.
   - name: experiments

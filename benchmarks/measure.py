@@ -20,11 +20,10 @@ BATCH_SIZES = (8, 32, 128, 512) * 2  # two rounds
 
 
 def scores(nlp: Language, data: Path, *, raw: bool = False) -> dict[str, Any]:
-    """What `evaluate` says of the pipeline's one layer."""
+    """What `evaluate` says of the pipeline's first layer."""
     gold = list(read_gold(data, nlp.vocab))
     report = make_report(run_pipeline(nlp, gold, raw=raw, source=str(data)), "", len(gold))
-    [layer] = report["scores"].values()
-    return layer
+    return next(iter(report["scores"].values()))
 
 
 def f1(nlp: Language, data: Path, *, raw: bool = False) -> float:

@@ -1,0 +1,118 @@
+"""The steps of the workflow `literary` that keep en_mg_literary under 10 MB."""
+
+import gzip
+import re
+import shutil
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.torch
+import spacy
+from safetensors import safe_open
+from spacy.strings import get_string_id
+from spacy.vectors import Vectors
+
+from spacy_mdrnn.cli.app import new_app, run
+from spacy_mdrnn.corpus.files import folder_written_whole, list_files
+from spacy_mdrnn.pipeline.tokenizer import blank
+
+app = new_app(__doc__)
+
+ROWS, WIDTH = 19_000, 96  # in float16, 3.6 MB
+GENERAL_WORDS = 30_000  # the source's most frequent, for text that is no novel
+PACKAGE = Path(__file__).parent / "en_mg_literary" / "en_mg_literary"
+META = {
+    "name": "mg_literary",
+    "version": "0.1.0",
+    "description": "Nested names, nominals and pronouns in English fiction, on a CPU",
+    "license": "CC BY 4.0",
+    "requirements": ["spacy-mdrnn>=0.1.0"],
+    "sources": [
+        {
+            "name": "LitBank",
+            "author": "David Bamman, Olivia Lewke, Anya Mansoor, Sejal Popat and Sheng Shen",
+            "url": "https://github.com/dbamman/litbank",
+            "license": "CC BY 4.0",
+        },
+        {
+            "name": "The word vectors of en_core_web_lg",
+            "author": "Explosion",
+            "license": "CC0",
+        },
+    ],
+}
+
+
+@app.command()
+def vectors(source: str, novels: Path, output: Path) -> None:
+    """Shrink a pipeline's vectors. A rarer word shares the row of its nearest neighbour."""
+    full = spacy.load(source).vocab.vectors
+    counts: Counter[str] = Counter()
+    for file in list_files(novels)[0]:
+        with (gzip.open if file.suffix == ".gz" else open)(
+            file, "rt", encoding="utf-8"
+        ) as book:
+            counts.update(re.findall(r"[^\W_]+(?:-[^\W_]+)*|\S", book.read()))
+    by_key = Counter({get_string_id(word): count for word, count in counts.items()})
+    for key, row in full.key2row.items():
+        if row < GENERAL_WORDS:  # the rows are in order of frequency
+            by_key[key] += GENERAL_WORDS // (row + 1)
+    keys = [key for key, _ in by_key.most_common() if key in full.key2row]
+    table = _unit(np.asarray(full.data)[[full.key2row[key] for key in keys]])
+    table -= table[:ROWS].mean(axis=0)
+    axes = np.linalg.svd(table[:ROWS], full_matrices=False)[2][:WIDTH]
+    table = _unit(table @ axes.T)
+
+    nlp = blank("en")
+    kept = table[:ROWS]
+    nlp.vocab.vectors = Vectors(data=kept.astype(np.float16), name="en_mg_literary.vectors")
+    for start in range(0, len(keys), 1000):
+        nearest = (table[start : start + 1000] @ kept.T).argmax(axis=1).tolist()
+        for key, row in zip(keys[start : start + 1000], nearest, strict=True):
+            nlp.vocab.vectors.add(key, row=row)
+    with folder_written_whole(output) as partial:
+        nlp.to_disk(partial)
+    print(f"Wrote {len(keys):,} words on {len(kept):,} rows to {output}")
+
+
+def _unit(table: np.ndarray) -> np.ndarray:
+    return table / np.maximum(np.linalg.norm(table, axis=1, keepdims=True), 1e-8)
+
+
+@app.command()
+def package(student: Path, output: Path = PACKAGE) -> None:
+    """Write the student into the package, without what only training needed."""
+    trained = spacy.load(student)
+    nlp = blank("en")
+    _keep_compounds_whole(nlp.tokenizer)
+    trained.vocab.vectors.strings = nlp.vocab.strings  # not those that training met
+    nlp.vocab.vectors = trained.vocab.vectors
+    settings = {**trained.get_pipe_config("span_proposer"), "set_ents": ["name"]}
+    pipe = nlp.add_pipe(settings.pop("factory"), config=settings)
+    pipe.from_disk(student / "span_proposer")  # type: ignore[attr-defined]
+    nlp.meta.update(META, distilled=trained.meta["distilled"])
+    with folder_written_whole(output / f"en_mg_literary-{META['version']}") as partial:
+        nlp.to_disk(partial)
+        _halve(partial / "span_proposer" / "model.safetensors")
+        shutil.copyfile(partial / "meta.json", output / "meta.json")
+    print(f"Wrote {output}")
+
+
+def _keep_compounds_whole(tokenizer: Any) -> None:
+    """As LitBank does, so that no mention ends inside "father-in-law" or "parlour-door"."""
+    infixes = tokenizer.infix_finditer.__self__.pattern
+    tokenizer.infix_finditer = re.compile(rf"(?!(?<=[A-Za-z])-[a-z])(?:{infixes})").finditer
+
+
+def _halve(path: Path) -> None:
+    """Store the weights in float16. Loading makes them float32 again."""
+    with safe_open(path, "pt") as file:
+        metadata = file.metadata()
+    halved = {k: v.half() for k, v in safetensors.torch.load(path.read_bytes()).items()}
+    path.write_bytes(safetensors.torch.save(halved, metadata))
+
+
+if __name__ == "__main__":
+    run(app, "python pipelines/build.py")

@@ -1,0 +1,75 @@
+"""The pipeline that we ship."""
+
+import json
+import re
+import zipfile
+from shutil import copytree, ignore_patterns
+
+import pytest
+import spacy
+from helpers import ROOT, pairs, python
+
+from spacy_mdrnn.cli.project import convert
+
+PACKAGE = ROOT / "pipelines/en_mg_literary"
+
+
+def test_the_readmes_first_lines():
+    readme = (ROOT / "README.md").read_text("utf-8")
+    names = {}
+    exec(re.search(r"```python\n(.+?)```", readme, re.DOTALL)[1], names)
+    doc = names["doc"]
+    found = [(s.text, s.label_, s._.mention_kind) for s in doc.spans["mg"]]
+    assert found == [
+        ("The captain of the ship", "PER", "nominal"),
+        ("the ship", "VEH", "nominal"),
+        ("his daughter", "PER", "nominal"),
+        ("his", "PER", "pronoun"),
+        ("a small inn in Dover", "FAC", "nominal"),
+        ("Dover", "GPE", "name"),
+    ]
+    assert pairs(doc.ents) == [("Dover", "GPE")]
+
+
+def test_no_mention_ends_inside_a_compound():
+    doc = spacy.load("en_mg_literary")("He met his father-in-law at the parlour-door.")
+    assert [span.text for span in doc.spans["mg"]] == ["He", "his father-in-law", "his"]
+
+
+def test_predict_with_it(cli, tmp_path):
+    (tmp_path / "book.txt").write_text(
+        "“Is _she_ in\nLondon?” asked Mr. Knightley.", "utf-8"
+    )
+    cli("predict", "en_mg_literary", "book.txt", "out.jsonl")
+    record = json.loads((tmp_path / "out.jsonl").read_text("utf-8"))
+    names = [("London", "GPE"), ("Mr. Knightley", "PER")]
+    assert [(s["text"], s["label"]) for s in record["spans"]] == [("she", "PER"), *names]
+    assert [(s["text"], s["label"]) for s in record["ents"]] == names
+
+
+def test_it_is_small_and_names_no_training_path():
+    folder = spacy.load("en_mg_literary").path
+    assert sum(f.stat().st_size for f in folder.rglob("*") if f.is_file()) < 10**7
+    config = spacy.util.load_config(folder / "config.cfg")
+    assert not any(config["paths"].values())
+
+
+@pytest.mark.slow
+def test_its_wheel_is_whole(tmp_path):
+    source = copytree(
+        PACKAGE, tmp_path / "source", ignore=ignore_patterns("build", "*.egg-info")
+    )
+    python("-m", "pip", "wheel", "--no-deps", "-w", tmp_path, source)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(tmp_path / "site")
+    nlp = spacy.load(tmp_path / "site/en_mg_literary/en_mg_literary-0.1.0")
+    assert pairs(nlp("They went to Paris.").ents) == [("Paris", "GPE")]
+
+
+@pytest.mark.slow
+def test_the_card_has_its_score(shared, cli, tmp_path):
+    convert("litbank-mentions", shared / "data", tmp_path)
+    cli("evaluate", "en_mg_literary", "test.spacy", "--output", "scores.json")
+    scores = json.loads((tmp_path / "scores.json").read_text())["scores"]["spans_mg"]
+    [row] = re.findall(r"^\| all \|.*", (PACKAGE / "README.md").read_text("utf-8"), re.M)
+    assert float(row.split("|")[-2]) == pytest.approx(100 * scores["f"], abs=0.1)
