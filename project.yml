@@ -245,8 +245,8 @@ commands:
         python -m spacy_mdrnn distill training/literary/teacher/model-best "${vars.plain_text}"
         corpus/litbank-mentions/train.spacy corpus/litbank-mentions/dev.spacy
         training/literary/distilled --test corpus/litbank-mentions/test.spacy
-        --words ${vars.words} --vectors vectors/literary --n-process ${vars.jobs}
-        --gpu-id ${vars.gpu_id}
+        --words ${vars.words} --sure 0.435 --unsure 0.145 --vectors vectors/literary
+        --n-process ${vars.jobs} --gpu-id ${vars.gpu_id}
 
   - name: literary-package
     help: "Write the student into pipelines/en_mg_literary, and score it"
