@@ -51,7 +51,11 @@ def test_the_walk_from_label_studio_to_a_package(tmp_path):
 
 
 def test_links_between_pages():
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("pipelines/*/*.md")]:
+    for page in [
+        ROOT / "README.md",
+        *ROOT.glob("docs/*.md"),
+        *ROOT.glob("pipelines/*/*.md"),
+    ]:
         for path, anchor in re.findall(
             r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text("utf-8")
         ):

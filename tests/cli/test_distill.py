@@ -2,10 +2,24 @@ import json
 
 import pytest
 import spacy
-from helpers import EXPECTED, KEYS, MARKED, ROOT, TEXT, found, gold_doc, load, pairs, write
+from helpers import (
+    EXPECTED,
+    FLAT,
+    KEYS,
+    MARKED,
+    NESTED,
+    ROOT,
+    TEXT,
+    found,
+    gold_doc,
+    load,
+    pairs,
+    write,
+)
 from hypothesis import given
 from hypothesis import strategies as st
-from spacy.tokens import DocBin
+from spacy.language import Language
+from spacy.tokens import DocBin, Span, SpanGroup
 from spacy.util import load_config
 
 from spacy_mdrnn.distill.passages import cut
@@ -80,29 +94,43 @@ def test_a_student_learns_from_the_teacher_and_the_gold(distill, ruler, factory,
     assert nlp.config["training"]["max_epochs"] == -1
 
 
-def test_unsure_spans_are_unknown(distill, models, tmp_path):
+@Language.factory("scripted", assigns=["doc.spans"], default_config={"spans_key": "sc"})
+def make_scripted(nlp, name, spans_key):
+    def annotate(doc):
+        spans = [Span(doc, 0, 4, "PER"), Span(doc, 3, 4, "GPE"), Span(doc, 5, 6, "PER")]
+        doc.spans[spans_key] = SpanGroup(
+            doc, spans=spans, attrs={"scores": [0.3, 0.6, 0.9]}
+        )
+        return doc
+
+    return annotate
+
+
+def test_unsure_spans_are_unknown(distill, tmp_path):
+    write(tmp_path, {"text/a.txt": TEXT})
+    teacher = spacy.blank("en")
+    teacher.add_pipe("scripted")
+    teacher.to_disk(tmp_path / "teacher")
+    assert "2 sure; 1 unsure" in distill("teacher")
+    [doc] = silver(tmp_path)
+    assert found(doc, "mg") == [("Ghent", "GPE"), ("her", "PER")]
+    assert [span.text for span in doc.spans["mg_unknown"]] == ["The mayor of Ghent"]
+    assert [token.ent_iob_ for token in doc] == ["", "", "", "", "O", "B", "O"]
+
+    assert "Kept the labels" in distill("teacher", "--sure", 0.25)
+    [doc] = silver(tmp_path)
+    assert found(doc, "mg") == NESTED
+    assert pairs(doc.ents) == FLAT
+
+
+def test_the_teachers_own_threshold_hides_nothing(distill, models, tmp_path):
     write(tmp_path, {"text/a.txt": TEXT})
     teacher = spacy.load(models["span_proposer"])
-    doc = teacher(TEXT)
-    group = doc.spans["mg"]
-    ranked = sorted(zip(group.attrs["scores"], pairs(group), strict=True))
-    # The teacher's own threshold hides nothing from the student.
-    teacher.get_pipe("span_proposer").threshold = 1.0
+    teacher.get_pipe("span_proposer").label_thresholds = {"PER": 1.0, "GPE": 1.0}
     teacher.to_disk(tmp_path / "teacher")
-    distill("teacher", "--sure", (ranked[0][0] + ranked[1][0]) / 2)
+    distill("teacher")
     [doc] = silver(tmp_path)
-    assert sorted(found(doc, "mg")) == sorted(pair for _, pair in ranked[1:])
-    assert [span.text for span in doc.spans["mg_unknown"]] == [ranked[0][1][0]]
-
-    assert "Kept the labels" in distill(
-        "teacher", "--sure", (ranked[1][0] + ranked[2][0]) / 2
-    )
-    [doc] = silver(tmp_path)
-    assert [span.text for span in doc.spans["mg_unknown"]] == [
-        "The mayor of Ghent",
-        "Ghent",
-    ]
-    assert [token.ent_iob_ for token in doc] == ["", "", "", "", "O", "B", "O"]
+    assert found(doc, "mg") == NESTED
 
 
 def test_held_out_documents_stay_out_whole(distill, ruler, tmp_path):

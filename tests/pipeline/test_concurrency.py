@@ -63,7 +63,9 @@ if __name__ == "__main__":
 """
 
 
-@pytest.mark.parametrize("method", ["fork", "spawn", "os.fork"])
+@pytest.mark.parametrize(
+    "method", ["fork", pytest.param("spawn", marks=pytest.mark.slow), "os.fork"]
+)
 def test_processes_change_nothing(model, method, tmp_path):
     if "fork" in method and not hasattr(os, "fork"):
         pytest.skip("this system cannot fork")
