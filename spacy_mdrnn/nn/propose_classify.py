@@ -15,7 +15,7 @@ from .candidates import Candidates
 from .pooled_classifier import PooledClassifier
 
 # Both stages judge whether a span is a mention, so the bare product of their probabilities
-# counts that doubt twice. At this power, scores match precision on LitBank's and GUM's dev.
+# overstates that doubt. At this power, scores match precision on LitBank's and GUM's dev.
 _POWER = 0.9
 _PLAUSIBLE = 0.04  # as such a product
 
