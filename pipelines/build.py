@@ -1,6 +1,5 @@
 """The steps of the workflow `literary` that keep en_mg_literary under 10 MB."""
 
-import gzip
 import re
 import shutil
 from collections import Counter
@@ -16,6 +15,7 @@ from spacy.vectors import Vectors
 
 from spacy_mdrnn.cli.app import new_app, run
 from spacy_mdrnn.corpus.files import folder_written_whole, list_files
+from spacy_mdrnn.corpus.source import Source
 from spacy_mdrnn.pipeline.tokenizer import blank
 
 app = new_app(__doc__)
@@ -51,10 +51,7 @@ def vectors(source: str, novels: Path, output: Path) -> None:
     full = spacy.load(source).vocab.vectors
     counts: Counter[str] = Counter()
     for file in list_files(novels)[0]:
-        with (gzip.open if file.suffix == ".gz" else open)(
-            file, "rt", encoding="utf-8"
-        ) as book:
-            counts.update(re.findall(r"[^\W_]+(?:-[^\W_]+)*|\S", book.read()))
+        counts.update(re.findall(r"[^\W_]+(?:-[^\W_]+)*|\S", Source(file).text()))
     by_key = Counter({get_string_id(word): count for word, count in counts.items()})
     for key, row in full.key2row.items():
         if row < GENERAL_WORDS:  # the rows are in order of frequency
