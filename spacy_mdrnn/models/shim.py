@@ -203,6 +203,8 @@ class NetworkShim(Shim):
         self.from_bytes(state[1])
 
     def _weights_changed(self) -> None:
+        if self.is_built:
+            self.network.forget()
         if self.embedder is not None:
             self.embedder.forget()
 

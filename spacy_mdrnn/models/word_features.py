@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ from .embedder import Embedder, frequent_keys, normalised
 from .static_vectors import describe, look_up, static_width
 
 _HALF_WORD = 8  # of a longer word, the network reads so many characters from each end
-_PAD, _WORD_START, _WORD_END, _FIRST_CHAR = range(4)
+_WORD_START, _WORD_END, _FIRST_CHAR = 1, 2, 3
 # spaCy's word_shape is slow, and this leaves few patterns for it to work on.
 _SAME_SHAPE = str.maketrans(string.ascii_letters, "x" * 26 + "X" * 26)
 
@@ -63,7 +64,7 @@ class _WordEmbedder(Embedder):
             np.array([self._rows.get(key, 0) for key in keys]),
             np.array([_shape_row(word.translate(_SAME_SHAPE)) for word in spelled]),
             np.array([zlib.crc32(key[-3:].encode()) for key in keys]) % SUFFIX_ROWS,
-            _characters(spelled),
+            *_characters(spelled),
             static,
         ]
         return self.module(WordFeatures(*map(self._on_device, arrays)))
@@ -78,21 +79,19 @@ class _WordEmbedder(Embedder):
         return words
 
 
-def _characters(words: list[str]) -> NDArray[np.int64]:
-    """(words, characters) rows of the character table, between two marks, then padding."""
+def _characters(words: list[str]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """`WordFeatures.windows` and `starts`. Beyond each end of a word stands a mark."""
     ends = [
         word if len(word) <= 2 * _HALF_WORD else word[:_HALF_WORD] + word[-_HALF_WORD:]
         for word in words
     ]
-    lengths = np.fromiter(map(len, ends), np.int64)[:, None]
+    bounds = np.fromiter(accumulate(map(len, ends), initial=0), np.int64)
     codes = np.frombuffer("".join(ends).encode("utf-32-le"), "<u4")
-    places = np.arange(-1, lengths.max() + 1)
-    rows = np.where(places == lengths, _WORD_END, _PAD).astype(np.int64)
-    rows[:, 0] = _WORD_START
-    rows[(places >= 0) & (places < lengths)] = _FIRST_CHAR + codes % (
-        CHAR_ROWS - _FIRST_CHAR
-    )
-    return rows
+    rows = _FIRST_CHAR + codes % (CHAR_ROWS - _FIRST_CHAR)
+    windows = np.empty((len(rows), 3), np.int64)
+    windows[1:, 0], windows[:, 1], windows[:-1, 2] = rows[:-1], rows, rows[1:]
+    windows[bounds[:-1], 0], windows[bounds[1:] - 1, 2] = _WORD_START, _WORD_END
+    return windows, bounds[:-1]
 
 
 @lru_cache(maxsize=2**12)

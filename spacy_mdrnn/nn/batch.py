@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from ..spans.records import Scored
-from .stepped_lstm import Projected
+from .stepped_lstm import Projected, mirror
 
 # For each segment of a batch, the spans found in it.
 Found = list[list[Scored]]
@@ -51,8 +51,8 @@ class Batch:
     def reverse(self, x: Tensor) -> Tensor:
         """Each segment of a (batch, tokens, width) tensor backwards, its padding still last."""
         rows, tokens, _ = x.shape
-        mirrored = (self.lengths[:, None] - 1 - torch.arange(tokens)) % tokens
-        order = (mirrored + tokens * torch.arange(rows)[:, None]).flatten().to(x.device)
+        places = mirror(self.lengths, tokens) + tokens * np.arange(rows)
+        order = torch.from_numpy(places.T.ravel()).to(x.device)
         return x.flatten(0, 1).index_select(0, order).view(rows, tokens, -1)
 
 

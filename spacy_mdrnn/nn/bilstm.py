@@ -25,7 +25,7 @@ class BiLSTM(nn.Module):
         )
 
     def project(self, words: Tensor) -> Tensor:
-        return self.layers[0].project(words)
+        return self.layers[0].stepped.project(words)
 
     def forward(self, batch: Batch) -> Tensor:
         x = batch.inputs

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from ..spans.records import Target
 from .batch import Batch, Sizes
 from .candidates import Candidates, gold_masks, likely
+from .gelu import gelu
 
 _LENGTH_BIASES = 32
 _LONGEST_WAVE = 200.0  # words for each radian of the slowest rotation
@@ -30,7 +31,7 @@ class BoundaryProposer(nn.Module):
 
     def forward(self, batch: Batch) -> Tensor:
         """(batch, first, last) logits; -inf where there is no such span."""
-        first, last = nn.functional.gelu(self.edges(batch.states)).chunk(2, dim=2)
+        first, last = gelu(self.edges(batch.states)).chunk(2, dim=2)
         turns, distance = _geometry(first.shape[1], first.shape[2] // 6, first.device)
         # logit[i, j] = R(i) (W first[i] + b) · R(j) last[j] + u · first[i] + bias[j - i]
         bias = torch.cat([self.length_bias, self.length_bias.new_full([1], -torch.inf)])

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from ..spans.records import KINDS, Labelled, Scored, Target
 from .batch import Batch, Found, Sizes
+from .gelu import gelu
 
 _HIDDEN_WIDTH = 32
 
@@ -33,9 +34,7 @@ class KindClassifier(nn.Module):
         first, last = torch.from_numpy(flat).to(states.device).view(-1, 2).T
         hidden = self.first(states.index_select(0, first))
         hidden = hidden + self.last(states.index_select(0, last))
-        return self.output(
-            nn.functional.gelu(hidden + (first == last)[:, None] * self.alone)
-        )
+        return self.output(gelu(hidden + (first == last)[:, None] * self.alone))
 
     def loss(self, batch: Batch, gold: Sequence[Target]) -> Tensor:
         logits = self(batch, [target.kinds for target in gold])

@@ -1,10 +1,12 @@
 """One bidirectional LSTM layer over padded sequences."""
 
+from functools import cached_property
+
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from .stepped_lstm import FEW_ROWS, Projected, run_steps
+from .stepped_lstm import Projected, SteppedLSTM, mirror
 
 
 class TwoWayLSTM(nn.Module):
@@ -31,32 +33,26 @@ class TwoWayLSTM(nn.Module):
     def forward(self, x: Tensor, lengths: Tensor) -> Tensor:
         """(batch, steps, width) states, from (batch, steps, input_width)."""
         x = x.transpose(0, 1).contiguous()
-        order = _mirror(lengths, len(x)).to(x.device)
+        places = mirror(lengths, len(x)) * len(lengths) + np.arange(len(lengths))
+        order = torch.from_numpy(places.ravel()).to(x.device)
         backwards = _reorder(self.backwards(_reorder(x, order))[0], order)
         return torch.cat([self.forwards(x)[0], backwards], dim=2).transpose(0, 1)
 
-    def project(self, x: Tensor) -> Tensor:
-        """The part of the gates that does not depend on the context: see `Projected`."""
-        return torch.cat(
-            [
-                nn.functional.linear(x, w_ih, b_ih + b_hh)
-                for [[w_ih, _, b_ih, b_hh]] in (
-                    self.forwards.all_weights,
-                    self.backwards.all_weights,
-                )
-            ],
-            dim=-1,
-        )
+    @cached_property
+    def stepped(self) -> SteppedLSTM:
+        return SteppedLSTM(self.forwards, self.backwards)
+
+    def forget(self) -> None:
+        """To be called whenever the weights change."""
+        vars(self).pop("stepped", None)
 
     def predict(self, x: Tensor, lengths: Tensor, projected: Projected | None) -> Tensor:
-        """The same as `forward`, by the fastest way. It needs inference mode and a CPU."""
+        """The same as `forward`, but faster. It needs inference mode and a CPU."""
         if projected is None:
-            if len(x) > FEW_ROWS:
-                return self(x, lengths)
-            rows = torch.arange(x.shape[0] * x.shape[1], device="cpu").view(x.shape[:2])
-            projected = Projected(self.project(x.flatten(0, 1)), rows)
-        weights = [lstm.all_weights[0][1] for lstm in (self.forwards, self.backwards)]
-        return run_steps(projected, weights, lengths)
+            rows = np.arange(x.shape[0] * x.shape[1]).reshape(x.shape[:2])
+            table = self.stepped.project(x.flatten(0, 1))
+            projected = Projected(table, torch.from_numpy(rows))
+        return self.stepped(projected, lengths)
 
     def final(self, x: Tensor, lengths: Tensor) -> Tensor:
         """(batch, width): each direction's last state; zeros for an empty sequence."""
@@ -64,11 +60,6 @@ class TwoWayLSTM(nn.Module):
         forwards, backwards = self(x, lengths).chunk(2, dim=2)
         last = forwards[torch.arange(len(x), device=x.device), lengths - 1]
         return torch.cat([last, backwards[:, 0]], dim=1) * (lengths > 0)[:, None]
-
-
-def _mirror(lengths: Tensor, steps: int) -> Tensor:
-    places = (lengths.cpu().numpy() - 1 - np.arange(steps)[:, None]) % steps
-    return torch.from_numpy((places * len(lengths) + np.arange(len(lengths))).ravel())
 
 
 def _reorder(x: Tensor, order: Tensor) -> Tensor:

@@ -56,6 +56,11 @@ class Network(nn.Module):
         self.kind_weight = kind_weight
         self.kinds = KindClassifier(sizes) if kind_weight else None
 
+    def forget(self) -> None:
+        """Drop what prediction derived from the weights, whenever they change."""
+        for layer in self.encoder.layers if isinstance(self.encoder, BiLSTM) else ():
+            layer.forget()
+
     def loss(
         self, inputs: Inputs, gold: Sequence[Target], dropout: float, phase: Phase
     ) -> Tensor:

@@ -10,6 +10,7 @@ from ..spans.records import Target
 from .batch import Batch, Sizes
 from .candidates import Candidates, gold_labels
 from .coverage import uncovered_labels
+from .gelu import gelu
 
 # Attention logits stay within this bound, so their exponentials need no shifting.
 _ATTENTION_BOUND = 8.0
@@ -37,7 +38,7 @@ class PooledClassifier(nn.Module):
             states.index_select(0, first + lengths - 1),
             self._pool(states, batch.words.flatten(0, 1), first, lengths),
         ]
-        hidden = nn.functional.gelu(self.hidden(torch.cat(parts, dim=1)))
+        hidden = gelu(self.hidden(torch.cat(parts, dim=1)))
         return self.output(self.dropout(hidden))
 
     def loss(self, batch: Batch, candidates: Candidates, gold: Sequence[Target]) -> Tensor:

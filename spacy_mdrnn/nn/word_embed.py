@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from .dropout import drop_tokens
+from .gelu import Gelu
 
 SHAPE_ROWS = 1024
 SUFFIX_ROWS = 4096
@@ -19,7 +20,8 @@ class WordFeatures(NamedTuple):
     word: Tensor  # (types,) 0 for a word outside the vocabulary
     shape: Tensor  # (types,)
     suffix: Tensor  # (types,)
-    chars: Tensor  # (types, characters) 0 for padding
+    windows: Tensor  # (characters, 3) each character of each type, between its neighbours
+    starts: Tensor  # (types,) the first of those that is its own
     static: Tensor  # (types, static_width)
 
 
@@ -56,7 +58,7 @@ class WordEmbed(nn.Module):
         self.refine = nn.Sequential(
             nn.LayerNorm(width),
             nn.Linear(width, hidden_width),
-            nn.GELU(),
+            Gelu(),
             nn.Dropout(dropout),
             nn.Linear(hidden_width, width),
         )
@@ -79,7 +81,7 @@ class WordEmbed(nn.Module):
             self.word(word),
             self.shape(features.shape),
             self.suffix(features.suffix),
-            self._spell(features.chars),
+            self._spell(features.windows, features.starts),
         ]
         x = self.project(self.dropout(torch.cat(parts, dim=1)))
         return self.norm(x + self.refine(x)) * _RMS
@@ -89,13 +91,8 @@ class WordEmbed(nn.Module):
         tokens = nn.functional.embedding(types, vectors)
         return drop_tokens(tokens, self.token_dropout, self.training)
 
-    def _spell(self, chars: Tensor) -> Tensor:
+    def _spell(self, windows: Tensor, starts: Tensor) -> Tensor:
         """A convolution over the characters, max-pooled."""
-        windows = chars.unfold(1, _CHAR_WINDOW, 1)  # (types, positions, window)
-        inside = windows[:, :, -1] != 0
-        filtered = self.char_filters(self.char(windows[inside]).flatten(1))
-        counts = inside.sum(dim=1)
-        rows = torch.arange(len(filtered), device=chars.device)
-        return nn.functional.embedding_bag(
-            rows, filtered, counts.cumsum(0) - counts, mode="max"
-        )
+        filtered = self.char_filters(self.char(windows).flatten(1))
+        rows = torch.arange(len(filtered), device=windows.device)
+        return nn.functional.embedding_bag(rows, filtered, starts, mode="max")

@@ -7,6 +7,7 @@ minister Ehud Barak" did not.
 import math
 from collections import defaultdict
 
+from spacy.attrs import IS_LOWER, IS_SPACE, IS_STOP, LOWER
 from spacy.tokens import Doc
 
 from .records import Scored, best_first
@@ -16,6 +17,8 @@ _FLOOR = 0.01
 # A full name says more of its last word than that word does when it stands alone.
 _FULL_NAME_WEIGHT = 2.0
 
+_Name = tuple[int, ...]
+
 
 def agree(doc: Doc, spans: list[Scored], weight: float) -> list[Scored]:
     """Move each name's label distribution towards the mean of its occurrences.
@@ -23,43 +26,53 @@ def agree(doc: Doc, spans: list[Scored], weight: float) -> list[Scored]:
     `spans` has each extent once for every label that it might have. The scores of an extent
     keep their sum, and those of a name that occurs once do not change. Best first.
     """
-    extents: dict[tuple[int, int], dict[int, float]] = defaultdict(dict)
-    kinds = {span[:2]: span.kind for span in spans}
-    for start, end, label, score, _ in spans:
-        extents[start, end][label] = score
-    names = {extent: _name(doc, *extent) for extent in extents}
+    extents: dict[tuple[int, int], list[Scored]] = defaultdict(list)
+    for span in spans:
+        extents[span[:2]].append(span)
+    if len(extents) < 2:
+        return best_first(spans)
+    words = doc.to_array([LOWER, IS_LOWER, IS_STOP, IS_SPACE])
 
-    pools: dict[tuple[str, ...], list[tuple[float, dict[int, float]]]] = defaultdict(list)
-    for extent, scores in extents.items():
-        if name := names[extent]:
-            vote = sum(scores.values()), _evidence(scores)
-            pools[name].append(vote)
+    pools: dict[_Name, list[tuple[float, list[Scored]]]] = defaultdict(list)
+    names = [_name(words[start:end].tolist()) for start, end in extents]
+    for name, own in zip(names, extents.values(), strict=True):
+        if name:
+            pools[name].append((1.0, own))
             if len(name) > 1:
-                pools[name[-1:]].append((_FULL_NAME_WEIGHT * vote[0], vote[1]))
-    means = {name: _mean(votes) for name, votes in pools.items() if len(votes) > 1}
+                pools[name[-1:]].append((_FULL_NAME_WEIGHT, own))
+    # Where all the occurrences of a name can have only one label, there is nothing to share.
+    means = {
+        name: _mean([(say * _total(own), _evidence(own)) for say, own in pools[name]])
+        for name in set(names)
+        if len(pools[name]) > 1
+        and len({span.label for _, own in pools[name] for span in own}) > 1
+    }
 
     agreed = []
-    for extent, scores in extents.items():
-        if names[extent] in means:
-            mixed = _mean([(1 - weight, _evidence(scores)), (weight, means[names[extent]])])
+    for name, own in zip(names, extents.values(), strict=True):
+        if name in means:
+            mixed = _mean([(1 - weight, _evidence(own)), (weight, means[name])])
             odds = {label: math.expm1(value) for label, value in mixed.items()}
-            scale = sum(scores.values()) / sum(odds.values())
-            scores = {label: value * scale for label, value in odds.items()}
-        agreed += [Scored(*extent, *scored, kinds[extent]) for scored in scores.items()]
+            scale = _total(own) / sum(odds.values())
+            start, end, _, _, kind = own[0]
+            own = [Scored(start, end, k, value * scale, kind) for k, value in odds.items()]
+        agreed += own
     return best_first(agreed)
 
 
-def _name(doc: Doc, start: int, end: int) -> tuple[str, ...]:
+def _name(tokens: list[list[int]]) -> _Name:
     """A name's words, and none for a pronoun or a description such as "mayor of Ghent"."""
-    words = [token for token in doc[start:end] if not token.is_space]
-    if any(word.is_lower for word in words) or words[-1].is_stop:
-        return ()
-    return tuple(word.lower_ for word in words)
+    words, is_lower, is_stop, _ = zip(*(t for t in tokens if not t[3]), strict=True)
+    return () if any(is_lower) or is_stop[-1] else words
 
 
-def _evidence(scores: dict[int, float]) -> dict[int, float]:
-    total = sum(scores.values())
-    return {label: math.log1p(score / total / _FLOOR) for label, score in scores.items()}
+def _total(spans: list[Scored]) -> float:
+    return sum([span.score for span in spans])
+
+
+def _evidence(spans: list[Scored]) -> dict[int, float]:
+    total = _total(spans)
+    return {span.label: math.log1p(span.score / total / _FLOOR) for span in spans}
 
 
 def _mean(votes: list[tuple[float, dict[int, float]]]) -> dict[int, float]:

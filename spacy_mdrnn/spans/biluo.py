@@ -24,16 +24,52 @@ def span_tags(length: int, label: int) -> list[int]:
 def best_spans(
     log_probs: NDArray[np.float32], lengths: Iterable[int]
 ) -> list[tuple[int, int, int, int]]:
-    """Viterbi over legal transitions. Gives each span's (row, start, end, label).
+    """Each span's (row, start, end, label), from (batch, tokens, tags) log probabilities.
 
-    `log_probs` is (batch, tokens, tags). A path either stands between spans or has one
-    label open, so a step costs as many operations as there are labels, not their square.
+    In most rows each word's likeliest tag makes a legal path, which is then the best.
+    """
+    sizes = np.fromiter(lengths, int)
+    tags = np.zeros((len(sizes), log_probs.shape[1] + 1), int)  # and an O to end on
+    tags[:, :-1] = log_probs.argmax(axis=2)
+    tags[np.arange(tags.shape[1]) >= sizes[:, None]] = 0
+    spans: list[tuple[int, int, int, int]] = []
+    illegal = set()
+    start, awaited = 0, -1  # the label of the span that is open
+    for row, column in np.argwhere(tags).tolist():
+        label, part = divmod(tags.item(row, column) - 1, 4)
+        if part + 1 in (_B, _U):
+            start = column
+        elif label != awaited:
+            illegal.add(row)
+        if part + 1 in (_L, _U):
+            spans.append((row, start, column + 1, label))
+            awaited = -1
+        else:
+            awaited = label
+            if tags.item(row, column + 1) - 4 * label not in (_I, _L):
+                illegal.add(row)
+                awaited = -1
+    if not illegal:
+        return spans
+    rows = sorted(illegal)
+    searched = _viterbi(log_probs[rows, : sizes[rows].max()], sizes[rows])
+    return [span for span in spans if span[0] not in illegal] + [
+        (rows[row], start, end, label) for row, start, end, label in searched
+    ]
+
+
+def _viterbi(
+    log_probs: NDArray[np.float32], lengths: NDArray[np.int64]
+) -> list[tuple[int, int, int, int]]:
+    """A path either stands between spans or has one label open.
+
+    So a step costs as many operations as there are labels, not their square.
     """
     batch, steps, _ = log_probs.shape
     rows = np.arange(batch)
     # Scores relative to O, which then adds nothing, and which all padding must take.
     gains = (log_probs[:, :, 1:] - log_probs[:, :, :1]).reshape(batch, steps, -1, 4)
-    gains[np.arange(steps) >= np.fromiter(lengths, int)[:, None]] = -np.inf
+    gains[np.arange(steps) >= lengths[:, None]] = -np.inf
     begin, inside, last, unit = gains.transpose(3, 1, 0, 2)  # (tokens, batch, labels)
 
     closed = np.zeros((batch, 1))

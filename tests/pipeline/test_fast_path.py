@@ -37,7 +37,7 @@ def test_the_fast_path_equals_the_plain_one(nlp, factory, batch_size, monkeypatc
         assert_same(fast, plain, KEYS[factory])
 
 
-@given(st.lists(st.integers(1, 30), min_size=1, max_size=6))
+@given(st.lists(st.integers(1, 30), min_size=1, max_size=8))
 def test_stepping_gives_the_states_of_torchs_kernel(lengths):
     torch.manual_seed(0)
     layer, x = lstm.TwoWayLSTM(5, 4), 3 * torch.randn(len(lengths), max(lengths), 5)
@@ -46,7 +46,7 @@ def test_stepping_gives_the_states_of_torchs_kernel(lengths):
     plain = layer(x, torch.tensor(lengths))
     rows = torch.arange(x.shape[0] * x.shape[1]).view(x.shape[:2])
     with torch.inference_mode():
-        projected = Projected(layer.project(x.flatten(0, 1)), rows)
+        projected = Projected(layer.stepped.project(x.flatten(0, 1)), rows)
         fast = layer.predict(x, torch.tensor(lengths), projected)
     for row, length in enumerate(lengths):
         torch.testing.assert_close(fast[row, :length], plain[row, :length])
@@ -54,7 +54,9 @@ def test_stepping_gives_the_states_of_torchs_kernel(lengths):
 
 @given(st.lists(st.text(min_size=1), min_size=1))
 def test_a_words_spelling_does_not_depend_on_the_other_words(words):
-    for word, row in zip(words, word_features._characters(words), strict=True):
-        [alone] = word_features._characters([word])
-        assert row[row > 0].tolist() == alone.tolist()
+    windows, starts = word_features._characters(words)
+    for word, own in zip(words, np.split(windows, starts[1:]), strict=True):
+        assert own.tolist() == word_features._characters([word])[0].tolist()
+        assert own[1:, 0].tolist() == own[:-1, 1].tolist()
+        assert own[:-1, 2].tolist() == own[1:, 1].tolist()
         assert word_shape(word.translate(word_features._SAME_SHAPE)) == word_shape(word)

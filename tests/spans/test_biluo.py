@@ -22,10 +22,15 @@ def legal_paths(start, length, labels):
     lengths=st.lists(st.integers(1, 5), min_size=1, max_size=3),
     labels=st.integers(1, 2),
     seed=st.integers(0, 1000),
+    pull=st.sampled_from([0, 2, 9]),
 )
-def test_viterbi_finds_the_best_of_all_legal_paths(lengths, labels, seed):
+def test_viterbi_finds_the_best_of_all_legal_paths(lengths, labels, seed, pull):
     shape = (len(lengths), max(lengths), count_tags(labels))
-    scores = np.random.default_rng(seed).normal(size=shape).astype("f")
+    random = np.random.default_rng(seed)
+    scores = random.normal(size=shape).astype("f")
+    for row, length in enumerate(lengths):  # towards a legal path, as a trained model's are
+        paths = list(legal_paths(0, length, labels))
+        scores[row, range(length), paths[random.integers(len(paths))][1]] += pull
     found = best_spans(scores, lengths)
     for row, length in enumerate(lengths):
         paths = list(legal_paths(0, length, labels))
