@@ -113,7 +113,7 @@ def _forward(model: Model, request: Request, is_train: bool) -> tuple[Any, Calla
     shim, tok2vec = get_shim(model), model.maybe_get_ref("tok2vec")
     lengths = [len(doc) for doc in request.docs]
     shape = _mixes(tok2vec), shim.spec.contextual_width
-    contextual = torch.zeros(sum(lengths), shape[0] * shape[1], device=shim.device)
+    mixes = torch.zeros(sum(lengths), *shape, device=shim.device)
     # A listener's backprop must be called even for a batch that teaches us nothing, or
     # the shared encoder loses the gradients of its other listeners.
     uses_tok2vec = tok2vec is not None and sum(lengths) > 0
@@ -122,6 +122,7 @@ def _forward(model: Model, request: Request, is_train: bool) -> tuple[Any, Calla
         flat = model.ops.xp.concatenate([model.ops.asarray(v) for v in vectors if len(v)])
         contextual = xp2torch(flat, requires_grad=is_train, device=shim.device)
         _check_vectors(request, contextual)
+        mixes = contextual.unflatten(1, shape)
 
     def backprop(_: object) -> None:
         if uses_tok2vec:
@@ -130,7 +131,6 @@ def _forward(model: Model, request: Request, is_train: bool) -> tuple[Any, Calla
                 gradient = torch.zeros_like(contextual)
             backprop_tok2vec([torch2xp(part) for part in gradient.split(lengths)])
 
-    mixes = contextual.unflatten(1, shape)
     if is_train:
         return _learn(shim, request, mixes, model.attrs["dropout_rate"]), backprop
     return _predict(shim, request, mixes), backprop
@@ -242,13 +242,17 @@ def _batches(
             positions[place, : lengths[index]] = rows[index].positions
             if feature_width:
                 features[place, : lengths[index]] = rows[index].features
-        padded = contextual[torch.from_numpy(positions).to(shim.device)]
-        words, projected = padded[:, :, 0, :0], None
+        if contextual.shape[2]:
+            padded = contextual[torch.from_numpy(positions).to(shim.device)]
+        else:
+            padded = torch.zeros(*positions.shape, 1, 0, device=shim.device)
         if shim.embedder:
             texts = [rows[index].words for index in indices]
             words, projected = shim.embedder(texts, request.docs[0].vocab, project)
+        else:
+            words, projected = padded[:, :, 0, :0], None
         inputs = Inputs(
-            lengths=torch.tensor([lengths[index] for index in indices], device="cpu"),
+            lengths=torch.from_numpy(np.array([lengths[i] for i in indices], np.int64)),
             words=words,
             projected=projected,
             contextual=padded,

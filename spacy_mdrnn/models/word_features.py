@@ -16,6 +16,7 @@ from spacy.lang.lex_attrs import word_shape
 from spacy.vocab import Vocab
 from torch import Tensor
 
+from ..nn.few_words import FEW_WORDS, FewWords
 from ..nn.word_embed import CHAR_ROWS, SHAPE_ROWS, SUFFIX_ROWS, WordEmbed, WordFeatures
 from .embedder import Embedder, frequent_keys, normalised
 from .static_vectors import describe, look_up, static_width
@@ -53,6 +54,11 @@ class _WordEmbedder(Embedder):
         super().__init__(module, collected["vectors"])
         self._embedding = embedding
         self._rows = {word: row for row, word in enumerate(collected["words"], 1)}
+        self._few: FewWords | None = None
+
+    def forget(self) -> None:
+        super().forget()
+        self._few = None
 
     def _compute(self, words: list[str], vocab: Vocab) -> Tensor:
         spelled = list(map(normalised, words))
@@ -67,6 +73,9 @@ class _WordEmbedder(Embedder):
             *_characters(spelled),
             static,
         ]
+        if len(words) <= FEW_WORDS and not self.module.training and self._parameter.is_cpu:
+            self._few = self._few or FewWords(self.module)
+            return self._few(arrays)
         return self.module(WordFeatures(*map(self._on_device, arrays)))
 
     def _augment(self, words: list[str]) -> list[str]:

@@ -1,9 +1,10 @@
 """Flat spans from a softmax over BILUO tags."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
-import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from ..spans.biluo import best_spans, count_tags, span_tags
@@ -12,6 +13,7 @@ from .batch import Batch, Found, Sizes
 from .tagging import gold_tags, tag_layer, tag_loss
 
 _FAINT = 0.01  # a label this much less likely than the best is left out
+_TINY = np.finfo(np.float64).tiny
 
 
 class BiluoDecoder(nn.Module):
@@ -29,30 +31,35 @@ class BiluoDecoder(nn.Module):
 
         score = P(the least certain tag has its place in the span) × P(label)
         """
-        log_probs = self.output(batch.states).log_softmax(dim=2).cpu().numpy()
-        found: Found = [[] for _ in log_probs]
-        spans = best_spans(log_probs, batch.lengths.tolist())
+        logits = self.output(batch.states).cpu().numpy()
+        found: Found = [[] for _ in range(len(logits))]
+        spans = best_spans(logits, batch.lengths.tolist())
         if not spans:
             return found
         # The words of all spans, end to end, each with its tag under the first label.
-        words = [
-            (row, start + offset, tag)
-            for row, start, end, _ in spans
-            for offset, tag in enumerate(span_tags(end - start, 0))
-        ]
-        rows, columns, tags = np.array(words).T[:, :, None]
-        shifts = np.arange(0, log_probs.shape[2] - 1, 4)
-        by_label = log_probs[rows, columns, tags + shifts]  # (words, labels)
-        lengths = np.array([end - start for _, start, end, _ in spans])
-        firsts = lengths.cumsum() - lengths
-        extent = np.minimum.reduceat(np.exp(by_label).sum(axis=1), firsts).clip(max=1)
-        label = (
-            torch.tensor(np.add.reduceat(by_label, firsts) / lengths[:, None])
-            .softmax(1)
-            .numpy()
-        )
-        scores = extent[:, None] * label  # (spans, labels)
-        for index, k in np.argwhere(label >= _FAINT * label.max(axis=1)[:, None]).tolist():
-            row, start, end, _ = spans[index]
-            found[row].append(Scored(start, end, k, float(scores[index, k])))
+        places: list[int] = []
+        tags: list[int] = []
+        firsts = []
+        for row, start, end, _ in spans:
+            firsts.append(len(tags))
+            places += range(row * logits.shape[1] + start, row * logits.shape[1] + end)
+            tags += span_tags(end - start, 0)
+        words = _softmax(logits.reshape(-1, logits.shape[2])[places])
+        shifts = np.arange(0, logits.shape[2] - 1, 4)
+        by_label = words[np.arange(len(tags))[:, None], np.add.outer(tags, shifts)]
+        extent = np.minimum(np.minimum.reduceat(by_label.sum(axis=1), firsts), 1)
+        sums = np.add.reduceat(np.log(by_label + _TINY), firsts)  # (spans, labels)
+        label = _softmax(sums / np.subtract([*firsts[1:], len(tags)], firsts)[:, None])
+        index, labels = (label >= _FAINT * label.max(axis=1, keepdims=True)).nonzero()
+        scores = extent[index] * label[index, labels]
+        for own, k, score in zip(
+            index.tolist(), labels.tolist(), scores.tolist(), strict=True
+        ):
+            row, start, end, _ = spans[own]
+            found[row].append(Scored(start, end, k, score))
         return found
+
+
+def _softmax(logits: NDArray[Any]) -> NDArray[np.float64]:
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True), dtype=np.float64)
+    return odds / odds.sum(axis=1, keepdims=True)

@@ -65,7 +65,7 @@ class Network(nn.Module):
         self, inputs: Inputs, gold: Sequence[Target], dropout: float, phase: Phase
     ) -> Tensor:
         """Summed over the batch. `dropout` falls on the encoder's inputs and outputs."""
-        batch = replace(self._encode(inputs, dropout), phase=phase)
+        batch = self._encode(inputs, dropout, phase=phase)
         if phase == "classifier":
             # What the proposer reads stays as it learned it.
             shared = ("words", "contextual", "states")
@@ -80,15 +80,13 @@ class Network(nn.Module):
     def predict(
         self, inputs: Inputs, with_proposals: bool, least_score: float = 0.0
     ) -> Found:
-        batch = replace(
-            self._encode(inputs, 0.0),
-            with_proposals=with_proposals,
-            least_score=least_score,
+        batch = self._encode(
+            inputs, 0.0, with_proposals=with_proposals, least_score=least_score
         )
         found = self.head.predict(batch)
         return found if self.kinds is None else self.kinds.predict(batch, found)
 
-    def _encode(self, inputs: Inputs, dropout: float) -> Batch:
+    def _encode(self, inputs: Inputs, dropout: float, **settings: Any) -> Batch:
         first, *others = (
             drop_features(mix, dropout, self.training)
             for mix in inputs.contextual.unbind(2)
@@ -101,6 +99,7 @@ class Network(nn.Module):
             states=inputs.words[:, :, :0],
             second_mix=others[0] if others else None,
             projected=inputs.projected,
+            **settings,
         )
         states = drop_features(self.encoder(batch), dropout, self.training)
         return replace(batch, states=states)

@@ -4,6 +4,7 @@ torch's fused kernel has to project every token itself, takes longer to set up t
 compute a short text, and keeps a compiled kernel for every shape that it meets.
 """
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -84,12 +85,11 @@ def _few(gates: NDArray[np.float32], weights: NDArray[np.float32]) -> NDArray[np
     # sigmoid(x) = tanh(x / 2) / 2 + 1 / 2, so one tanh serves all four gates. Its argument
     # comes halved, because o and so h are halved until the end.
     gates *= 0.5
-    z = np.zeros_like(gates[0])
+    z = np.zeros(gates.shape[1:], gates.dtype)
     i, f, g, o = (z[:, :, start : start + width] for start in range(0, 4 * width, width))
-    scale, shift = np.empty((2, *z.shape), z.dtype)
-    scale[:], shift[:] = np.repeat([[0.5, 0.5, 1, 0.25], [0.5, 0.5, 0, 0.25]], width, 1)
-    c = np.zeros_like(i)
-    states = np.empty((len(gates), *c.shape), gates.dtype)
+    scale, shift = _from_tanh(z.shape)
+    c = np.zeros(i.shape, z.dtype)
+    states: NDArray[np.float32] = np.empty((len(gates), *c.shape), gates.dtype)
     for step, h in zip(gates, states, strict=True):
         z += step
         np.tanh(z, out=z)
@@ -101,3 +101,10 @@ def _few(gates: NDArray[np.float32], weights: NDArray[np.float32]) -> NDArray[np
         np.matmul(h, weights, out=z)
     states *= 2
     return states
+
+
+@cache
+def _from_tanh(shape: tuple[int, ...]) -> tuple[NDArray[np.float32], ...]:
+    """The scale and the shift of i, f, g and o, in full: broadcasting is slower."""
+    by_gate = np.array([[0.5, 0.5, 1, 0.25], [0.5, 0.5, 0, 0.25]], np.float32)
+    return tuple(np.tile(own.repeat(shape[-1] // 4), (*shape[:-1], 1)) for own in by_gate)

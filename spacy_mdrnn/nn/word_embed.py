@@ -13,7 +13,7 @@ SUFFIX_ROWS = 4096
 CHAR_ROWS = 512
 _AFFIX_WIDTH = 24
 _CHAR_WINDOW = 3
-_RMS = 0.6  # of a word's vector, at the start of training
+RMS = 0.6  # of a word's vector, at the start of training
 
 
 class WordFeatures(NamedTuple):
@@ -84,11 +84,11 @@ class WordEmbed(nn.Module):
             self._spell(features.windows, features.starts),
         ]
         x = self.project(self.dropout(torch.cat(parts, dim=1)))
-        return self.norm(x + self.refine(x)) * _RMS
+        return self.norm(x + self.refine(x)) * RMS
 
     def spread(self, vectors: Tensor, types: Tensor) -> Tensor:
         """(batch, tokens, width), from each token's row in `vectors`."""
-        tokens = nn.functional.embedding(types, vectors)
+        tokens = torch.embedding(vectors, types)
         return drop_tokens(tokens, self.token_dropout, self.training)
 
     def _spell(self, windows: Tensor, starts: Tensor) -> Tensor:

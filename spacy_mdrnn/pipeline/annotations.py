@@ -39,11 +39,14 @@ def write_group(
     return spans
 
 
-def write_ents(doc: Doc, ranked: Sequence[Span], overwrite: bool | list[str]) -> None:
+def write_ents(
+    doc: Doc, ranked: list[Span], overwrite: bool | list[str], *, is_flat: bool
+) -> None:
     """Add spans to `doc.ents`, best first, where no kept entity is in the way."""
     earlier = [] if overwrite is True else list(doc.ents)
     kept = [ent for ent in earlier if ent.label_ not in (overwrite or ())]  # type: ignore[operator]
-    doc.set_ents(select([*kept, *ranked], "flat"), default="outside")
+    ents = ranked if is_flat and not kept else select([*kept, *ranked], "flat")
+    doc.set_ents(ents, default="outside")
 
 
 def get_mention_score(span: Span) -> float | None:

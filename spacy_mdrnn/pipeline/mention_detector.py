@@ -52,7 +52,8 @@ class MentionDetector(MentionPipe):
             # One label for an extent, and one reading where two windows disagree.
             found = select((span for span in ranked if span.score >= threshold), "flat")
             found = self._above_thresholds(found)
-            write_ents(doc, write_group(doc, self.spans_key, found, labels), self.overwrite)
+            spans = write_group(doc, self.spans_key, found, labels)
+            write_ents(doc, spans, self.overwrite, is_flat=True)
 
 
 @Language.factory(

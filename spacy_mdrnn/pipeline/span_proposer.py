@@ -54,7 +54,8 @@ class SpanProposer(MentionPipe):
                     s for s, own in zip(spans, found, strict=True) if own.kind in kinds
                 ]
             if self.set_ents:
-                write_ents(doc, sorted(spans, key=len, reverse=True), self.overwrite)
+                spans.sort(key=len, reverse=True)
+                write_ents(doc, spans, self.overwrite, is_flat=False)
 
 
 @Language.factory(

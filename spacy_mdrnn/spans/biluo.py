@@ -22,15 +22,15 @@ def span_tags(length: int, label: int) -> list[int]:
 
 
 def best_spans(
-    log_probs: NDArray[np.float32], lengths: Iterable[int]
+    logits: NDArray[np.float32], lengths: Iterable[int]
 ) -> list[tuple[int, int, int, int]]:
-    """Each span's (row, start, end, label), from (batch, tokens, tags) log probabilities.
+    """Each span's (row, start, end, label), from (batch, tokens, tags) logits.
 
     In most rows each word's likeliest tag makes a legal path, which is then the best.
     """
     sizes = np.fromiter(lengths, int)
-    tags = np.zeros((len(sizes), log_probs.shape[1] + 1), int)  # and an O to end on
-    tags[:, :-1] = log_probs.argmax(axis=2)
+    tags = np.zeros((len(sizes), logits.shape[1] + 1), int)  # and an O to end on
+    tags[:, :-1] = logits.argmax(axis=2)
     tags[np.arange(tags.shape[1]) >= sizes[:, None]] = 0
     spans: list[tuple[int, int, int, int]] = []
     illegal = set()
@@ -52,23 +52,23 @@ def best_spans(
     if not illegal:
         return spans
     rows = sorted(illegal)
-    searched = _viterbi(log_probs[rows, : sizes[rows].max()], sizes[rows])
+    searched = _viterbi(logits[rows, : sizes[rows].max()], sizes[rows])
     return [span for span in spans if span[0] not in illegal] + [
         (rows[row], start, end, label) for row, start, end, label in searched
     ]
 
 
 def _viterbi(
-    log_probs: NDArray[np.float32], lengths: NDArray[np.int64]
+    logits: NDArray[np.float32], lengths: NDArray[np.int64]
 ) -> list[tuple[int, int, int, int]]:
     """A path either stands between spans or has one label open.
 
     So a step costs as many operations as there are labels, not their square.
     """
-    batch, steps, _ = log_probs.shape
+    batch, steps, _ = logits.shape
     rows = np.arange(batch)
     # Scores relative to O, which then adds nothing, and which all padding must take.
-    gains = (log_probs[:, :, 1:] - log_probs[:, :, :1]).reshape(batch, steps, -1, 4)
+    gains = (logits[:, :, 1:] - logits[:, :, :1]).reshape(batch, steps, -1, 4)
     gains[np.arange(steps) >= lengths[:, None]] = -np.inf
     begin, inside, last, unit = gains.transpose(3, 1, 0, 2)  # (tokens, batch, labels)
 

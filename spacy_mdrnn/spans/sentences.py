@@ -36,7 +36,8 @@ def find_sentences(
         touches = np.zeros(len(words), dtype=bool)  # no space before the word
         touches[1:] = offsets[words[1:]] == (offsets + lengths)[words[:-1]]
         ruled = _after_terminals(doc, words, is_punct[words], touches)
-        ruled += _after_blank_lines(doc, words, is_space)
+        if len(words) < len(doc):
+            ruled += _after_blank_lines(doc, words, is_space)
         starts[ruled] |= given[ruled] == 0
     starts[0] = True
     return words, [*starts.nonzero()[0].tolist(), len(words)]

@@ -28,6 +28,7 @@ def test_the_fast_path_equals_the_plain_one(nlp, factory, batch_size, monkeypatc
         return np.arange(len(words)), compute(words)
 
     predict = Network.predict
+    monkeypatch.setattr(word_features, "FEW_WORDS", 0)
     monkeypatch.setattr(word_cache.WordCache, "look_up", uncached)
     monkeypatch.setattr(lstm.TwoWayLSTM, "predict", lambda self, x, n, _: self(x, n))
     monkeypatch.setattr(Network, "predict", lambda *given: predict(*given[:3]))
