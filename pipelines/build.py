@@ -84,9 +84,12 @@ def package(student: Path, output: Path = PACKAGE) -> None:
     trained = spacy.load(student)
     nlp = blank("en")
     _keep_compounds_whole(nlp.tokenizer)
+    _know_italic_titles(nlp.tokenizer)
     trained.vocab.vectors.strings = nlp.vocab.strings  # not those that training met
     nlp.vocab.vectors = trained.vocab.vectors
     settings = {**trained.get_pipe_config("span_proposer"), "set_ents": ["name"]}
+    # Project Gutenberg's marks of italics.
+    settings["segmenter"] = {**settings["segmenter"], "skip": ["_", "_."]}
     pipe = nlp.add_pipe(settings.pop("factory"), config=settings)
     pipe.from_disk(student / "span_proposer")  # type: ignore[attr-defined]
     nlp.meta.update(META, distilled=trained.meta["distilled"])
@@ -101,6 +104,12 @@ def _keep_compounds_whole(tokenizer: Any) -> None:
     """As LitBank does, so that no mention ends inside "father-in-law" or "parlour-door"."""
     infixes = tokenizer.infix_finditer.__self__.pattern
     tokenizer.infix_finditer = re.compile(rf"(?!(?<=[A-Za-z])-[a-z])(?:{infixes})").finditer
+
+
+def _know_italic_titles(tokenizer: Any) -> None:
+    """So that the full stop in "_Mrs_. Gilbert" ends no sentence."""
+    for title in ("Mr", "Mrs", "Dr", "St"):
+        tokenizer.add_special_case(f"{title}_.", [{"ORTH": title}, {"ORTH": "_."}])
 
 
 def _halve(path: Path) -> None:

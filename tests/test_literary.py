@@ -36,6 +36,12 @@ def test_no_mention_ends_inside_a_compound():
     assert [span.text for span in doc.spans["mg"]] == ["He", "his father-in-law", "his"]
 
 
+@pytest.mark.parametrize("name", ["Mrs_. Gilbert", "Miss_ Taylor", "Mr._ Dixon"])
+def test_italics_cut_no_mention(name):
+    doc = spacy.load("en_mg_literary")(f"It was _{name} who came.\n\n_")
+    assert pairs(doc.ents) == [(name, "PER")]
+
+
 def test_predict_with_it(cli, tmp_path):
     (tmp_path / "book.txt").write_text(
         "“Is _she_ in\nLondon?” asked Mr. Knightley.", "utf-8"

@@ -137,5 +137,12 @@ def build_pooled_classifier(hidden_width: int, dropout: float) -> Stage:
 
 
 @spacy.registry.misc("spacy-mdrnn.Segmenter.v1")
-def build_segmenter(max_length: int, overlap: int, boundaries: Boundaries) -> Segmenter:
-    return Segmenter(max_length=max_length, overlap=overlap, boundaries=boundaries)
+def build_segmenter(
+    max_length: int, overlap: int, boundaries: Boundaries, skip: list[str] | None = None
+) -> Segmenter:
+    return Segmenter(
+        max_length=max_length,
+        overlap=overlap,
+        boundaries=boundaries,
+        skip=tuple(skip or ()),
+    )

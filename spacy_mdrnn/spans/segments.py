@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from spacy.attrs import ORTH
+from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
 from .records import Scored
@@ -47,6 +49,7 @@ class Segmenter:
     max_length: int
     overlap: int
     boundaries: Boundaries
+    skip: tuple[str, ...] = ()  # tokens that are left out too, such as markup
 
     def __post_init__(self) -> None:
         if not 0 <= self.overlap < self.max_length:
@@ -60,6 +63,10 @@ class Segmenter:
             self.boundaries == "input" and not doc.has_annotation("DEP")
         )
         words, bounds = find_sentences(doc, use_doc=use_doc)
+        if self.skip:
+            keys = np.fromiter(map(get_string_id, self.skip), np.uint64)
+            kept = (doc.to_array(ORTH)[words, None] != keys).all(axis=1).nonzero()[0]
+            words, bounds = words[kept], np.unique(kept.searchsorted(bounds)).tolist()
         return [
             window
             for start, end in pairwise(bounds)

@@ -7,9 +7,9 @@ from spacy.tokens import Doc
 NLP = spacy.blank("en")
 
 
-def segments(doc, max_length=256, overlap=64, boundaries="input"):
+def segments(doc, max_length=256, overlap=64, boundaries="input", skip=None):
     return spacy.registry.misc.get("spacy-mdrnn.Segmenter.v1")(
-        max_length, overlap, boundaries
+        max_length, overlap, boundaries, skip
     )(doc)
 
 
@@ -32,6 +32,13 @@ def test_rules(marked):
     assert texts(NLP(marked.replace("|", ""))) == [
         part.strip() for part in marked.split("|")
     ]
+
+
+def test_skipped_tokens_are_in_no_segment():
+    doc = NLP("*\n\n_Go_ home. _Now_\n\n* *")
+    words = [s.words(doc) for s in segments(doc, skip=["_", "*"])]
+    assert words == [["Go", "home", "."], ["Now"]]
+    assert segments(NLP("_"), skip=["_"]) == segments(NLP(""), skip=["_"]) == []
 
 
 def test_a_full_stop_that_takes_no_space():
