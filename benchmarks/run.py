@@ -33,6 +33,12 @@ SYSTEMS = {
     **dict.fromkeys(["litbank", "gum"], NESTED),
     "gum-spoken": NESTED[:2],
 }
+# The start of our run once more, scored as often as the peers are.
+TIMED = {
+    "training.eval_frequency": 200,
+    "training.max_steps": 1200,
+    "training.optimizer.learn_rate.total_steps": 4000,
+}
 TABLES = {
     "accuracy": [
         "dev F1",
@@ -81,8 +87,12 @@ def rows(corpus: str, output: Path) -> Iterator[tuple[str, list[str]]]:
             yield "elsewhere", [other, system, f"{f1(nlp, data / f'{other}.spacy'):.1f}"]
         yield "speed", [corpus, system, *speeds[name]]
         if name in peers:
-            own, theirs = seconds_to_pass(runs / ours, runs / name)
-            passed = ["never", ""] if own is None else [f"{own:.0f}", f"{own / theirs:.2f}"]
+            own, theirs = seconds_to_pass(runs / "timed", runs / name)
+            passed = (
+                ["not in those steps", ""]
+                if own is None
+                else [f"{own:.0f}", f"{own / theirs:.2f}"]
+            )
             yield "training", [corpus, system, f"{theirs:.0f}", *passed]
 
 
@@ -94,15 +104,13 @@ def main() -> None:
         data, lang = output / "corpora" / corpus, CORPORA[corpus.partition("-")[0]].lang
         prepare(corpus, arguments.data, data)
         vectors = getattr(arguments, f"vectors_{lang}")
+        settings = {"nlp.lang": lang, "paths.vectors": vectors}
+        wanted = {system: (system, settings) for system in SYSTEMS[corpus]}
+        wanted["timed"] = SYSTEMS[corpus][0], settings | TIMED
         runs += [
-            (
-                system,
-                data,
-                output / corpus / system,
-                {"nlp.lang": lang, "paths.vectors": vectors},
-            )
-            for system in SYSTEMS[corpus]
-            if not (output / corpus / system / "cost.json").exists()
+            (system, data, output / corpus / name, overrides)
+            for name, (system, overrides) in wanted.items()
+            if not (output / corpus / name / "cost.json").exists()
         ]
     with ThreadPoolExecutor(arguments.jobs) as pool:
         list(pool.map(lambda run: train(*run), runs))
