@@ -38,8 +38,13 @@ def find_inputs(path: Path, encoding: str, exclude: list[Path]) -> list[Source]:
     ]
 
 
-def read_records(source: Source, text_key: str) -> Records:
+def read_records(sources: list[Source], text_key: str) -> Records:
     """Plain text is one record a file. A corpus keeps its tokens and sentences."""
+    for source in sources:
+        yield from _read(source, text_key)
+
+
+def _read(source: Source, text_key: str) -> Records:
     if source.suffix in (".txt", ".md"):
         return _whole(source, text_key)
     if source.suffix == ".parquet":

@@ -9,7 +9,7 @@ import spacy
 from spacy.language import Language
 
 from ..corpus.document import InputError
-from ..spans.outputs import output_layers
+from ..spans.outputs import output_layers, set_threshold, thresholded_pipes
 
 _loaded: dict["Model", Language] = {}  # the last one only
 
@@ -29,7 +29,8 @@ class Model(NamedTuple):
             floor,
         )
         if floor is not None:
-            _set_thresholds(nlp, floor)
+            for pipe in thresholded_pipes(nlp).values():
+                set_threshold(pipe, floor)
         _loaded.clear()
         _loaded[model] = nlp
         return model
@@ -41,17 +42,6 @@ class Model(NamedTuple):
 
     def unload(self) -> None:
         _loaded.pop(self, None)
-
-
-def _set_thresholds(nlp: Language, floor: float) -> None:
-    """Of ours and of `spancat`. A `span_finder` has no labels, and gives only candidates."""
-    for _, pipe in nlp.pipeline:
-        settings = getattr(pipe, "cfg", {})
-        if settings.get("spans_key") and getattr(pipe, "labels", ()):
-            if settings.get("threshold") is not None:
-                settings["threshold"] = floor
-            if "label_thresholds" in settings:
-                settings["label_thresholds"] = None
 
 
 def add_stream(digest: "hashlib._Hash", name: str, stream: IO[bytes]) -> None:

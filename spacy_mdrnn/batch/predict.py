@@ -78,9 +78,7 @@ class Job:
         return self.format == Output.SPACY
 
     def _fill(self, store: Store, model: Model, sources: list[Source]) -> list[str]:
-        records = (
-            record for source in sources for record in read_records(source, self.text_key)
-        )
+        records = read_records(sources, self.text_key)
         pool = (
             ray_workers(self.ray, self.processes)
             if self.ray

@@ -92,8 +92,7 @@ def json_line(value: dict[str, Any]) -> bytes:
 def _predictions(doc: Doc, text: str, layers: list[str | None]) -> dict[str, Any]:
     """`spans` has the span groups, or the entities of a flat pipeline. With both, `ents`."""
     spans = {
-        key: [_span(span, text, score) for span, score in scored_spans(doc, key)]
-        for key in layers
+        key: [_span(text, *scored) for scored in scored_spans(doc, key)] for key in layers
     }
     ents = spans.pop(None, None)
     if not spans:
@@ -102,8 +101,7 @@ def _predictions(doc: Doc, text: str, layers: list[str | None]) -> dict[str, Any
     return groups if ents is None else groups | {"ents": ents}
 
 
-def _span(span: Span, text: str, score: float | None) -> dict[str, Any]:
-    kind = span._.mention_kind
+def _span(text: str, span: Span, score: float | None, kind: str | None) -> dict[str, Any]:
     return {
         "start": span.start_char,
         "end": span.end_char,

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..batch.inputs import read_records
-from ..batch.records import Record, Reject
+from ..batch.records import Reject
 from ..batch.shards import json_line
 from ..corpus.document import InputError
 from ..corpus.files import written_whole
@@ -39,7 +39,7 @@ class Sample:
         skipped: set[int] = set()
         total, refused, first = 0, 0, ""
         with written_whole(rejects) as partial, partial.open("wb") as stream:
-            for number, record in enumerate(self._records()):
+            for number, record in enumerate(read_records(self.sources, self.text_key)):
                 if isinstance(record, Reject):
                     stream.write(json_line(record._asdict()))
                     refused += 1
@@ -63,7 +63,7 @@ class Sample:
 
         draw, wanted, left, taken = random.Random(self.seed), self.words or total, total, 0
         with written_whole(path) as partial, partial.open("wb") as stream:
-            for number, record in enumerate(self._records()):
+            for number, record in enumerate(read_records(self.sources, self.text_key)):
                 if isinstance(record, Reject) or number in skipped:
                     continue
                 for start, text in cut(record.document.text):
@@ -75,10 +75,6 @@ class Sample:
                         taken += size
                     left -= size
         return [f"Took {taken:,} of {total:,} words", *notes]
-
-    def _records(self) -> Iterator[Record | Reject]:
-        for source in self.sources:
-            yield from read_records(source, self.text_key)
 
 
 def cut(text: str) -> Iterator[tuple[int, str]]:

@@ -47,8 +47,8 @@ def predictions(doc: Doc, key: str | None) -> list[Item]:
     """A span group, or `ents` for no key, by offsets that count no whitespace."""
     at = solid_offsets(doc)
     return [
-        Item(at[span.start], at[span.end], span.label_, span._.mention_kind, score)
-        for span, score in scored_spans(doc, key)
+        Item(at[span.start], at[span.end], span.label_, kind, score)
+        for span, score, kind in scored_spans(doc, key)
     ]
 
 

@@ -9,10 +9,11 @@ from spacy.tokens import Doc
 
 from ..corpus.document import InputError
 from ..spans.gold import layer_name
+from ..spans.outputs import thresholded_pipes
 from .breakdowns import break_down
 from .pairs import Pair, row
 from .statistics import Counts, difference_interval, p_value
-from .systems import Layer, run_pipeline, thresholded_pipes, without_thresholds
+from .systems import Layer, run_pipeline, without_thresholds
 from .thresholds import calibration, has_scores, sweep
 
 FORMAT_VERSION = 1

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 from pathlib import Path
-from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -20,7 +19,7 @@ from ..corpus.reading import annotation_files, read_documents
 from ..corpus.tally import Tally
 from ..spans.bare import bare_copy
 from ..spans.gold import GOLD_KEY, filled_layers, layer_name
-from ..spans.outputs import output_layers
+from ..spans.outputs import output_layers, set_threshold, thresholded_pipes
 from .breakdowns import words_of
 from .pairs import Item, Pair, make_pair, predictions
 from .proposals import ProposalScores, writing_proposals
@@ -108,17 +107,6 @@ def _with_gold(layers: list[Layer], gold: list[Doc], source: str) -> list[Layer]
     return layers
 
 
-def thresholded_pipes(nlp: Language) -> dict[str | None, Any]:
-    """By the layer that each one's threshold decides: ours, and spaCy's `spancat`."""
-    return {
-        None if "doc.ents" in nlp.get_pipe_meta(name).assigns else cfg["spans_key"]: pipe
-        for name, pipe in nlp.pipeline
-        if (cfg := getattr(pipe, "cfg", {})).get("threshold") is not None
-        and "spans_key" in cfg
-        and nlp.get_pipe_meta(name).factory != "span_finder"
-    }
-
-
 @contextmanager
 def without_thresholds(nlp: Language) -> Iterator[None]:
     pipes = list(thresholded_pipes(nlp).values())
@@ -126,12 +114,7 @@ def without_thresholds(nlp: Language) -> Iterator[None]:
     try:
         for pipe in pipes:
             # At 0, spancat would give every label to every n-gram.
-            ours = "label_thresholds" in pipe.cfg
-            pipe.cfg.update(
-                {"threshold": 0.0, "label_thresholds": None}
-                if ours
-                else {"threshold": 0.05}
-            )
+            set_threshold(pipe, 0.0 if "label_thresholds" in pipe.cfg else 0.05)
         yield
     finally:
         for pipe, cfg in zip(pipes, saved, strict=True):

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 
-from spacy.attrs import ENT_IOB, ENT_TYPE
+from spacy.attrs import ENT_IOB, ENT_TYPE, SPACY
 from spacy.tokens import Doc
 
 from .texts import token_texts
@@ -13,7 +13,11 @@ _KEY, _EARLIER = "mdrnn_document", "mdrnn_earlier"
 
 def document_key(doc: Doc) -> str:
     """The same for all pieces of a document. It is made of the text: ids may be missing."""
-    return doc.user_data.get(_KEY) or hashlib.sha256(doc.text.encode()).hexdigest()[:16]
+    if key := doc.user_data.get(_KEY):
+        return key
+    tokens = zip(token_texts([doc]), doc.to_array(SPACY).tolist(), strict=True)
+    text = "".join([word + " " * space for word, space in tokens])  # `doc.text` is slow
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
 def earlier_labels(doc: Doc) -> dict[str, str]:

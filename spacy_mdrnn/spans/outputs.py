@@ -1,5 +1,7 @@
 """Which layers of a Doc a pipeline writes, and their scores."""
 
+from typing import Any
+
 from spacy.language import Language
 from spacy.tokens import Doc, Span, SpanGroup
 
@@ -34,15 +36,36 @@ def output_layers(nlp: Language) -> list[str | None]:
     return [*keys, None] if writes_ents else list(keys)
 
 
+def thresholded_pipes(nlp: Language) -> dict[str | None, Any]:
+    """By the layer that each one's threshold decides: ours, and spaCy's `spancat`."""
+    return {
+        None if "doc.ents" in nlp.get_pipe_meta(name).assigns else cfg["spans_key"]: pipe
+        for name, pipe in nlp.pipeline
+        if (cfg := getattr(pipe, "cfg", {})).get("threshold") is not None
+        and "spans_key" in cfg
+        and nlp.get_pipe_meta(name).factory != "span_finder"
+    }
+
+
+def set_threshold(pipe: Any, threshold: float) -> None:
+    """For all its labels."""
+    pipe.cfg["threshold"] = threshold
+    if "label_thresholds" in pipe.cfg:
+        pipe.cfg["label_thresholds"] = None
+
+
 def group_scores(group: SpanGroup) -> list[float | None]:
     scores = group.attrs.get("scores", ())
     return list(map(float, scores)) if len(scores) == len(group) else [None] * len(group)
 
 
-def scored_spans(doc: Doc, key: str | None) -> list[tuple[Span, float | None]]:
-    """A span group, or `ents` for no key."""
+def scored_spans(doc: Doc, key: str | None) -> list[tuple[Span, float | None, str | None]]:
+    """A span group, or `ents` for no key. Each span has its score and its kind."""
     if key is None:
-        return [(ent, ent._.mention_score) for ent in doc.ents]
+        return [(ent, ent._.mention_score, ent._.mention_kind) for ent in doc.ents]
     if key not in doc.spans:
         return []
-    return list(zip(doc.spans[key], group_scores(doc.spans[key]), strict=True))
+    group = doc.spans[key]
+    if len(kinds := group.attrs.get("kinds", ())) != len(group):
+        kinds = [None] * len(group)
+    return list(zip(group, group_scores(group), kinds, strict=True))
