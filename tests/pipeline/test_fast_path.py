@@ -1,5 +1,7 @@
 """What `spacy.load` gives, against torch's own layers with no cache and no short cut."""
 
+import pickle
+
 import numpy as np
 import pytest
 import spacy
@@ -8,6 +10,8 @@ from helpers import KEYS, MARKED, assert_same, gold_doc
 from hypothesis import given
 from hypothesis import strategies as st
 from spacy.lang.lex_attrs import word_shape
+from spacy.training import Example
+from thinc.api import Adam
 
 from spacy_mdrnn.models import word_cache, word_features
 from spacy_mdrnn.nn import lstm
@@ -61,3 +65,26 @@ def test_a_words_spelling_does_not_depend_on_the_other_words(words):
         assert own[1:, 0].tolist() == own[:-1, 1].tolist()
         assert own[:-1, 2].tolist() == own[1:, 1].tolist()
         assert word_shape(word.translate(word_features._SAME_SHAPE)) == word_shape(word)
+
+
+def test_prediction_compiles_no_kernel_for_each_shape(nlp):
+    """oneDNN keeps those, and over many texts they make the heap grow."""
+    texts = [f"Ann{n} met the mayor of Bo{n}." for n in range(40)]
+    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CPU]) as run:
+        list(nlp.pipe(texts))
+    calls = {event.name for event in run.events()}
+    assert "aten::baddbmm_" in calls
+    assert not [name for name in calls if "mkldnn" in name or name == "aten::gelu"]
+
+
+def test_prediction_follows_the_weights(nlp, factory):
+    texts = [gold_doc(spacy.blank("en"), marked).text for marked in MARKED]
+    for text in texts:
+        nlp(text)
+    examples = [
+        Example(nlp.make_doc(t), gold_doc(nlp, m))
+        for t, m in zip(texts, MARKED, strict=True)
+    ]
+    nlp.update(examples, sgd=Adam(0.01))
+    fresh = pickle.loads(pickle.dumps(nlp))
+    assert_same(list(map(nlp, texts)), list(map(fresh, texts)), KEYS[factory])
