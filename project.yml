@@ -203,7 +203,7 @@ commands:
         python -m spacy_mdrnn.cli.project distill training/${vars.corpus}/teacher/model-best
         "${vars.plain_text}" corpus/${vars.corpus} training/${vars.corpus}/distilled
         --words ${vars.words} --vectors "${vars.vectors}" --encoding ${vars.encoding}
-        --jobs ${vars.jobs} --gpu-id ${vars.gpu_id}
+        --jobs ${vars.jobs} --bfloat16 ${vars.bfloat16} --gpu-id ${vars.gpu_id}
 
   - name: evaluate-students
     help: "Score both students on the test set"
@@ -246,7 +246,7 @@ commands:
         corpus/litbank-mentions/train.spacy corpus/litbank-mentions/dev.spacy
         training/literary/distilled --test corpus/litbank-mentions/test.spacy
         --words ${vars.words} --sure 0.435 --unsure 0.145 --vectors vectors/literary
-        --n-process ${vars.jobs} --gpu-id ${vars.gpu_id}
+        --n-process ${vars.jobs} --bfloat16 ${vars.bfloat16} --gpu-id ${vars.gpu_id}
 
   - name: literary-package
     help: "Write the student into pipelines/en_mg_literary, and score it"

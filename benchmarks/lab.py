@@ -14,6 +14,7 @@ from rows import Row
 from thinc.api import Config
 from train import CONFIGS, spacy_train
 
+from spacy_mdrnn.cli.app import Truth
 from spacy_mdrnn.cli.commands import nest
 from spacy_mdrnn.cli.project import convert
 from spacy_mdrnn.cli.vectors import vectors as make_vectors
@@ -46,7 +47,8 @@ class Lab:
     def prepare_corpus(self, name: str) -> None:
         corpus, _, variant = name.partition("-")
         folder = self.corpus(name)
-        convert(corpus, self.data, folder, heads=str(variant == "heads"))
+        heads = Truth.TRUE if variant == "heads" else Truth.FALSE
+        convert(corpus, self.data, folder, heads=heads)
         if variant == "nested":
             for split in SPLITS:
                 path = folder / f"{split}.spacy"

@@ -10,6 +10,7 @@ from spacy.language import Language
 
 from ..corpus.document import InputError
 from ..spans.outputs import output_layers, set_threshold, thresholded_pipes
+from ..transformers.layer import predict_in_bfloat16
 
 _loaded: dict["Model", Language] = {}  # the last one only
 
@@ -18,25 +19,29 @@ class Model(NamedTuple):
     name: str  # an installed package's, or an absolute path
     checksum: str
     floor: float | None  # replaces the thresholds of its components
+    bfloat16: bool  # for our transformers in it
 
     @classmethod
-    def open(cls, name: str, floor: float | None = None) -> "Model":
+    def open(cls, name: str, floor: float | None = None, bfloat16: bool = False) -> "Model":
         nlp = spacy.load(name)
         output_layers(nlp)  # refuses a pipeline that would write nothing
         model = cls(
             str(Path(name).resolve()) if Path(name).exists() else name,
             _checksum(nlp),
             floor,
+            bfloat16,
         )
         if floor is not None:
             for pipe in thresholded_pipes(nlp).values():
                 set_threshold(pipe, floor)
+        if bfloat16:
+            predict_in_bfloat16(nlp)
         _loaded.clear()
         _loaded[model] = nlp
         return model
 
     def load(self) -> Language:
-        if self not in _loaded and Model.open(self.name, self.floor) != self:
+        if self not in _loaded and Model.open(self.name, self.floor, self.bfloat16) != self:
             raise InputError(f"{self.name}: a worker has another pipeline by that name.")
         return _loaded[self]
 

@@ -1,6 +1,7 @@
 """Command lines with plain help and plain errors."""
 
 import sys
+from enum import Enum
 from typing import Annotated, Any
 
 import typer
@@ -10,6 +11,13 @@ ModelName = Annotated[
 ]
 Encoding = Annotated[str, typer.Option(help="The encoding of the input, such as latin-1.")]
 TextKey = Annotated[str, typer.Option(help="The key or column of the text.")]
+
+
+class Truth(str, Enum):
+    """For an option that a variable of the spaCy project sets."""
+
+    TRUE = "true"
+    FALSE = "false"
 
 
 def flag(name: str, help: str) -> Any:

@@ -22,7 +22,7 @@ from ..distill.silver import MARK, Silver
 from ..pipeline.tokenizer import blank
 from ..spans.gold import GOLD_KEY
 from ..training.mixed import READER
-from .app import Encoding, ModelName, TextKey, flag
+from .app import Encoding, ModelName, TextKey, Truth, flag
 from .configs import set_steps, shipped_configs
 
 
@@ -63,6 +63,9 @@ def distill(
     encoding: Encoding = "utf-8",
     text_key: TextKey = "text",
     n_process: Annotated[int, Option(min=1, help="Processes that label.")] = 1,
+    bfloat16: Annotated[
+        Truth, Option(help="Run the teacher's transformer in bfloat16.")
+    ] = Truth.FALSE,
     gpu_id: Annotated[int, Option(help="As for spacy train.")] = -1,
     restart: Annotated[
         bool, flag("--restart", "Discard the labels of an earlier run.")
@@ -98,7 +101,7 @@ def distill(
         raise InputError(f"--vectors {vectors}: is no folder and no installed pipeline.")
     if gpu_id >= 0:
         require_gpu(gpu_id)
-    model = Model.open(teacher, floor=unsure)
+    model = Model.open(teacher, floor=unsure, bfloat16=bfloat16 == Truth.TRUE)
     name = "{lang}_{name}".format(**model.load().meta) + f" {model.checksum[:12]}"
 
     passages, labelled = output / "passages.jsonl", output / "model-labelled.jsonl"

@@ -22,7 +22,7 @@ from ..pipeline.tokenizer import blank
 from ..spans.gold import GOLD_KEY, layer_name
 from ..vectors.train import Method
 from . import commands
-from .app import new_app, run
+from .app import Truth, new_app, run
 from .configs import set_steps, shipped_configs
 from .convert import write
 from .extend import EXTEND_STEPS
@@ -44,7 +44,7 @@ def convert(
     encoding: str = "utf-8",
     steps: str = _AUTO,
     host: str = GITHUB,
-    heads: str = "false",
+    heads: Truth = Truth.FALSE,
 ) -> None:
     """Write a corpus's three splits, and the configs with its language filled in."""
     if not re.fullmatch(r"\w[\w.-]*", corpus):
@@ -55,9 +55,7 @@ def convert(
         raise InputError(f"{data}: no such data folder.")
     if steps != _AUTO and not (steps.isdecimal() and int(steps)):
         raise InputError(f"--vars.steps takes a positive number or 'auto', not {steps!r}.")
-    if heads.lower() not in ("true", "false"):
-        raise InputError(f"--vars.heads takes true or false, not {heads!r}.")
-    as_heads = heads.lower() == "true"
+    as_heads = heads == Truth.TRUE
     layout = CORPORA.get(corpus, Layout(corpus))
     if (name := _downloaded_as(layout)) and not (data / layout.folder).exists():
         print(f"Downloading {name} into {data}")
@@ -129,6 +127,7 @@ def distill(
     vectors: str = "null",
     encoding: str = "utf-8",
     jobs: int = 1,
+    bfloat16: Truth = Truth.FALSE,
     gpu_id: int = -1,
 ) -> None:
     """Train both components on a converted corpus, and on text that the teacher labels."""
@@ -145,6 +144,7 @@ def distill(
             vectors=None if vectors in ("null", "None") else vectors,
             encoding=encoding,
             n_process=jobs,
+            bfloat16=bfloat16,
             gpu_id=gpu_id,
         )
 

@@ -39,6 +39,7 @@ class TransformerShim(HFShim):
         self.name = name
         self.max_pieces = max_pieces
         self.bfloat16 = bfloat16
+        self.predicts_in_bfloat16 = False  # for one job, and never saved
         self.learn_rate_factor = learn_rate_factor
         self.frozen_layers = frozen_layers
         self._adam: torch.optim.Optimizer | None = None
@@ -108,7 +109,7 @@ class TransformerShim(HFShim):
         lengths = [len(window.pieces) for _, window in windows]
         sums: dict[int, Tensor] = {}
         for batch in by_length(lengths, _BATCH_PIECES, spare_rows=0, spare_tokens=64):
-            half = self.bfloat16 and in_training
+            half = self.bfloat16 if in_training else self.predicts_in_bfloat16
             with torch.autocast(device.type, torch.bfloat16, enabled=half):
                 inputs = self._pad([windows[number][1] for number in batch])
                 output = transformer(**inputs, output_hidden_states=all_layers)

@@ -1,3 +1,4 @@
+import json
 import shutil
 import sys
 
@@ -66,6 +67,19 @@ def test_both_components_share_one_and_nothing_stays_on_the_doc(shared_pipeline)
     assert {factory: found(doc, key) for factory, key in KEYS.items()} == EXPECTED
     assert doc.tensor is None or not doc.tensor.size
     assert len(doc.to_bytes()) < 4000
+
+
+def test_a_teacher_labels_in_bfloat16_if_asked(shared_pipeline, cli, corpus, tmp_path):
+    shared_pipeline.to_disk(tmp_path / "teacher")
+    (tmp_path / "a.txt").write_text(f"Rain fell on it. {TEXT}")
+    spans = {}
+    for value in ("false", "true"):
+        options = "--steps", 1, "--bfloat16", value
+        cli("distill", "teacher", "a.txt", corpus, corpus, value, *options)
+        record = json.loads((tmp_path / value / "model-labelled.jsonl").read_text())
+        spans[value] = {(s["start"], s["end"]): s["score"] for s in record["spans"]}
+    assert spans["true"] != spans["false"]
+    assert spans["true"] == pytest.approx(spans["false"], abs=0.02)
 
 
 def test_a_disabled_transformer_is_an_error(shared_pipeline):
