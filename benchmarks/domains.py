@@ -7,6 +7,7 @@ from typing import Any
 
 from corpora import SPOKEN
 from recurrent_rows import FEATURES, MODEL
+from rows import scored_once
 from tables import markdown
 from train import CONFIGS
 
@@ -46,7 +47,7 @@ def run(arguments: argparse.Namespace, system: str, features: bool) -> dict[str,
     if steps := (
         SYSTEMS[system] * is_gum if arguments.steps == "auto" else int(arguments.steps)
     ):
-        settings += [f"training.{key}={steps}" for key in ("max_steps", "eval_frequency")]
+        settings += [f"{key}={value}" for key, value in scored_once(steps).items()]
     # The default has no features, and the paper's models have all.
     is_whole = system in WHOLE_MATRIX[arguments.corpus] and features != is_gum
     folder, baseline = (

@@ -21,7 +21,7 @@ import mgepn_rows
 import recurrent_rows
 from lab import Lab
 from recurrent_rows import TRAINED_VECTORS
-from rows import Row
+from rows import Row, scored_once
 from tables import markdown
 
 from spacy_mdrnn.corpus.files import written_whole
@@ -103,10 +103,7 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> None:
     arguments = parse_arguments()
     vectors = {"en": arguments.vectors_en, "nl": arguments.vectors_nl}
-    shortened = ("training.max_steps", "training.eval_frequency")
-    overrides = (
-        {} if arguments.steps == "auto" else dict.fromkeys(shortened, int(arguments.steps))
-    )
+    overrides = {} if arguments.steps == "auto" else scored_once(int(arguments.steps))
     transformer = {
         "paths.transformer": arguments.transformer,
         "system.bfloat16": arguments.bfloat16 == "true",

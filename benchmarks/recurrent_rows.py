@@ -2,7 +2,7 @@
 
 from typing import Any, get_args
 
-from rows import Row
+from rows import Row, scored_once
 
 from spacy_mdrnn.nn.cells import CellName
 
@@ -14,8 +14,7 @@ STEPS_PER_EPOCH = 240  # as in the configs' batcher
 
 
 def _epochs(count: int) -> dict[str, Any]:
-    steps = count * STEPS_PER_EPOCH
-    return {"training.max_steps": steps, "training.eval_frequency": steps}
+    return scored_once(count * STEPS_PER_EPOCH)
 
 
 def _without(*features: str) -> dict[str, Any]:

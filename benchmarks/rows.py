@@ -15,3 +15,12 @@ class Row:
     test: bool = False  # score on the test set too
     optional: bool = False  # run only when it is asked for by name
     seed: int = 0
+
+
+def scored_once(steps: int) -> dict[str, Any]:
+    """The overrides for a run of that length. Patience could end it before its score."""
+    return {
+        "training.max_steps": steps,
+        "training.eval_frequency": steps,
+        "training.patience": 0,
+    }

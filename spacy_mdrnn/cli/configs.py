@@ -1,4 +1,4 @@
-"""Finding the shipped configs, and shortening one."""
+"""Finding the shipped configs, and setting the length of a run."""
 
 from pathlib import Path
 
@@ -18,4 +18,7 @@ def shipped_configs() -> dict[str, Path]:
 def set_steps(config: Config, steps: int) -> None:
     # spaCy scores only at multiples of eval_frequency: the last step must be one.
     every = -(-steps // _EVALUATIONS)
-    config["training"].update(max_steps=every * _EVALUATIONS, eval_frequency=every)
+    # Patience counts steps too. Under `every`, it would end the run before any score.
+    config["training"].update(
+        max_steps=every * _EVALUATIONS, eval_frequency=every, patience=0
+    )

@@ -94,6 +94,15 @@ def test_a_student_learns_from_the_teacher_and_the_gold(distill, ruler, factory,
     assert nlp.config["training"]["max_epochs"] == -1
 
 
+def test_a_long_run_outlasts_the_configs_patience(distill, ruler, tmp_path):
+    write(tmp_path, {"text/a.txt": TEXT})
+    path = tmp_path / "span_proposer.cfg"
+    config = load_config(path, {"training.patience": 2}, interpolate=False)
+    config.to_disk(path, interpolate=False)
+    last = [line for line in distill(ruler, steps=12).splitlines() if "0." in line][-1]
+    assert last.split()[1] == "12"
+
+
 @Language.factory("scripted", assigns=["doc.spans"], default_config={"spans_key": "sc"})
 def make_scripted(nlp, name, spans_key):
     def annotate(doc):
