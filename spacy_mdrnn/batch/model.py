@@ -7,10 +7,10 @@ from typing import IO, NamedTuple
 
 import spacy
 from spacy.language import Language
+from thinc.api import Model as ThincModel
 
 from ..corpus.document import InputError
 from ..spans.outputs import output_layers, set_threshold, thresholded_pipes
-from ..transformers.layer import predict_in_bfloat16
 
 _loaded: dict["Model", Language] = {}  # the last one only
 
@@ -35,7 +35,7 @@ class Model(NamedTuple):
             for pipe in thresholded_pipes(nlp).values():
                 set_threshold(pipe, floor)
         if bfloat16:
-            predict_in_bfloat16(nlp)
+            _predict_in_bfloat16(nlp)
         _loaded.clear()
         _loaded[model] = nlp
         return model
@@ -53,6 +53,15 @@ def add_stream(digest: "hashlib._Hash", name: str, stream: IO[bytes]) -> None:
     digest.update(repr(name).encode())
     for block in iter(lambda: stream.read(1 << 20), b""):
         digest.update(block)
+
+
+def _predict_in_bfloat16(nlp: Language) -> None:
+    """Holds for the pipeline's transformers, as long as it is loaded."""
+    models = (getattr(pipe, "model", None) for _, pipe in nlp.pipeline)
+    nodes = (node for model in models if isinstance(model, ThincModel) for node in model.walk())
+    for shim in (shim for node in nodes for shim in node.shims):
+        if hasattr(shim, "predicts_in_bfloat16"):  # its class needs the extra installed
+            shim.predicts_in_bfloat16 = True
 
 
 def _checksum(nlp: Language) -> str:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, cast
 
 import torch
-from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training.batchers import minibatch_by_words
 from thinc.api import Model, torch2xp, xp2torch
@@ -23,15 +22,6 @@ Embed = Callable[[list[Passage]], list[Tensor]]
 
 def get_shim(model: Model) -> "TransformerShim":
     return cast("TransformerShim", model.shims[0])
-
-
-def predict_in_bfloat16(nlp: Language) -> None:
-    """Holds for the pipeline's transformers, as long as it is loaded."""
-    models = (getattr(pipe, "model", None) for _, pipe in nlp.pipeline)
-    nodes = (node for model in models if isinstance(model, Model) for node in model.walk())
-    for shim in (shim for node in nodes for shim in node.shims):
-        if hasattr(shim, "predicts_in_bfloat16"):  # its class needs the extra installed
-            shim.predicts_in_bfloat16 = True
 
 
 def embed_docs(
