@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import spacy
 from spacy.lang.char_classes import ALPHA, ALPHA_LOWER, ALPHA_UPPER
 from spacy.language import Language
 from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
-from spacy.util import compile_prefix_regex
+from spacy.util import compile_prefix_regex, compile_suffix_regex
 
 TOKENIZER = "spacy-mdrnn.Tokenizer.v1"
 
@@ -41,12 +41,21 @@ def blank(lang: str, tokenizer: dict[str, Any] | None = None) -> Language:
 
 
 def _create_tokenizer(nlp: Language) -> Callable[[str], Doc]:
-    own = {"create": nlp.default_config["nlp"]["tokenizer"]}
-    tokenizer = spacy.registry.resolve(own)["create"](nlp)
+    own, defaults = nlp.default_config["nlp"]["tokenizer"], nlp.Defaults
     # Languages such as Chinese segment words by other means than rules.
-    if isinstance(tokenizer, Tokenizer):
-        infixes = [*_INFIXES, *map(str, nlp.Defaults.infixes or ())]
-        tokenizer.infix_finditer = re.compile("|".join(infixes)).finditer
-        prefixes = [r"-{2,}", *map(str, nlp.Defaults.prefixes or ())]  # --Get
-        tokenizer.prefix_search = compile_prefix_regex(prefixes).search
-    return tokenizer
+    if own["@tokenizers"] != "spacy.Tokenizer.v1":
+        create = spacy.registry.resolve({"create": own})["create"]
+        return cast(Callable[[str], Doc], create(nlp))
+    prefixes = [r"-{2,}", *map(str, defaults.prefixes or ())]  # --Get
+    infixes = [*_INFIXES, *map(str, defaults.infixes or ())]
+    suffixes = defaults.suffixes
+    # Built in one go, because each later change of a rule reads all the exceptions again.
+    return Tokenizer(
+        nlp.vocab,
+        rules=defaults.tokenizer_exceptions,
+        prefix_search=compile_prefix_regex(prefixes).search,
+        suffix_search=compile_suffix_regex(suffixes).search if suffixes else None,
+        infix_finditer=re.compile("|".join(infixes)).finditer,
+        token_match=defaults.token_match,
+        url_match=defaults.url_match,
+    )
