@@ -58,7 +58,9 @@ def add_stream(digest: "hashlib._Hash", name: str, stream: IO[bytes]) -> None:
 def _predict_in_bfloat16(nlp: Language) -> None:
     """Holds for the pipeline's transformers, as long as it is loaded."""
     models = (getattr(pipe, "model", None) for _, pipe in nlp.pipeline)
-    nodes = (node for model in models if isinstance(model, ThincModel) for node in model.walk())
+    nodes = (
+        node for model in models if isinstance(model, ThincModel) for node in model.walk()
+    )
     for shim in (shim for node in nodes for shim in node.shims):
         if hasattr(shim, "predicts_in_bfloat16"):  # its class needs the extra installed
             shim.predicts_in_bfloat16 = True

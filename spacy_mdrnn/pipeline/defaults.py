@@ -16,6 +16,7 @@ _SHARED = {
         "max_length": 256,
         "overlap": 64,
         "boundaries": "input",
+        "skip": None,
     },
 }
 _EMBED = {
