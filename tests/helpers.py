@@ -8,9 +8,11 @@ from pathlib import Path
 import numpy as np
 import spacy
 from spacy.cli.train import train
+from spacy.lang.en import English
 from spacy.tokens import DocBin
 from spacy.training import Example
 from spacy.util import filter_spans, fix_random_seed, load_config, load_model_from_config
+from spacy.vocab import create_vocab
 from thinc.api import Adam
 
 ROOT = Path(__file__).parent.parent
@@ -108,7 +110,8 @@ def found(doc, key):
 
 
 def load(path):
-    return list(DocBin().from_disk(path).get_docs(spacy.blank("en").vocab))
+    vocab = create_vocab("en", English.Defaults)  # a tokenizer takes longer than most tests
+    return list(DocBin().from_disk(path).get_docs(vocab))
 
 
 def write(folder, files):

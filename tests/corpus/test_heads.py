@@ -94,6 +94,7 @@ def test_a_bad_head_or_kind_is_named(convert, fields):
     assert f'line 1, span 1: "{name}" must be' in convert(record(**fields), fails=True)
 
 
+@pytest.mark.slow
 def test_every_gum_mention_has_a_head_and_a_kind(shared, convert):
     gum = shared / "data/gum"
     docs, printed = convert(gum / "dep", "--heads", "--ids", f"{gum}/splits.md#dev")

@@ -50,6 +50,7 @@ def test_a_novel_of_two_million_characters(nlp, factory):
     )
 
 
+@pytest.mark.slow
 def test_100_000_tokens_without_a_full_stop_are_read_in_bounded_batches(nlp, factory):
     pipe, shapes = nlp.get_pipe(factory), []
     encoder = pipe.model.shims[0].network.encoder
