@@ -16,7 +16,12 @@ from spacy_mdrnn.models.bridge import get_shim
 from spacy_mdrnn.pipeline.base import MentionPipe
 from spacy_mdrnn.training.reader import build_corpus
 
-BATCH_SIZES = (8, 32, 128, 512) * 2  # two rounds
+BATCH_SIZES = (
+    8,
+    32,
+    128,
+    512,
+) * 4  # rounds, since a turn of ours is short enough to be unlucky
 
 
 def scores(nlp: Language, data: Path, *, raw: bool = False) -> dict[str, Any]:
