@@ -235,7 +235,9 @@ def _batches(
     lengths = [len(row.words) for row in rows]
     feature_width = 0 if shim.featurizer is None else shim.featurizer.width
     project = shim.network.encoder.project if shim.network.can_project else None
-    for indices in by_length(lengths, request.batch_tokens):
+    # Padding costs less in prediction, where the LSTM skips it.
+    spare_rows = 3 if shim.network.training else 5
+    for indices in by_length(lengths, request.batch_tokens, spare_rows=spare_rows):
         positions = np.zeros((len(indices), lengths[indices[0]]), dtype=np.int64)
         features = np.zeros((*positions.shape, feature_width), dtype=np.float32)
         for place, index in enumerate(indices):

@@ -32,7 +32,7 @@ class BiLSTM(nn.Module):
         is_fast = torch.is_inference_mode_enabled() and x.is_cpu
         for depth, layer in enumerate(self.layers):
             if is_fast:
-                states = layer.predict(x, batch.lengths, None if depth else batch.projected)
+                states = layer.stepped(x, batch.lengths, None if depth else batch.projected)
             else:
                 states = layer(x, batch.lengths)
             x = drop_features(x + states if depth else states, self.dropout, self.training)

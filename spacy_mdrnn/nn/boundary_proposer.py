@@ -40,7 +40,7 @@ class BoundaryProposer(nn.Module):
             _rotate(self.pair(first), turns),
             _rotate(last, turns).transpose(1, 2),
         )
-        return logits.masked_fill(~batch.mask[:, None, :], -torch.inf)
+        return logits.masked_fill_(~batch.mask[:, None, :], -torch.inf)
 
     def loss(self, batch: Batch, gold: Sequence[Target]) -> tuple[Tensor, Candidates]:
         """Also gives what the classifier learns from: gold, and the best of the rest."""
@@ -61,7 +61,8 @@ class BoundaryProposer(nn.Module):
         """The candidates and their probabilities. `floor` overrules the least of those."""
         probabilities = self(batch).sigmoid()
         chosen = likely(probabilities, batch.lengths, floor or self.min_probability)
-        return Candidates(*chosen.nonzero(as_tuple=True)), probabilities[chosen]
+        places = chosen.nonzero(as_tuple=True)
+        return Candidates(*places), probabilities[places]
 
 
 def _geometry(tokens: int, pairs: int, device: torch.device) -> tuple[Tensor, Tensor]:

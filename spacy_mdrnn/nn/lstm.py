@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from .stepped_lstm import Projected, SteppedLSTM, mirror
+from .stepped_lstm import SteppedLSTM, mirror
 
 
 class TwoWayLSTM(nn.Module):
@@ -40,19 +40,12 @@ class TwoWayLSTM(nn.Module):
 
     @cached_property
     def stepped(self) -> SteppedLSTM:
+        """The same as `forward`, but faster. It needs inference mode and a CPU."""
         return SteppedLSTM(self.forwards, self.backwards)
 
     def forget(self) -> None:
         """To be called whenever the weights change."""
         vars(self).pop("stepped", None)
-
-    def predict(self, x: Tensor, lengths: Tensor, projected: Projected | None) -> Tensor:
-        """The same as `forward`, but faster. It needs inference mode and a CPU."""
-        if projected is None:
-            rows = np.arange(x.shape[0] * x.shape[1]).reshape(x.shape[:2])
-            table = self.stepped.project(x.flatten(0, 1))
-            projected = Projected(table, torch.from_numpy(rows))
-        return self.stepped(projected, lengths)
 
     def final(self, x: Tensor, lengths: Tensor) -> Tensor:
         """(batch, width): each direction's last state; zeros for an empty sequence."""

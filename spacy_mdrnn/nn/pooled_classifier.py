@@ -36,7 +36,7 @@ class PooledClassifier(nn.Module):
         parts = [
             states.index_select(0, first),
             states.index_select(0, first + lengths - 1),
-            self._pool(states, batch.words.flatten(0, 1), first, lengths),
+            *self._pool(states, batch.words.flatten(0, 1), first, lengths),
         ]
         hidden = gelu(self.hidden(torch.cat(parts, dim=1)))
         return self.output(self.dropout(hidden))
@@ -64,7 +64,7 @@ class PooledClassifier(nn.Module):
 
     def _pool(
         self, states: Tensor, words: Tensor, first: Tensor, lengths: Tensor
-    ) -> Tensor:
+    ) -> list[Tensor]:
         # Every candidate's words, end to end: `owner` is the candidate, `token` the word.
         owner = torch.repeat_interleave(lengths)
         offsets = lengths.cumsum(0) - lengths
@@ -72,10 +72,11 @@ class PooledClassifier(nn.Module):
         logits = (self.attention(states)[:, 0] / _ATTENTION_BOUND).tanh() * _ATTENTION_BOUND
         weights = logits.exp()[token]
         totals = weights.new_zeros(len(lengths)).index_add(0, owner, weights)
-        return nn.functional.embedding_bag(
-            token,
-            torch.cat([states, words], dim=1),
-            offsets,
-            mode="sum",
-            per_sample_weights=weights / totals[owner],
-        )
+        shares = weights / totals[owner]
+        return [
+            nn.functional.embedding_bag(
+                token, x, offsets, mode="sum", per_sample_weights=shares
+            )
+            for x in (states, words)
+            if x.shape[1]
+        ]

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 _FEW_ROWS = 4  # up to here, numpy's cheaper calls outweigh torch's matrix product
+_DIRECTIONS = np.arange(2)[:, None]
 
 
 class Projected(NamedTuple):
@@ -42,40 +43,56 @@ class SteppedLSTM:
         """The part of the gates that does not depend on the context."""
         return torch.addmm(self._bias, x, self._input)
 
-    def __call__(self, given: Projected, lengths: Tensor) -> Tensor:
-        """(batch, tokens, 2 * width) states."""
-        (batch, steps), width = given.rows.shape, self._recurrent.shape[1]
-        # Where each direction is in each row, at each step. It is its own inverse.
-        places = np.empty((steps, 2, batch), dtype=np.int64)
-        places[:, 0], places[:, 1] = np.arange(steps)[:, None], mirror(lengths, steps)
-        direction, row = np.arange(2)[:, None], np.arange(batch)
-        inputs = 2 * given.rows.numpy()[row, places] + direction
-        table = given.table.view(-1, 4 * width)
+    def __call__(self, x: Tensor, lengths: Tensor, given: Projected | None) -> Tensor:
+        """(batch, tokens, 2 * width) states. `given` has `x`, already projected."""
+        (batch, steps, _), width = x.shape, self._recurrent.shape[1]
+        # (steps, 2, batch): the token that each direction reads in each row, at each step.
+        tokens = np.empty((steps, 2, batch), dtype=np.int64)
+        tokens[:, 0], tokens[:, 1] = np.arange(steps)[:, None], mirror(lengths, steps)
+        tokens += steps * np.arange(batch)
+        x = x.flatten(0, 1)
         if batch <= _FEW_ROWS:
-            states = _few(table.numpy()[inputs], self._recurrent.numpy())
+            table = self.project(x) if given is None else given.table
+            rows = tokens if given is None else given.rows.numpy().take(tokens)
+            gates = table.numpy().reshape(-1, 2, 4 * width)[rows, _DIRECTIONS]
+            states = _few(gates, self._recurrent.numpy())
         else:
-            states = _many(table, inputs, self._recurrent, lengths.numpy())
-        outputs = ((2 * places + direction) * batch + row).transpose(2, 0, 1).ravel()
-        ordered = states.reshape(-1, width).take(outputs, axis=0)
+            # With the longest rows first, this leaves out all the padding.
+            reach = np.maximum.accumulate(lengths.numpy()[::-1])[::-1]
+            going = np.arange(steps)[:, None] < reach
+            tokens = np.ascontiguousarray(tokens.transpose(1, 0, 2)[:, going])
+            sizes = going.sum(axis=1).tolist()
+            states = _many(self._gates(x, tokens, given), sizes, self._recurrent)
+        sources = np.zeros((batch * steps, 2), dtype=np.int64)
+        sources[tokens, _DIRECTIONS] = np.arange(tokens.size).reshape(tokens.shape)
+        ordered = states.reshape(-1, width).take(sources.ravel(), axis=0)
         return torch.from_numpy(ordered.reshape(batch, steps, 2 * width))
 
+    def _gates(
+        self, x: Tensor, tokens: NDArray[np.int64], given: Projected | None
+    ) -> Tensor:
+        """(2, n, 4 * width): the projections of each direction's (2, n) tokens."""
+        if given is None:
+            read = torch.embedding(x, torch.from_numpy(tokens))
+            weights = self._input.unflatten(1, (2, -1)).transpose(0, 1)
+            return torch.baddbmm(self._bias.view(2, 1, -1), read, weights)
+        rows = 2 * given.rows.numpy().take(tokens) + _DIRECTIONS
+        table = given.table.view(2 * len(given.table), -1)
+        return torch.embedding(table, torch.from_numpy(rows))
 
-def _many(
-    table: Tensor, inputs: NDArray[np.int64], weights: Tensor, lengths: NDArray[np.int64]
-) -> NDArray[np.float32]:
-    """(steps, 2, batch, width). With the longest rows first, no padding is computed."""
-    (steps, _, batch), width = inputs.shape, weights.shape[1]
-    reach = np.maximum.accumulate(lengths[::-1])
-    states = table.new_zeros(steps, 2, batch, width)
+
+def _many(gates: Tensor, sizes: list[int], weights: Tensor) -> NDArray[np.float32]:
+    """(2, n, width), from (2, n, 4 * width). Each step has its size of the n, in a run."""
+    states = gates.new_empty(*gates.shape[:2], weights.shape[1])
     # torch's sigmoid is faster than its tanh, so `cell` holds 2c.
-    h, cell = states[0], table.new_zeros(2, batch, width)
-    for step, going in enumerate((reach > np.arange(steps)[:, None]).sum(axis=1).tolist()):
+    h = cell = gates.new_zeros(2, sizes[0], weights.shape[1])
+    steps = zip(sizes, gates.split(sizes, dim=1), states.split(sizes, dim=1), strict=True)
+    for step, (going, z, state) in enumerate(steps):
         if going < cell.shape[1]:
             h, cell = h[:, :going], cell[:, :going]
-        z = torch.embedding(table, torch.from_numpy(inputs[step, :, :going]))
-        i, f, g, o = (z.baddbmm_(h, weights) if step else z).sigmoid_().chunk(4, dim=2)
+        i, f, g, o = (z.baddbmm(h, weights) if step else z).sigmoid_().chunk(4, dim=2)
         cell.mul_(f).addcmul_(i, g, value=4).sub_(i, alpha=2)
-        h = torch.addcmul(o.neg(), o, cell.sigmoid(), value=2, out=states[step, :, :going])
+        h = torch.addcmul(o.neg(), o, cell.sigmoid(), value=2, out=state)
     return states.numpy()
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 
 def by_length(
-    lengths: list[int], batch_tokens: int, *, spare_rows: int = 3, spare_tokens: int = 100
+    lengths: list[int], batch_tokens: int, *, spare_rows: int, spare_tokens: int = 100
 ) -> Iterator[list[int]]:
     """Groups of indices, longest first, that waste little on padding."""
     group: list[int] = []

@@ -16,7 +16,7 @@ from thinc.api import Adam
 from spacy_mdrnn.models import word_cache, word_features
 from spacy_mdrnn.nn import lstm
 from spacy_mdrnn.nn.network import Network
-from spacy_mdrnn.nn.stepped_lstm import Projected
+from spacy_mdrnn.nn.stepped_lstm import Projected, SteppedLSTM
 
 
 @pytest.mark.parametrize("batch_size", [1, 2, 64])
@@ -25,16 +25,21 @@ def test_the_fast_path_equals_the_plain_one(nlp, factory, batch_size, monkeypatc
     texts += [" ".join(texts), "Ilse", "Ghent met the unheard-of mayor of 東京 in 1999."]
     cold, warm = (list(nlp.pipe(texts, batch_size=batch_size)) for _ in range(2))
     monkeypatch.setattr(word_cache, "_ROWS", 8)
-    nlp.get_pipe(factory).model.shims[0].embedder.forget()
+    shim = nlp.get_pipe(factory).model.shims[0]
+    shim.embedder.forget()
     overflowing = list(nlp.pipe(texts, batch_size=batch_size))
 
     def uncached(self, words, compute):
         return np.arange(len(words)), compute(words)
 
+    def through_torch(self, x, lengths, given):
+        [layer] = [layer for layer in shim.network.encoder.layers if layer.stepped is self]
+        return layer(x, lengths)
+
     predict = Network.predict
     monkeypatch.setattr(word_features, "FEW_WORDS", 0)
     monkeypatch.setattr(word_cache.WordCache, "look_up", uncached)
-    monkeypatch.setattr(lstm.TwoWayLSTM, "predict", lambda self, x, n, _: self(x, n))
+    monkeypatch.setattr(SteppedLSTM, "__call__", through_torch)
     monkeypatch.setattr(Network, "predict", lambda *given: predict(*given[:3]))
     plain = list(nlp.pipe(texts))
     assert sum(len(doc.spans[KEYS[factory]]) for doc in plain) > 15
@@ -42,8 +47,8 @@ def test_the_fast_path_equals_the_plain_one(nlp, factory, batch_size, monkeypatc
         assert_same(fast, plain, KEYS[factory])
 
 
-@given(st.lists(st.integers(1, 30), min_size=1, max_size=8))
-def test_stepping_gives_the_states_of_torchs_kernel(lengths):
+@given(st.lists(st.integers(1, 30), min_size=1, max_size=8), st.booleans())
+def test_stepping_gives_the_states_of_torchs_kernel(lengths, is_projected):
     torch.manual_seed(0)
     layer, x = lstm.TwoWayLSTM(5, 4), 3 * torch.randn(len(lengths), max(lengths), 5)
     for parameter in layer.parameters():
@@ -52,7 +57,7 @@ def test_stepping_gives_the_states_of_torchs_kernel(lengths):
     rows = torch.arange(x.shape[0] * x.shape[1]).view(x.shape[:2])
     with torch.inference_mode():
         projected = Projected(layer.stepped.project(x.flatten(0, 1)), rows)
-        fast = layer.predict(x, torch.tensor(lengths), projected)
+        fast = layer.stepped(x, torch.tensor(lengths), projected if is_projected else None)
     for row, length in enumerate(lengths):
         torch.testing.assert_close(fast[row, :length], plain[row, :length])
 
@@ -73,7 +78,7 @@ def test_prediction_compiles_no_kernel_for_each_shape(nlp):
     with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CPU]) as run:
         list(nlp.pipe(texts))
     calls = {event.name for event in run.events()}
-    assert "aten::baddbmm_" in calls
+    assert "aten::addcmul_" in calls  # the stepped LSTM ran
     assert not [name for name in calls if "mkldnn" in name or name == "aten::gelu"]
 
 
