@@ -13,13 +13,17 @@ import tempfile
 from collections.abc import Iterable
 from itertools import cycle, islice
 from pathlib import Path
+from statistics import median_low
 
 from tables import markdown
 
 from spacy_mdrnn.corpus.source import Source
 
+# A shared machine's speed drifts by more than the second process loses, so they take turns.
+_ROUNDS = {"processes": 5}
 
-def measure(model: str, texts: Iterable[str], processes: int = 1) -> list[str]:
+
+def measure(model: str, texts: Iterable[str], processes: int = 1) -> list[float]:
     """Words, words a second as `predict` reports them, and the peak memory of one process."""
     with tempfile.TemporaryDirectory() as scratch:
         given, output = Path(scratch, "in.jsonl"), Path(scratch, "out.jsonl")
@@ -43,7 +47,7 @@ def measure(model: str, texts: Iterable[str], processes: int = 1) -> list[str]:
     if status or not pace:
         raise SystemExit("predict failed.")
     megabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
-    return [*pace.groups(), f"{megabytes:,.0f}"]
+    return [*(float(figure.replace(",", "")) for figure in pace.groups()), megabytes]
 
 
 def with_new_words(count: int) -> Iterable[str]:
@@ -69,10 +73,13 @@ def main() -> None:
         "long": [(f"one text of {n:,} words", [book(n)], 1) for n in (50_000, 500_000)],
         "processes": [(f"paragraphs, {n} at a time", paragraphs, n) for n in (1, 2)],
     }
+    runs: dict[str, list[list[float]]] = {}
+    for group in arguments.only or cases:
+        for name, texts, processes in cases[group] * _ROUNDS.get(group, 1):
+            runs.setdefault(name, []).append(measure(arguments.model, texts, processes))
     rows = [
-        [name, *measure(arguments.model, texts, processes)]
-        for group in arguments.only or cases
-        for name, texts, processes in cases[group]
+        [name, *(f"{median_low(column):,.0f}" for column in zip(*own, strict=True))]
+        for name, own in runs.items()
     ]
     print(markdown(["input", "tokens", "tokens a second", "peak MB"], rows))
 
