@@ -1,5 +1,6 @@
 """The one aligner: from a reader's Document to a Doc, counting all that it changes."""
 
+import re
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
@@ -10,6 +11,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span, SpanGroup
 
 from ..spans.gold import FORMAT_VERSION, GOLD_KEY, VERSION_ATTR, set_flat_layer, unknown_key
+from ..spans.invisible import NO_WIDTH
 from ..spans.overlap import reading_order
 from .document import Document, Mention
 from .files import without_surrogates
@@ -18,6 +20,9 @@ from .options import Misaligned
 from .tally import DUPLICATE, Tally
 
 Extents = list[tuple[int, int]]
+
+# From the first character that can be seen to the last.
+_SOLID = re.compile(rf"[^\s{NO_WIDTH}](?:.*[^\s{NO_WIDTH}])?", re.DOTALL)
 
 
 class Aligner:
@@ -77,16 +82,14 @@ class Aligner:
         mentions: dict[tuple[int, int, str], Mention] = {}
         for mention in given:
             words = text[mention.start : mention.end]
-            if not words.strip() or not mention.label:
+            solid = _SOLID.search(words)
+            if not solid or not mention.label:
                 skipped.append(
                     (mention, "only whitespace" if mention.label else "no label")
                 )
                 continue
-            if words != words.strip():
-                extent = (
-                    mention.end - len(words.lstrip()),
-                    mention.start + len(words.rstrip()),
-                )
+            if solid[0] != words:
+                extent = mention.start + solid.start(), mention.start + solid.end()
                 mention = mention.repaired("whitespace trimmed from an edge", *extent)
             first, last = _covering(starts, ends, mention)
             self.judged += 1
@@ -157,6 +160,24 @@ def _make_doc(text: str, tokens: Extents, sentences: set[int] | None, nlp: Langu
     )
 
 
+def _head(
+    mention: Mention, span: Span, starts: list[int], ends: list[int]
+) -> tuple[int | None, list[int] | None]:
+    """The head word and all the head's tokens, counted from the start of the span."""
+    if mention.head is None:
+        return None, None
+    first, last = _covering(starts, ends, Mention(*mention.head, ""))
+    first, last = max(first, span.start), min(last, span.end - 1)
+    if first > last:
+        return None, None
+    word = last
+    if mention.head_word is not None:
+        word = min(
+            max(bisect_right(ends, mention.head[0] + mention.head_word), first), last
+        )
+    return word - span.start, [first - span.start, last + 1 - span.start]
+
+
 def _annotate(
     doc: Doc, document: Document, mentions: list[Mention], unknown: list[Mention]
 ) -> None:
@@ -171,11 +192,17 @@ def _annotate(
         name and without_surrogates(name) for name in (document.id, document.domain)
     )
     attrs: dict[str, Any] = {VERSION_ATTR: FORMAT_VERSION, "id": id, "domain": domain}
+    attrs["real_text"] = document.real_text
     if any(mention.kind for mention in mentions):
         attrs["kinds"] = [mention.kind for mention in mentions]
     if document.covers is not None:
         attrs["covers"] = sorted(set(document.covers))
     spans = list(map(to_span, mentions))
+    if any(mention.head for mention in mentions):
+        heads = [
+            _head(m, span, starts, ends) for m, span in zip(mentions, spans, strict=True)
+        ]
+        attrs["heads"], attrs["head_extents"] = map(list, zip(*heads, strict=True))
     doc.spans[GOLD_KEY] = SpanGroup(doc, name=GOLD_KEY, attrs=attrs, spans=spans)
     if unknown:
         doc.spans[unknown_key(GOLD_KEY)] = list(map(to_span, unknown))

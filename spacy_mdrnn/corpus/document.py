@@ -1,10 +1,20 @@
 """What every reader gives: text, perhaps tokens, and mentions by character offset."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
 from .limits import DOCUMENT_TOKENS
+
+# Chinese and Japanese with their punctuation, Thai, Lao, Burmese and Khmer.
+_UNSPACED = re.compile(
+    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff"
+    "\uff01-\uff9f\U00020000-\U0003134f]"
+)
+_UNSPACED_OR_KOREAN = re.compile(f"{_UNSPACED.pattern}|[\uac00-\ud7a3]")
+_FEW_WORDS = 3
 
 
 class InputError(ValueError):
@@ -21,6 +31,8 @@ class Mention(NamedTuple):
     text: str | None = None  # as the file states it
     repairs: tuple[str, ...] = ()
     score: float | None = None  # if it is a prediction
+    # Where the head word starts, counted from the start of `head`. None takes its last word.
+    head_word: int | None = None
 
     def repaired(self, reason: str, start: int, end: int) -> "Mention":
         return self._replace(start=start, end=end, repairs=(*self.repairs, reason))
@@ -45,6 +57,7 @@ class Document:
     unknown: list[tuple[int, int]] = field(default_factory=list)  # further such regions
     covers: list[str] | None = None  # the labels that were annotated, if not all
     fields: dict[str, Any] = field(default_factory=dict)  # for `predict` to pass on
+    real_text: bool = True  # false if the spacing was made up, because the file has none
 
 
 class TokenText:
@@ -57,6 +70,7 @@ class TokenText:
         self._sentence_starts: set[int] = set()
         self._pieces: list[str] = []
         self._length = 0
+        self.real_text = False  # for a reader to set, if the file says where the spaces are
 
     @property
     def is_full(self) -> bool:
@@ -72,10 +86,11 @@ class TokenText:
         self._pieces.append(word + " " * (space_after and bool(word)))
         self._length += len(self._pieces[-1])
 
-    def add_sentence(self, words: list[str]) -> None:
+    def add_sentence(self, words: list[str], spaces: Sequence[bool] | None = None) -> None:
+        """`spaces` says which words have one after them, where that is known."""
         self.start_sentence()
-        for word in words:
-            self.add_token(word)
+        for word, space_after in zip(words, spaces or _likely_spaces(words), strict=True):
+            self.add_token(word, space_after=space_after)
 
     def mention(self, start: int, end: int, label: str, place: str = "") -> Mention:
         """The mention on the tokens from `start` to the exclusive `end`."""
@@ -92,4 +107,22 @@ class TokenText:
             mentions=self.mentions if annotated else None,
             skipped=self.skipped,
             domain=domain,
+            real_text=self.real_text,
         )
+
+
+def _likely_spaces(words: list[str]) -> list[bool]:
+    """One after every word, except in scripts and in files that have none between tokens."""
+    if not _UNSPACED_OR_KOREAN.search(joined := "".join(words)):
+        return [True] * len(words)
+    # With a character a row, the file's own spaces are rows too. In Korean, that must be
+    # told from a short sentence of words: by such a row, or by the length.
+    by_character = all(len(word) <= 1 for word in words) and (
+        len(words) > _FEW_WORDS or " " in words or _UNSPACED.search(joined)
+    )
+    if by_character:
+        return [False] * (len(words) - 1) + [not _UNSPACED.search(joined)]
+    return [
+        not _UNSPACED.search(word[-1:] + following[:1])
+        for word, following in zip(words, [*words[1:], ""], strict=True)
+    ]

@@ -29,7 +29,11 @@ def pretokenized(document: Document) -> Document:
         return min(start + offset - starts[index], end + 1, len(text))
 
     return replace(
-        _moved(document, move), text=text, tokens=tokens, sentence_starts=sentences
+        _moved(document, move),
+        text=text,
+        tokens=tokens,
+        sentence_starts=sentences,
+        real_text=False,
     )
 
 
@@ -51,6 +55,7 @@ def cut(document: Document, sentences: int) -> Iterator[Document]:
             tokens=[],
             sentence_starts=set(),
             covers=document.covers,
+            real_text=document.real_text,
         )
         for number, (start, end) in enumerate(pairwise([*edges, len(document.text)]), 1)
     ]

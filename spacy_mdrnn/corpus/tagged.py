@@ -30,9 +30,11 @@ class TagReader:
         self._prefixed = any(split_tag(tag)[0] for tag in sample)
         self._known: dict[str, str] = {}
 
-    def add_sentence(self, text: TokenText, rows: Sequence[Tagged]) -> None:
+    def add_sentence(
+        self, text: TokenText, rows: Sequence[Tagged], spaces: Sequence[bool] | None = None
+    ) -> None:
         first = len(text.tokens)
-        text.add_sentence([row.word for row in rows])
+        text.add_sentence([row.word for row in rows], spaces)
         for layer in range(len(rows[0].tags) if rows else 0):
             tags = [self.tag(row.tags[layer], row.place) for row in rows]
             for start, end, label in tags_to_spans(tags):

@@ -17,8 +17,10 @@ from thinc.api import Model, torch2xp, xp2torch
 from ..nn.batch import Found
 from ..nn.network import Inputs, Stage
 from ..spans.batching import by_length
+from ..spans.invisible import visible
+from ..spans.layout import SPACE
 from ..spans.records import Target
-from ..spans.segments import Segment
+from ..spans.segments import LayoutSegmenter, Segment
 from ..spans.texts import token_texts
 from .binary_features import BinaryFeatures, History
 from .embedder import Embedding
@@ -33,10 +35,11 @@ class Request:
 
     docs: list[Doc]
     segments: list[tuple[int, Segment]]  # each with the index of its Doc
-    batch_tokens: int  # the most that the network reads at once, padding included
+    batch_tokens: int = 4096  # the most that the network reads at once, padding included
     gold: Sequence[Target] = ()  # one for each segment
     histories: Sequence[History] = ()  # in training, one for each Doc
     with_proposals: bool = False
+    with_runners_up: bool = False
     least_score: float = 0.0
 
 
@@ -46,6 +49,7 @@ class _Row(NamedTuple):
     doc: int
     words: list[str]
     positions: NDArray[np.int64]  # among the tokens of all the request's Docs
+    gaps: NDArray[np.int64] | None
     features: NDArray[np.bool_] | None = None
 
 
@@ -58,6 +62,8 @@ def bridge(
     kind_weight: float,
     tok2vec: Model | None,
     proposer_steps: int = 0,
+    head_weight: float = 0.0,
+    reads_layout: bool = False,
 ) -> Model:
     if embed is None and tok2vec is None:
         raise ValueError("The model needs an embed stage, a tok2vec, or both.")
@@ -67,6 +73,8 @@ def bridge(
         encode=encode,
         head=head,
         kind_weight=kind_weight,
+        head_weight=head_weight,
+        reads_layout=reads_layout,
         proposer_steps=proposer_steps,
     )
     return Model(
@@ -99,6 +107,8 @@ def initialize(
         embed=None if shim.embed is None else shim.embed.collect(survey.words, vocab),
         lists=shim.features.collect(survey.lists, lists),
         has_kinds=survey.has_kinds,
+        has_heads=survey.has_heads,
+        joins=shim.spec.joins,
     )
     shim.build(spec)
     shim.steps = 0
@@ -109,11 +119,33 @@ def _mixes(tok2vec: Model | None) -> int:
     return 1 if tok2vec is None else tok2vec.attrs.get("mixes", 1)
 
 
-def _forward(model: Model, request: Request, is_train: bool) -> tuple[Any, Callable]:
+def segment(model: Model, docs: list[Doc]) -> list[tuple[int, Segment]]:
+    """The segments of all the Docs, each with the index of its Doc."""
+    shim = get_shim(model)
+    return [
+        (index, segment)
+        for index, doc in enumerate(docs)
+        for segment in shim.segmenter(doc, shim.spec.joins)
+    ]
+
+
+def _forward(
+    model: Model, given: Request | list[Doc], is_train: bool
+) -> tuple[Any, Callable]:
+    if not isinstance(given, Request):
+        if is_train:
+            raise ValueError("The model learns only through its component's update().")
+        given = Request(docs=given, segments=segment(model, given))
+    # Another library may have turned autocast on.
+    with torch.autocast(get_shim(model).device.type, enabled=False):
+        return _run(model, given, is_train)
+
+
+def _run(model: Model, request: Request, is_train: bool) -> tuple[Any, Callable]:
     shim, tok2vec = get_shim(model), model.maybe_get_ref("tok2vec")
     lengths = [len(doc) for doc in request.docs]
     shape = _mixes(tok2vec), shim.spec.contextual_width
-    mixes = torch.zeros(sum(lengths), *shape, device=shim.device)
+    mixes = torch.zeros(sum(lengths), *shape, dtype=torch.float32, device=shim.device)
     # A listener's backprop must be called even for a batch that teaches us nothing, or
     # the shared encoder loses the gradients of its other listeners.
     uses_tok2vec = tok2vec is not None and sum(lengths) > 0
@@ -161,7 +193,7 @@ def _check_vectors(request: Request, contextual: torch.Tensor) -> None:
 
 
 def _predict(shim: NetworkShim, request: Request, contextual: torch.Tensor) -> Found:
-    network, rows = shim.network, _rows(request)
+    network, rows = shim.network, _rows(shim, request)
     found: Found = [[] for _ in rows]
     histories = [History() for _ in request.docs]
     with torch.inference_mode():
@@ -169,7 +201,10 @@ def _predict(shim: NetworkShim, request: Request, contextual: torch.Tensor) -> F
             ready = [_with_features(shim, rows[i], histories) for i in wave]
             for indices, inputs in _batches(shim, request, ready, contextual):
                 predicted = network.predict(
-                    inputs, request.with_proposals, request.least_score
+                    inputs,
+                    request.with_proposals,
+                    request.least_score,
+                    request.with_runners_up,
                 )
                 for index, spans in zip(indices, predicted, strict=True):
                     found[wave[index]] = spans
@@ -197,7 +232,7 @@ def _learn(
     network = shim.network.train()
     try:
         rows = []
-        for row, target in zip(_rows(request), request.gold, strict=True):
+        for row, target in zip(_rows(shim, request), request.gold, strict=True):
             rows.append(_with_features(shim, row, request.histories))
             if shim.features.cache:
                 request.histories[row.doc].remember(row.words, target.spans, target.unknown)
@@ -212,13 +247,15 @@ def _learn(
     return total
 
 
-def _rows(request: Request) -> list[_Row]:
+def _rows(shim: NetworkShim, request: Request) -> list[_Row]:
     starts = np.cumsum([0, *map(len, request.docs)])
-    texts = np.array(token_texts(request.docs), dtype=object)
-    places = [
-        (index, starts[index] + segment.tokens) for index, segment in request.segments
-    ]
-    return [_Row(index, texts[own].tolist(), own) for index, own in places]
+    clean = visible if isinstance(shim.segmenter, LayoutSegmenter) else str
+    texts = np.array(token_texts(request.docs, clean), dtype=object)
+    rows = []
+    for index, segment in request.segments:
+        positions = starts[index] + segment.tokens
+        rows.append(_Row(index, texts[positions].tolist(), positions, segment.gaps))
+    return rows
 
 
 def _with_features(shim: NetworkShim, row: _Row, histories: Sequence[History]) -> _Row:
@@ -240,14 +277,18 @@ def _batches(
     for indices in by_length(lengths, request.batch_tokens, spare_rows=spare_rows):
         positions = np.zeros((len(indices), lengths[indices[0]]), dtype=np.int64)
         features = np.zeros((*positions.shape, feature_width), dtype=np.float32)
+        gaps = np.full(positions.shape, SPACE)
         for place, index in enumerate(indices):
+            # What stands before a segment is not known in training, so none is shown.
+            if (own_gaps := rows[index].gaps) is not None:
+                gaps[place, 1 : lengths[index]] = own_gaps[1:]
             positions[place, : lengths[index]] = rows[index].positions
             if feature_width:
                 features[place, : lengths[index]] = rows[index].features
         if contextual.shape[2]:
             padded = contextual[torch.from_numpy(positions).to(shim.device)]
         else:
-            padded = torch.zeros(*positions.shape, 1, 0, device=shim.device)
+            padded = contextual.new_zeros(*positions.shape, 1, 0)
         if shim.embedder:
             texts = [rows[index].words for index in indices]
             words, projected = shim.embedder(texts, request.docs[0].vocab, project)
@@ -258,6 +299,7 @@ def _batches(
             words=words,
             projected=projected,
             contextual=padded,
+            gaps=torch.from_numpy(gaps).to(shim.device),
             features=torch.from_numpy(features).to(shim.device),
         )
         yield indices, inputs

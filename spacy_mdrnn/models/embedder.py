@@ -81,6 +81,11 @@ class Embedder:
         projected = Projected(tables[1], types) if tables[1:] else None
         return self.module.spread(tables[0], types), projected
 
+    def note_vectors(self, vocab: Vocab) -> None:
+        """On loading, before any other component can have merged tokens."""
+        if self._check:
+            self._check.passes(vocab.vectors)
+
     def forget(self) -> None:
         """To be called whenever the weights change."""
         self._cache = WordCache()

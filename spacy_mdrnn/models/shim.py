@@ -17,10 +17,13 @@ from thinc.api import Optimizer, Shim, get_torch_default_device, torch2xp, xp2to
 
 from ..nn.batch import Phase
 from ..nn.network import Network, Stage
+from ..spans.segments import Segmenter
 from .binary_features import BinaryFeatures, Featurizer
+from .carried_vectors import ARRAYS, CarriedVectors
 from .embedder import Embedder, Embedding
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+_CARRIED = "vectors."  # before the names of their arrays, among the weights
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +35,9 @@ class Spec:
     embed: dict[str, Any] | None
     lists: dict[str, Any]  # gazetteers and triggers
     has_kinds: bool
+    # Since format version 2.
+    has_heads: bool = False
+    joins: frozenset[str] = frozenset()  # the breaks that the segmenter reads across
 
 
 class NetworkShim(Shim):
@@ -43,6 +49,8 @@ class NetworkShim(Shim):
         encode: Stage,
         head: Stage,
         kind_weight: float,
+        head_weight: float,
+        reads_layout: bool,
         proposer_steps: int,
     ) -> None:
         super().__init__(None)
@@ -51,7 +59,10 @@ class NetworkShim(Shim):
         self.encode = encode
         self.head = head
         self.kind_weight = kind_weight
+        self.head_weight = head_weight
+        self.reads_layout = reads_layout
         self.proposer_steps = proposer_steps
+        self.segmenter = Segmenter(max_length=256, overlap=64, boundaries="input")
         self.steps = 0  # since the network was initialised or loaded
         self.device = get_torch_default_device()
         self.spec = Spec(
@@ -81,6 +92,15 @@ class NetworkShim(Shim):
         return "proposer" if self.steps < self.proposer_steps else "classifier"
 
     def build(self, spec: Spec) -> None:
+        # Another library may have changed the type that torch gives new weights.
+        default_dtype = torch.get_default_dtype()
+        torch.set_default_dtype(torch.float32)
+        try:
+            self._build(spec)
+        finally:
+            torch.set_default_dtype(default_dtype)
+
+    def _build(self, spec: Spec) -> None:
         if self.embed is not None and spec.embed is not None:
             self.embedder = self.embed.build(spec.embed)
         featurizer = Featurizer(self.features, spec.lists, len(spec.labels))
@@ -93,8 +113,13 @@ class NetworkShim(Shim):
             feature_width=featurizer.width,
             n_labels=len(spec.labels),
             kind_weight=self.kind_weight * spec.has_kinds,
+            head_weight=self.head_weight * spec.has_heads,
+            reads_layout=self.reads_layout,
         )
         self.spec, self._model = spec, network.to(self.device).eval()
+
+    def set_joins(self, joins: frozenset[str]) -> None:
+        self.spec = replace(self.spec, joins=joins)
 
     def add_labels(self, labels: list[str]) -> None:
         """Append labels. Every layer that counts them grows at its end, and keeps its weights."""
@@ -113,9 +138,9 @@ class NetworkShim(Shim):
         if not gradients:
             return
         # Clipped together, so the optimiser's own clipping finds nothing left to do.
-        norm = torch.nn.utils.clip_grad_norm_(
-            parameters.values(), optimizer.grad_clip or torch.finfo(torch.float32).max
-        )
+        # `nlp.rehearse` passes a stand-in for the optimiser, without that setting.
+        limit = getattr(optimizer, "grad_clip", 1.0) or torch.finfo(torch.float32).max
+        norm = torch.nn.utils.clip_grad_norm_(parameters.values(), limit)
         if norm.isfinite():
             for key, gradient in gradients.items():
                 weights = parameters[key].data
@@ -148,11 +173,19 @@ class NetworkShim(Shim):
             self._weights_changed()
 
     def describe(self) -> dict[str, Any]:
-        return {"format_version": FORMAT_VERSION, **vars(self.spec)}
+        fields = {**vars(self.spec), "joins": sorted(self.spec.joins)}
+        if carried := self._carried():
+            fields["embed"] = {**fields["embed"], "carried": carried.description}
+        return {"format_version": FORMAT_VERSION, **fields}
+
+    def _carried(self) -> CarriedVectors | None:
+        return (self.spec.embed or {}).get("carried")
 
     def weights(self) -> bytes:
         """The weights as safetensors; none if the network is not built."""
         state = self.network.state_dict() if self.is_built else {}
+        for name in ARRAYS if self._carried() else ():
+            state[_CARRIED + name] = torch.from_numpy(getattr(self._carried(), name))
         return safetensors.torch.save(
             {name: tensor.cpu().clone() for name, tensor in state.items()},
             metadata={"format_version": str(FORMAT_VERSION)},
@@ -162,15 +195,22 @@ class NetworkShim(Shim):
         """The reverse of `describe` and `weights`."""
         fields = dict(description)
         version = fields.pop("format_version", None)
-        if version != FORMAT_VERSION:
+        if version not in range(1, FORMAT_VERSION + 1):
             raise ValueError(
                 f"the model has format version {version}, and this spacy-mdrnn reads "
-                f"version {FORMAT_VERSION}. Upgrade spacy-mdrnn."
+                f"up to version {FORMAT_VERSION}. Upgrade spacy-mdrnn."
             )
         try:
             state = safetensors.torch.load(weights)
         except safetensors.SafetensorError as error:
             raise ValueError(f"the weights are damaged ({error}).") from None
+        fields["joins"] = frozenset(fields.get("joins", ()))
+        if carried := (fields["embed"] or {}).get("carried"):
+            arrays = [state.pop(_CARRIED + name).numpy() for name in ARRAYS]
+            fields["embed"] = {
+                **fields["embed"],
+                "carried": CarriedVectors(carried, *arrays),
+            }
         self.spec, self._model = Spec(**fields), None
         if state:
             self.build(self.spec)

@@ -10,6 +10,8 @@ from spacy.strings import get_string_id
 from spacy.vectors import Vectors
 from thinc.api import to_numpy
 
+from .carried_vectors import CarriedVectors
+
 _FORMS = 3  # as written, title-cased and lower-cased
 _RMS = 0.5
 # For the recurrent paper's models, where longer vectors drown the binary features.
@@ -21,7 +23,7 @@ def static_width(vectors: dict[str, Any] | None) -> int:
     return 0 if vectors is None else 2 * vectors["width"] + _FORMS
 
 
-def look_up(vectors: Vectors, words: list[str]) -> NDArray[np.float32]:
+def look_up(vectors: Vectors | CarriedVectors, words: list[str]) -> NDArray[np.float32]:
     """Each word's mean over three casings, its own vector, and which casings were found.
 
     The mean finds "Ghent" in "GHENT" and "ghent"; its own tells "Bush" from "bush".
@@ -52,62 +54,78 @@ def look_up_as_written(vectors: Vectors, words: list[str]) -> NDArray[np.float32
 
 
 def _casings(
-    vectors: Vectors, words: list[str]
+    vectors: Vectors | CarriedVectors, words: list[str]
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
     """(words, casings, width) vectors, and the factors that make their lengths 1.
 
     The factor is 0 where a casing has no vector.
     """
     forms = [form for word in words for form in (word, word.title(), word.lower())]
-    if vectors.mode == "floret":
-        table, rows = to_numpy(vectors.get_batch(forms)), np.zeros(len(forms), int)
+    if isinstance(vectors, CarriedVectors):
+        table, found = vectors.find(forms)
+    elif vectors.mode == "floret":
+        table, found = to_numpy(vectors.get_batch(forms)), np.ones(len(forms), bool)
     else:
         keys = map(get_string_id, forms)
         rows = np.fromiter(map(vectors.key2row.get, keys, repeat(-1)), int)
-        table = to_numpy(vectors.data[rows])
+        table, found = to_numpy(vectors.data[rows]), rows >= 0
     table = table.astype(np.float32, copy=False)
     norms = np.sqrt(np.einsum("fd,fd->f", table, table))
     table[~np.isfinite(norms)] = 0
-    scales: NDArray[Any] = 1 / np.where((rows >= 0) & (norms > 0), norms, np.inf)
+    scales: NDArray[Any] = 1 / np.where(found & (norms > 0), norms, np.inf)
     return table.reshape(len(words), _FORMS, -1), scales.reshape(-1, _FORMS)
 
 
-def describe(vectors: Vectors) -> dict[str, Any] | None:
+def describe(vectors: Vectors, first_rows: int | None = None) -> dict[str, Any] | None:
     """What a model records of the vectors that it is trained with; None for no vectors."""
     if not vectors.size or not vectors.n_keys:
         return None
+    table = np.ascontiguousarray(to_numpy(vectors.data)[:first_rows], dtype="<f4")
     keys = np.fromiter(vectors.key2row.keys(), dtype=np.uint64)
     rows = np.fromiter(vectors.key2row.values(), dtype=np.uint64)
-    table = np.ascontiguousarray(to_numpy(vectors.data), dtype="<f4")
     # The sum wraps around, and does not depend on the order of the keys.
-    checksum = f"{zlib.crc32(table.data):08x}{int((keys * (rows + 1)).sum()):016x}"
+    total = int((keys * (rows + 1))[rows < len(table)].sum())
     return {
         "name": vectors.name,
         "rows": table.shape[0],
         "width": table.shape[1],
-        "checksum": checksum,
+        "checksum": f"{zlib.crc32(table.data):08x}{total:016x}",
     }
 
 
 class VectorCheck:
-    """Refuses other vectors than the expected ones. It reads each table only once."""
+    """Refuses other vectors than the expected ones. It reads each table only once.
+
+    Merging tokens makes spaCy write the merged token's vector into the table. That is still
+    the same table: one that has passed stays accepted, and so is one that has only grown.
+    """
 
     def __init__(self, expected: dict[str, Any]) -> None:
         self._expected = expected
-        self._passed: tuple[int, ...] | None = None
+        self._passed: Vectors | None = None
 
     def __call__(self, vectors: Vectors) -> None:
-        identity = (id(vectors), id(vectors.data), vectors.n_keys, *vectors.shape)
-        if identity == self._passed:
-            return
-        found = describe(vectors)
-        if found is None or found["checksum"] != self._expected["checksum"]:
+        if not self.passes(vectors):
+            found = describe(vectors)
             raise ValueError(
                 f"This component was trained with the word vectors {_name(self._expected)}, "
                 f"but the pipeline has {_name(found) if found else 'no vectors'}. Use it in "
                 "a pipeline with the same vectors, or train it again with these."
             )
-        self._passed = identity
+
+    def passes(self, vectors: Vectors) -> bool:
+        expected = self._expected
+        if vectors is self._passed and vectors.shape[1] == expected["width"]:
+            return True
+        found = describe(vectors, expected["rows"])
+        if found is None or found["width"] != expected["width"]:
+            return False
+        # spaCy makes room for merged tokens by growing the table by three tenths.
+        has_grown = vectors.shape[0] == max(100, int(1.3 * expected["rows"]))
+        is_namesake = bool(expected["name"]) and found["name"] == expected["name"]
+        if found["checksum"] == expected["checksum"] or (has_grown and is_namesake):
+            self._passed = vectors
+        return vectors is self._passed
 
 
 def _name(vectors: dict[str, Any]) -> str:

@@ -22,6 +22,7 @@ class Survey:
         self.sample: list[Doc] = []  # for a tok2vec to infer its sizes from
         self.lists = ListBuilder()
         self.has_kinds = False
+        self.has_heads = False
         self._builds_lists = features.gazetteers or features.triggers
 
     def add(self, example: Example, segments: list[Segment], targets: list[Target]) -> None:
@@ -30,6 +31,7 @@ class Survey:
         if len(self.sample) < _SAMPLE_DOCS and len(doc):
             self.sample.append(doc)
         self.has_kinds |= any(target.kinds for target in targets)
+        self.has_heads |= any(target.heads for target in targets)
         if self._builds_lists:
             document = document_key(example.reference)
             for segment, target in zip(segments, targets, strict=True):

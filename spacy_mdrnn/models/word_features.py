@@ -18,6 +18,7 @@ from torch import Tensor
 
 from ..nn.few_words import FEW_WORDS, FewWords
 from ..nn.word_embed import CHAR_ROWS, SHAPE_ROWS, SUFFIX_ROWS, WordEmbed, WordFeatures
+from .carried_vectors import compress
 from .embedder import Embedder, frequent_keys, normalised
 from .static_vectors import describe, look_up, static_width
 
@@ -34,12 +35,16 @@ class WordEmbedding:
     use_vectors: bool
     lower_case: float
     upper_case: float
+    # The room for word vectors inside the component. None reads the pipeline's instead.
+    vector_megabytes: float | None = None
 
     def collect(self, counts: Counter[str], vocab: Vocab) -> dict[str, Any]:
-        return {
-            "words": frequent_keys(counts, self.max_words),
-            "vectors": describe(vocab.vectors) if self.use_vectors else None,
-        }
+        collected = {"words": frequent_keys(counts, self.max_words), "vectors": None}
+        if not self.use_vectors:
+            return collected
+        if self.vector_megabytes is None:
+            return {**collected, "vectors": describe(vocab.vectors)}
+        return {**collected, "carried": compress(vocab.vectors, self.vector_megabytes)}
 
     def build(self, collected: dict[str, Any]) -> Embedder:
         return _WordEmbedder(self, collected)
@@ -47,9 +52,10 @@ class WordEmbedding:
 
 class _WordEmbedder(Embedder):
     def __init__(self, embedding: WordEmbedding, collected: dict[str, Any]) -> None:
+        self._carried = collected.get("carried")
+        vectors = self._carried.description if self._carried else collected["vectors"]
         module = embedding.module(
-            n_words=len(collected["words"]),
-            static_width=static_width(collected["vectors"]),
+            n_words=len(collected["words"]), static_width=static_width(vectors)
         )
         super().__init__(module, collected["vectors"])
         self._embedding = embedding
@@ -63,9 +69,9 @@ class _WordEmbedder(Embedder):
     def _compute(self, words: list[str], vocab: Vocab) -> Tensor:
         spelled = list(map(normalised, words))
         keys = list(map(str.lower, spelled))
-        static = (
-            look_up(vocab.vectors, words) if self._check else np.zeros((len(words), 0), "f")
-        )
+        static = np.zeros((len(words), 0), "f")
+        if self._carried or self._check:
+            static = look_up(self._carried or vocab.vectors, words)
         arrays = [
             np.array([self._rows.get(key, 0) for key in keys]),
             np.array([_shape_row(word.translate(_SAME_SHAPE)) for word in spelled]),

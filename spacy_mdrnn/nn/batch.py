@@ -29,6 +29,7 @@ class Batch:
     projected: Projected | None = None  # `words`, already through `BiLSTM.project`
     phase: Phase = "joint"
     with_proposals: bool = False  # predict the untyped candidates too
+    with_runners_up: bool = False  # and each extent's less likely labels
     least_score: float = 0.0  # spans under it will be dropped, so a head may skip them
 
     @property

@@ -8,11 +8,10 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from ..spans.biluo import best_spans, count_tags, span_tags
-from ..spans.records import Scored, Target
+from ..spans.records import FAINT, Scored, Target
 from .batch import Batch, Found, Sizes
 from .tagging import gold_tags, tag_layer, tag_loss
 
-_FAINT = 0.01  # a label this much less likely than the best is left out
 _TINY = np.finfo(np.float64).tiny
 
 
@@ -50,7 +49,7 @@ class BiluoDecoder(nn.Module):
         extent = np.minimum(np.minimum.reduceat(by_label.sum(axis=1), firsts), 1)
         sums = np.add.reduceat(np.log(by_label + _TINY), firsts)  # (spans, labels)
         label = _softmax(sums / np.subtract([*firsts[1:], len(tags)], firsts)[:, None])
-        index, labels = (label >= _FAINT * label.max(axis=1, keepdims=True)).nonzero()
+        index, labels = (label >= FAINT * label.max(axis=1, keepdims=True)).nonzero()
         scores = extent[index] * label[index, labels]
         for own, k, score in zip(
             index.tolist(), labels.tolist(), scores.tolist(), strict=True

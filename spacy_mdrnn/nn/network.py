@@ -6,10 +6,12 @@ from typing import Any, NamedTuple
 
 from torch import Tensor, nn
 
+from ..spans.layout import GAP_KINDS, SPACE
 from ..spans.records import Target
 from .batch import Batch, Found, Phase, Sizes
 from .bilstm import BiLSTM
 from .dropout import drop_features
+from .head_finder import HeadFinder
 from .kind_classifier import KindClassifier
 from .stepped_lstm import Projected
 
@@ -24,6 +26,7 @@ class Inputs(NamedTuple):
     contextual: Tensor  # (batch, tokens, mixes, width)
     features: Tensor  # (batch, tokens, width)
     projected: Projected | None = None
+    gaps: Tensor | None = None  # (batch, tokens), what stands before each word
 
 
 class Network(nn.Module):
@@ -37,6 +40,8 @@ class Network(nn.Module):
         feature_width: int,
         n_labels: int,
         kind_weight: float,
+        head_weight: float = 0.0,
+        reads_layout: bool = False,
     ) -> None:
         super().__init__()
         words = 0 if embed is None else embed.width
@@ -50,11 +55,20 @@ class Network(nn.Module):
         self.embed = embed
         self.encoder = encode(sizes)
         # Where the encoder reads only words, its first product can be cached by word type.
-        self.can_project = isinstance(self.encoder, BiLSTM) and sizes.inputs == words
+        self.can_project = (
+            isinstance(self.encoder, BiLSTM) and sizes.inputs == words and not reads_layout
+        )
         sizes = replace(sizes, states=self.encoder.width)
         self.head = head(sizes)
         self.kind_weight = kind_weight
         self.kinds = KindClassifier(sizes) if kind_weight else None
+        self.head_weight = head_weight
+        self.heads = HeadFinder(sizes) if head_weight else None
+        # Added to each word's vector. A gap that training never shows stays like a space.
+        self.gaps = None
+        if reads_layout:
+            self.gaps = nn.Embedding(GAP_KINDS, words or contextual_width, SPACE)
+            nn.init.zeros_(self.gaps.weight)
 
     def forget(self) -> None:
         """Drop what prediction derived from the weights, whenever they change."""
@@ -75,25 +89,42 @@ class Network(nn.Module):
         loss = self.head.loss(batch, gold)
         if self.kinds is not None:
             loss = loss + self.kind_weight * self.kinds.loss(batch, gold)
+        if self.heads is not None:
+            loss = loss + self.head_weight * self.heads.loss(batch, gold)
         return loss
 
     def predict(
-        self, inputs: Inputs, with_proposals: bool, least_score: float = 0.0
+        self,
+        inputs: Inputs,
+        with_proposals: bool,
+        least_score: float = 0.0,
+        with_runners_up: bool = False,
     ) -> Found:
         batch = self._encode(
-            inputs, 0.0, with_proposals=with_proposals, least_score=least_score
+            inputs,
+            0.0,
+            with_proposals=with_proposals,
+            least_score=least_score,
+            with_runners_up=with_runners_up,
         )
         found = self.head.predict(batch)
-        return found if self.kinds is None else self.kinds.predict(batch, found)
+        for stage in (self.kinds, self.heads):
+            found = found if stage is None else stage.predict(batch, found)
+        return found
 
     def _encode(self, inputs: Inputs, dropout: float, **settings: Any) -> Batch:
         first, *others = (
             drop_features(mix, dropout, self.training)
             for mix in inputs.contextual.unbind(2)
         )
+        words = drop_features(inputs.words, dropout, self.training)
+        if self.gaps is not None and self.embed is not None:
+            words = words + self.gaps(inputs.gaps)
+        elif self.gaps is not None:
+            first = first + self.gaps(inputs.gaps)
         batch = Batch(
             lengths=inputs.lengths,
-            words=drop_features(inputs.words, dropout, self.training),
+            words=words,
             contextual=first,
             features=inputs.features,
             states=inputs.words[:, :, :0],

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from ..spans.records import Target
+from ..spans.records import FAINT, Target
 from .batch import Batch, Sizes
 from .candidates import Candidates, gold_labels
 from .coverage import uncovered_labels
@@ -59,6 +59,8 @@ class PooledClassifier(nn.Module):
         """Index, label and probability: each candidate's best label, and any likely one."""
         labelled = self(batch, candidates).sigmoid()  # (candidates, labels)
         taken = (labelled > 0.5).scatter(1, labelled.argmax(dim=1, keepdim=True), True)
+        if batch.with_runners_up:
+            taken |= labelled >= FAINT * labelled.amax(dim=1, keepdim=True)
         index, labels = taken.nonzero(as_tuple=True)
         return index, labels, labelled[index, labels]
 

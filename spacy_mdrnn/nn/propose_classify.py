@@ -63,7 +63,7 @@ class ProposeClassify(nn.Module):
         for row, (target, spans) in enumerate(zip(gold, found, strict=True)):
             extents = [
                 (start, end)
-                for start, end, label, score, _ in spans
+                for start, end, label, score, *_ in spans
                 if target.covered is not None
                 and label not in target.covered
                 and score > _PLAUSIBLE**_POWER

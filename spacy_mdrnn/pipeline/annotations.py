@@ -1,78 +1,102 @@
-"""Writing scored spans to a Doc, and reading a span's score and kind back."""
+"""Writing what a component has found to a Doc."""
 
-from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
+from spacy.attrs import ENT_IOB, ENT_TYPE, SENT_START
 from spacy.tokens import Doc, Span, SpanGroup
 
-from ..spans.overlap import reading_order, select
+from ..spans.overlap import select
 from ..spans.records import Scored
+from .extensions import DETAILS, GROUP_DETAILS, OURS, details_key
 
-# Marks the groups that are ours, and so hold their spans in reading order.
-_OURS = "mdrnn_scored"
+_BEGINS = 3  # spaCy's ENT_IOB. Without a type, it marks a token that is blocked.
 
 
 def write_group(
     doc: Doc, key: str, found: Sequence[Scored], labels: Sequence[str]
 ) -> list[Span]:
     """Replace `doc.spans[key]` with spans that are in reading order."""
-    spans = [Span(doc, start, end, labels[label]) for start, end, label, *_ in found]
+    _forget_details(doc, key)
     # A Span does not know its group. Where another of ours holds the same span with a
     # score of its own, only an id can tell `mention_score` which one is meant.
     taken = {
-        (span.start, span.end, span.label)
+        (span.start, span.end, span.label_)
         for name, group in doc.spans.items()
-        if name != key and group.attrs.get(_OURS)
+        if name != key and group.attrs.get(OURS)
         for span in group
         if not span.id
     }
-    for span in spans if taken else ():
-        if (span.start, span.end, span.label) in taken:
-            span.id_ = key
     scores = np.array([span.score for span in found], dtype=np.float32)
-    attrs = {"scores": scores, _OURS: True}
+    spans, listed = [], []
+    for (start, end, index, _, kind, head), score in zip(
+        found, scores.tolist(), strict=True
+    ):
+        label = labels[index]
+        span_id = key if taken and (start, end, label) in taken else ""
+        span = Span(doc, start, end, label, span_id=span_id or 0)
+        left, right = span.start_char, span.end_char
+        details = {
+            "label": label,
+            "score": score,
+            "kind": kind,
+            "head": None if head is None else doc[head].idx - left,
+            "group": key,
+            "id": span_id,
+        }
+        doc.user_data.setdefault(details_key(left, right), []).append(details)
+        spans.append(span)
+        listed.append((left, right, details))
+    attrs = {"scores": scores, OURS: True, GROUP_DETAILS: listed}
     if any(span.kind for span in found):
         attrs["kinds"] = [span.kind for span in found]
+    if any(span.head is not None for span in found):
+        attrs["heads"] = [None if s.head is None else s.head - s.start for s in found]
     doc.spans[key] = SpanGroup(doc, name=key, attrs=attrs, spans=spans)
     return spans
 
 
+def _forget_details(doc: Doc, group: str) -> None:
+    """Those of an earlier run. Serialising has turned the lists into tuples."""
+    for key in [k for k in doc.user_data if isinstance(k, tuple) and k[1:2] == (DETAILS,)]:
+        if kept := [entry for entry in doc.user_data.pop(key) if entry["group"] != group]:
+            doc.user_data[key] = kept
+
+
 def write_ents(
     doc: Doc, ranked: list[Span], overwrite: bool | list[str], *, is_flat: bool
-) -> None:
-    """Add spans to `doc.ents`, best first, where no kept entity is in the way."""
+) -> list[Span]:
+    """Add spans to `doc.ents`, best first, where no blocked token or kept entity is.
+
+    Gives the spans that an earlier entity with other tokens or another label kept out.
+    """
+    wanted = ranked if is_flat else select(ranked, "flat")
+    if not doc.has_annotation(ENT_IOB):
+        doc.set_ents(wanted, default="outside")
+        return []
+    tags, types = doc.to_array([ENT_IOB, ENT_TYPE]).T
+    blocked = [doc[i : i + 1] for i in ((tags == _BEGINS) & (types == 0)).nonzero()[0]]
     earlier = [] if overwrite is True else list(doc.ents)
     kept = [ent for ent in earlier if ent.label_ not in (overwrite or ())]  # type: ignore[operator]
-    ents = ranked if is_flat and not kept else select([*kept, *ranked], "flat")
-    doc.set_ents(ents, default="outside")
+    ents = [span for span in select([*blocked, *kept, *ranked], "flat") if span.label]
+    doc.set_ents(ents, blocked=blocked, default="outside")
+    written = {(ent.start, ent.end, ent.label) for ent in ents}
+    covered = {index for ent in kept for index in range(ent.start, ent.end)}
+    return [
+        span
+        for span in wanted
+        if (span.start, span.end, span.label) not in written
+        and not covered.isdisjoint(range(span.start, span.end))
+    ]
 
 
-def get_mention_score(span: Span) -> float | None:
-    score = _look_up(span, "scores")
-    return None if score is None else float(score)
-
-
-def get_mention_kind(span: Span) -> str | None:
-    return _look_up(span, "kinds")
-
-
-def _look_up(span: Span, attr: str) -> Any:
-    """None for a span that we did not predict, or whose group has lost these values."""
-    for group in span.doc.spans.values():
-        values = group.attrs.get(attr, ())
-        if not group.attrs.get(_OURS) or len(values) != len(group):
-            continue
-        extent = reading_order(span)
-        index = bisect_left(group, extent, key=reading_order)
-        while index < len(group) and reading_order(group[index]) == extent:
-            if (group[index].label, group[index].id) == (span.label, span.id):
-                return values[index]
-            index += 1
-    return None
-
-
-# Getters, because a stored extension has one value for all the labels of an extent.
-Span.set_extension("mention_score", getter=get_mention_score, force=True)
-Span.set_extension("mention_kind", getter=get_mention_kind, force=True)
+def write_sentences(doc: Doc, starts: list[int], mentions: Iterable[Span]) -> None:
+    """`starts` are tokens. No sentence ends inside a mention, and a parser's stay."""
+    if not len(doc) or doc.has_annotation("DEP"):
+        return
+    marks: Any = np.full(len(doc), -1, np.int64)
+    marks[[0, *starts]] = 1
+    for span in mentions:
+        marks[span.start + 1 : span.end] = -1
+    doc.from_array([SENT_START], marks.view(np.uint64))

@@ -1,10 +1,11 @@
-"""What both components share: labels, prediction and the training step."""
+"""What both components share in training."""
 
-import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any
 
+import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example, validate_examples
@@ -17,103 +18,25 @@ from ..models.survey import Survey
 from ..models.word_lists import Paths
 from ..spans.gold import filled_layers, layer_name, read_layer
 from ..spans.history import document_key, earlier_labels
-from ..spans.records import Scored, Target, best_first
-from ..spans.segments import Segment, Segmenter
-from .settings import Setting
-from .stored import StoredPipe
-from .targets import make_targets
-from .threads import guard_forks, guard_worker
+from ..spans.lessons import JoinLearner, choose_tokens, varied_segments
+from ..spans.offsets import TokenMap
+from ..spans.records import Target
+from ..spans.segments import LayoutSegmenter, Segment
+from ..spans.targets import make_targets, targets_from_predictions
+from .predicting import PredictingPipe
 
 
-class MentionPipe(StoredPipe):
-    spans_key = Setting[str]()
-    threshold = Setting[float]()
-    label_thresholds = Setting[dict[str, float] | None]()
-    overwrite = Setting[bool | list[str]]()
-    batch_tokens = Setting[int]()
-
-    def __init__(
-        self,
-        vocab: Vocab,
-        model: Model,
-        name: str,
-        *,
-        segmenter: Segmenter,
-        scorer: Callable[..., dict[str, Any]] | None,
-        **settings: Any,
-    ) -> None:
+class MentionPipe(PredictingPipe):
+    def __init__(self, vocab: Vocab, model: Model, name: str, **settings: Any) -> None:
         super().__init__(vocab, model, name, **settings)
-        self.segmenter = segmenter
-        self.scorer = scorer
         # `spacy train` does not initialise a sourced component, so `update` makes the
-        # checks of `initialize` until they have had their say.
+        # checks of `initialize` until they have had their say, and learns where to cut.
         self._has_seen_gold = False
-        self._has_reported_loss = False
-        guard_forks()
-
-    @property
-    def _gold_key(self) -> str | None:
-        """The span group that holds this component's gold, or None for `doc.ents`."""
-        raise NotImplementedError
-
-    @property
-    def labels(self) -> tuple[str, ...]:
-        return tuple(bridge.get_shim(self.model).spec.labels)
-
-    @property
-    def label_data(self) -> list[str]:
-        return list(self.labels)
-
-    def add_label(self, label: str) -> int:
-        """Add a label, also to a trained component. Returns 0 if it was there already."""
-        return self._add_labels([label])
-
-    def _add_labels(self, labels: Iterable[str]) -> int:
-        known = set(self.labels)
-        new = [label for label in dict.fromkeys(labels) if label not in known]
-        for label in new:
-            if not isinstance(label, str) or not label:
-                raise ValueError(
-                    f"{self.name}: a label must be a non-empty string, not {label!r}. Does "
-                    f"every gold span in {layer_name(self._gold_key)} have one?"
-                )
-            self.vocab.strings.add(label)
-        if new:
-            bridge.get_shim(self.model).add_labels(new)
-        return len(new)
-
-    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
-        # Before the stream is read: a component upstream may use torch too.
-        guard_worker()
-        yield from super().pipe(stream, batch_size=batch_size)
-
-    def predict(self, docs: Iterable[Doc]) -> list[list[Scored]]:
-        """For each Doc, its spans by token, best first, still to be thresholded and chosen."""
-        docs = list(docs)
-        segments = [(i, s) for i, doc in enumerate(docs) for s in self.segmenter(doc)]
-        request = bridge.Request(
-            docs=docs,
-            segments=segments,
-            batch_tokens=self.batch_tokens,
-            with_proposals=self.cfg.get("proposals_key") is not None,
-            least_score=self._least_threshold(),
-        )
-        found: list[list[Scored]] = [[] for _ in docs]
-        for (index, segment), spans in zip(
-            segments, self.model.predict(request), strict=True
-        ):
-            if spans:
-                found[index] += segment.in_doc(spans)
-        return list(map(best_first, found))
-
-    def _above_thresholds(self, spans: list[Scored]) -> list[Scored]:
-        """For spans that the overlap policy has chosen, so that no threshold sways it."""
-        own = self.label_thresholds or {}
-        least = [own.get(label, self.threshold) for label in self.labels]
-        return [span for span in spans if span.score >= least[span.label]]
-
-    def _least_threshold(self) -> float:
-        return min([self.threshold, *(self.label_thresholds or {}).values()])
+        self._is_initialized = False
+        self._join_learner: JoinLearner | None = None
+        if not model.has_ref("tok2vec"):
+            # `nlp.resume_training` puts a copy of the model here.
+            self._rehearsal_model: Model | None = None
 
     def initialize(
         self,
@@ -121,31 +44,53 @@ class MentionPipe(StoredPipe):
         *,
         nlp: Language | None = None,
         labels: list[str] | None = None,
+        vectors: str | None = None,
     ) -> None:
         """Collect labels and words, and build a network with fresh weights.
 
-        Give `labels` where the examples may not show all, as in a streamed corpus.
+        labels: Give them where the examples may not show all, as in a streamed corpus.
+        vectors: The name or folder of a pipeline with word vectors. By default the
+            component takes those of its own pipeline, if that has any.
         """
-        self._initialize(get_examples(), labels, {})
+        self._initialize(get_examples, labels, vectors, {})
 
     def _initialize(
         self,
-        examples: Iterable[Example],
+        get_examples: Callable[[], Iterable[Example]],
         labels: list[str] | None,
+        vectors: str | None,
         lists: dict[str, Paths | None],
     ) -> None:
+        shim = bridge.get_shim(self.model)
         self._add_labels(labels or ())
-        survey = Survey(bridge.get_shim(self.model).features)
+        shim.set_joins(frozenset())
+        self._join_learner = None
+        self._warned.discard("lost gold")
+        self._learn_joins(get_examples())
+        survey = Survey(shim.features)
         lost: Counter[str] = Counter()
         layers: set[str] = set()
-        for example in examples:
+        for example in get_examples():
             layers |= filled_layers(example.reference)
-            survey.add(example, *self._prepare(example, lost))
+            survey.add(example, *self._prepare(example.predicted, example.reference, lost))
         self._has_seen_gold = layer_name(self._gold_key) in layers
         if not self._has_seen_gold and (layers or not self.labels):
             raise self._no_gold(layers)
         self._report_lost(lost, "the training data")
-        bridge.initialize(self.model, survey, self.vocab, lists)
+        bridge.initialize(self.model, survey, self._vocab_with(vectors), lists)
+        self._is_initialized, self._join_learner = True, None
+
+    def _vocab_with(self, vectors: str | None) -> Vocab:
+        if vectors is None:
+            return self.vocab
+        vocab = spacy.load(vectors).vocab
+        if not vocab.vectors.size:
+            raise ValueError(f"{self.name}: the pipeline {vectors} has no word vectors.")
+        embed = bridge.get_shim(self.model).embed
+        if self.model.has_ref("tok2vec") or not getattr(embed, "vector_megabytes", None):
+            # These stages read the pipeline's vectors, and keep none of their own.
+            self.vocab.vectors = vocab.vectors
+        return vocab
 
     def update(
         self,
@@ -156,7 +101,6 @@ class MentionPipe(StoredPipe):
         losses: dict[str, float] | None = None,
     ) -> dict[str, float]:
         """Learn from a batch. A label that the component has not met before is added."""
-        losses = {} if losses is None else losses
         examples = list(examples)
         validate_examples(examples, f"{type(self).__name__}.update")
         if not self._has_seen_gold:
@@ -165,42 +109,113 @@ class MentionPipe(StoredPipe):
             self._has_seen_gold = any(read_layer(doc, self._gold_key) for doc in references)
             if layers and not self._has_seen_gold:
                 raise self._no_gold(layers)
+        if not self._is_initialized:
+            self._learn_joins(examples)
+        docs: list[Doc] = []
         segments: list[tuple[int, Segment]] = []
         gold: list[Target] = []
         lost: Counter[str] = Counter()
         for index, example in enumerate(examples):
-            own_segments, targets = self._prepare(example, lost)
+            # A tok2vec must get the Docs that the rest of the pipeline gets.
+            is_bound = self.model.has_ref("tok2vec")
+            docs.append(
+                example.predicted if is_bound else choose_tokens(self.segmenter, example)
+            )
+            own_segments, targets = self._prepare(
+                docs[-1], example.reference, lost, vary=True
+            )
             segments.extend((index, segment) for segment in own_segments)
             gold.extend(targets)
-        if lost and not self._has_reported_loss:
-            self._report_lost(lost, "this batch (later batches are not reported)")
-        set_dropout_rate(self.model, drop)
-        loss, backprop = self.model.begin_update(
-            bridge.Request(
-                docs=[example.predicted for example in examples],
-                segments=segments,
-                batch_tokens=self.batch_tokens,
-                gold=gold,
-                histories=self._histories(examples),
-            )
+        self._report_lost(lost, "this batch (later batches are not reported)")
+        request = bridge.Request(
+            docs=docs,
+            segments=segments,
+            batch_tokens=self.batch_tokens,
+            gold=gold,
+            histories=self._histories(examples),
         )
+        return self._learn(request, drop, sgd, losses)
+
+    def rehearse(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        """Learn from what the component predicted when `nlp.resume_training` was called."""
+        examples = list(examples)
+        validate_examples(examples, f"{type(self).__name__}.rehearse")
+        if (earlier := getattr(self, "_rehearsal_model", None)) is None:
+            self._warn_once(
+                "rehearse",
+                "a model with a tok2vec cannot rehearse. `spacy-mdrnn extend` can."
+                if self.model.has_ref("tok2vec")
+                else "there is nothing to rehearse until nlp.resume_training() is called.",
+            )
+            return {} if losses is None else losses
+        docs = [example.predicted for example in examples]
+        request = bridge.Request(
+            docs=docs,
+            segments=bridge.segment(self.model, docs),
+            batch_tokens=self.batch_tokens,
+        )
+        known_labels = len(bridge.get_shim(earlier).spec.labels)
+        gold = targets_from_predictions(earlier.predict(request), known_labels)
+        request = replace(request, gold=gold, histories=[History() for _ in docs])
+        return self._learn(request, drop, sgd, losses)
+
+    def get_loss(self, examples: Iterable[Example], scores: Any) -> tuple[float, float]:
+        raise NotImplementedError(
+            f"{self.name}: the loss needs the gold while the network runs, so it cannot be "
+            "computed from predictions. update(examples, sgd=False) returns it."
+        )
+
+    def _learn(
+        self,
+        request: bridge.Request,
+        drop: float,
+        sgd: Optimizer | None,
+        losses: dict[str, float] | None,
+    ) -> dict[str, float]:
+        losses = {} if losses is None else losses
+        set_dropout_rate(self.model, drop)
+        loss, backprop = self.model.begin_update(request)
         backprop(None)
         if sgd not in (None, False):
             self.finish_update(sgd)
         losses[self.name] = losses.get(self.name, 0.0) + loss
         return losses
 
+    def _learn_joins(self, examples: Iterable[Example]) -> None:
+        if isinstance(self.segmenter, LayoutSegmenter):
+            shim = bridge.get_shim(self.model)
+            learner = self._join_learner or JoinLearner(self.segmenter, shim.spec.joins)
+            for example in examples:
+                if (gold := read_layer(example.reference, self._gold_key)) is not None:
+                    learner.add(example, gold)
+            shim.set_joins(learner.joins())
+            self._join_learner = learner
+
     def _prepare(
-        self, example: Example, lost: Counter[str]
+        self, doc: Doc, reference: Doc, lost: Counter[str], *, vary: bool = False
     ) -> tuple[list[Segment], list[Target]]:
-        """An Example's segments and their gold; none if it is not annotated for us."""
-        gold = read_layer(example.reference, self._gold_key)
-        if gold is None:
+        """The Doc's segments and their gold; none if it is not annotated for us."""
+        if (gold := read_layer(reference, self._gold_key)) is None:
             return [], []
         self._add_labels(sorted({span.label_ for span in gold.spans}))
         labels = {label: index for index, label in enumerate(self.labels)}
-        segments = self.segmenter(example.predicted)
-        return segments, make_targets(example, gold, segments, labels, lost)
+        token_map, joins = TokenMap(reference, doc), bridge.get_shim(self.model).spec.joins
+        if vary and isinstance(self.segmenter, LayoutSegmenter):
+            segments = varied_segments(
+                self.segmenter, joins, doc, reference, gold, token_map
+            )
+        else:
+            segments = self.segmenter(doc, joins)
+        targets, without_place = make_targets(gold, token_map, segments, labels)
+        lost.update(reason for _, reason in without_place)
+        return segments, targets
 
     def _histories(self, examples: list[Example]) -> list[History]:
         if bridge.get_shim(self.model).featurizer is None:
@@ -224,15 +239,15 @@ class MentionPipe(StoredPipe):
             f"It has gold in: {', '.join(sorted(layers)) or 'nothing'}. span_proposer learns "
             "from the group that its spans_key names, and mention_detector from doc.ents. "
             "spacy.Corpus.v1 drops all groups if max_length or gold_preproc is set; "
-            "spacy-mdrnn.Corpus.v1 keeps them."
+            "spacy-mdrnn.Corpus.v2 keeps them."
         )
 
     def _report_lost(self, lost: Counter[str], where: str) -> None:
         if lost:
-            self._has_reported_loss = True
             reasons = "; ".join(f"{count} {reason}" for reason, count in lost.items())
-            warnings.warn(
-                f"{self.name}: {lost.total()} gold spans in {where} cannot be learned: "
-                f"{reasons}. Their words count as unknown, not as negatives.",
-                stacklevel=2,
+            self._warn_once(
+                "lost gold",
+                f"{lost.total()} gold spans in {where} cannot be learned: {reasons}. Their "
+                "words count as unknown, not as negatives. `spacy-mdrnn inspect` shows "
+                "examples, and the setting that helps.",
             )

@@ -5,28 +5,32 @@ They are not read from there, because users of the spaCy project edit those file
 
 from typing import Any
 
-from spacy.language import Language
-
 _SHARED = {
     "overwrite": False,
+    "set_sents": False,
     "batch_tokens": 4096,
     "max_text_length": 1_000_000_000,
     "segmenter": {
-        "@misc": "spacy-mdrnn.Segmenter.v1",
+        "@misc": "spacy-mdrnn.Segmenter.v2",
         "max_length": 256,
         "overlap": 64,
         "boundaries": "input",
         "skip": None,
+        "least_share": 0.005,
+        "context_length": 64,
+        "vary_layout": True,
+        "corpus_tokens": 0.25,
     },
 }
 _EMBED = {
-    "@architectures": "spacy-mdrnn.WordEmbed.v1",
+    "@architectures": "spacy-mdrnn.WordEmbed.v2",
     "width": 192,
     "hidden_width": 256,
     "word_width": 48,
     "char_width": 64,
     "max_words": 30_000,
     "use_vectors": True,
+    "vector_megabytes": 27.0,
     "dropout": 0.3,
     "word_dropout": 0.25,
     "token_dropout": 0.04,
@@ -43,8 +47,9 @@ MENTION_DETECTOR: dict[str, Any] = {
     "agreement": 0.6,
     "scorer": {"@scorers": "spacy-mdrnn.EntsScorer.v1"},
     "model": {
-        "@architectures": "spacy-mdrnn.MentionDetector.v1",
+        "@architectures": "spacy-mdrnn.MentionDetector.v2",
         "kind_weight": 0.3,
+        "head_weight": 0.3,
         "embed": {**_EMBED, "vector_dropout": 0.1},
         "features": {
             "@architectures": "spacy-mdrnn.BinaryFeatures.v1",
@@ -64,16 +69,18 @@ SPAN_PROPOSER: dict[str, Any] = {
     "spans_key": "mg",
     "threshold": 0.3,
     "label_thresholds": None,
+    "agreement": 0.0,
     "overlap": "nested",
     "multi_label": True,
     "set_ents": False,
     "proposals_key": None,
     "scorer": {"@scorers": "spacy-mdrnn.SpansScorer.v1"},
     "model": {
-        "@architectures": "spacy-mdrnn.SpanProposer.v1",
+        "@architectures": "spacy-mdrnn.SpanProposer.v2",
         "tagging_weight": 0.3,
         "proposer_steps": 0,
         "kind_weight": 0.3,
+        "head_weight": 0.3,
         "embed": {**_EMBED, "vector_dropout": 0.05},
         "encode": {**_ENCODE, "hidden_width": 96, "depth": 2},
         "propose": {
@@ -89,9 +96,3 @@ SPAN_PROPOSER: dict[str, Any] = {
         },
     },
 }
-
-
-def lift_max_length(nlp: Language, max_text_length: int | None) -> None:
-    """spaCy refuses long texts before any component runs, and does not save its limit."""
-    if max_text_length is not None:
-        nlp.max_length = max(nlp.max_length, max_text_length)

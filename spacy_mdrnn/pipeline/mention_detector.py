@@ -13,16 +13,14 @@ from ..spans.agreement import agree
 from ..spans.overlap import select
 from ..spans.records import Scored
 from ..spans.segments import Segmenter
-from .annotations import write_ents, write_group
 from .base import MentionPipe
-from .defaults import MENTION_DETECTOR, lift_max_length
-from .settings import Setting
+from .defaults import MENTION_DETECTOR
+from .extensions import EXTENSIONS
+from .host import prepare_host
 
 
 class MentionDetector(MentionPipe):
     """Learns from `doc.ents`. Writes them, and a span group with their scores."""
-
-    agreement = Setting[float]()
 
     @property
     def _gold_key(self) -> None:
@@ -34,6 +32,7 @@ class MentionDetector(MentionPipe):
         *,
         nlp: Language | None = None,
         labels: list[str] | None = None,
+        vectors: str | None = None,
         gazetteers: Path | list[Path] | None = None,
         triggers: Path | list[Path] | None = None,
     ) -> None:
@@ -42,23 +41,22 @@ class MentionDetector(MentionPipe):
         Lists that the model uses, and that no files are given for, come from the examples.
         """
         lists = {"gazetteers": gazetteers, "triggers": triggers}
-        self._initialize(get_examples(), labels, lists)
+        self._initialize(get_examples, labels, vectors, lists)
 
     def set_annotations(self, docs: Iterable[Doc], scores: list[list[Scored]]) -> None:
-        labels, threshold = self.labels, self._least_threshold()
+        threshold = self._least_threshold()
         for doc, ranked in zip(docs, scores, strict=True):
             if self.agreement:
                 ranked = agree(doc, ranked, self.agreement)
             # One label for an extent, and one reading where two windows disagree.
             found = select((span for span in ranked if span.score >= threshold), "flat")
-            found = self._above_thresholds(found)
-            spans = write_group(doc, self.spans_key, found, labels)
-            write_ents(doc, spans, self.overwrite, is_flat=True)
+            _, spans = self._write_spans(doc, found)
+            self._write_ents(doc, spans, is_flat=True)
 
 
 @Language.factory(
     "mention_detector",
-    assigns=["doc.ents", "doc.spans", "token.ent_iob", "token.ent_type"],
+    assigns=["doc.ents", "doc.spans", "token.ent_iob", "token.ent_type", *EXTENSIONS],
     default_config=MENTION_DETECTOR,
     default_score_weights={
         "ents_f": 1.0,
@@ -80,8 +78,9 @@ def make_mention_detector(
     overwrite: bool | list[str],
     batch_tokens: int,
     max_text_length: int | None,
+    set_sents: bool,
 ) -> MentionDetector:
-    lift_max_length(nlp, max_text_length)
+    prepare_host(nlp, max_text_length)
     return MentionDetector(
         nlp.vocab,
         model,
@@ -93,5 +92,6 @@ def make_mention_detector(
         label_thresholds=label_thresholds,
         agreement=agreement,
         overwrite=overwrite,
+        set_sents=set_sents,
         batch_tokens=batch_tokens,
     )

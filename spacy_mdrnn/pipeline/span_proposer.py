@@ -1,5 +1,6 @@
 """The component for nested mentions."""
 
+import math
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -8,13 +9,18 @@ from spacy.tokens import Doc
 from thinc.api import Model
 
 from ..models.bridge import get_shim
+from ..spans.agreement import agree
 from ..spans.overlap import Overlap, select
 from ..spans.records import PROPOSAL, Scored
 from ..spans.segments import Segmenter
-from .annotations import write_ents, write_group
+from .annotations import write_group
 from .base import MentionPipe
-from .defaults import SPAN_PROPOSER, lift_max_length
+from .defaults import SPAN_PROPOSER
+from .extensions import EXTENSIONS
+from .host import prepare_host
 from .settings import Setting
+
+_SECOND_LABEL = 0.5
 
 
 class SpanProposer(MentionPipe):
@@ -35,7 +41,7 @@ class SpanProposer(MentionPipe):
         return self.spans_key
 
     def set_annotations(self, docs: Iterable[Doc], scores: list[list[Scored]]) -> None:
-        labels, threshold = self.labels, self._least_threshold()
+        threshold = self._least_threshold()
         for doc, ranked in zip(docs, scores, strict=True):
             if self.proposals_key is not None:
                 untyped = [
@@ -43,24 +49,31 @@ class SpanProposer(MentionPipe):
                 ]
                 write_group(doc, self.proposals_key, select(untyped, "any"), [""])
                 ranked = [span for span in ranked if span.label != PROPOSAL]
+            if self.agreement:
+                ranked = _best_labels(agree(doc, ranked, self.agreement), _SECOND_LABEL)
             likely = [span for span in ranked if span.score >= threshold]
             if not self.multi_label:
-                best = {span[:2]: span for span in reversed(likely)}
-                likely = [span for span in likely if best[span[:2]] is span]
-            found = self._above_thresholds(select(likely, self.overlap))
-            spans = write_group(doc, self.spans_key, found, labels)
+                likely = _best_labels(likely)
+            found, spans = self._write_spans(doc, select(likely, self.overlap))
             if isinstance(kinds := self.set_ents, list):
                 spans = [
                     s for s, own in zip(spans, found, strict=True) if own.kind in kinds
                 ]
             if self.set_ents:
                 spans.sort(key=len, reverse=True)
-                write_ents(doc, spans, self.overwrite, is_flat=False)
+                self._write_ents(doc, spans, is_flat=False)
+
+
+def _best_labels(ranked: list[Scored], or_over: float = math.inf) -> list[Scored]:
+    """Each extent with its best label, and with any other whose score is over `or_over`."""
+    best = {span[:2]: span for span in reversed(ranked)}
+    return [span for span in ranked if best[span[:2]] is span or span.score > or_over]
 
 
 @Language.factory(
     "span_proposer",
-    assigns=["doc.spans"],
+    # spaCy takes one list for a factory, so it has what `set_ents` adds too.
+    assigns=["doc.spans", "doc.ents", "token.ent_iob", "token.ent_type", *EXTENSIONS],
     default_config=SPAN_PROPOSER,
     default_score_weights={"spans_mg_f": 1.0, "spans_mg_p": 0.0, "spans_mg_r": 0.0},
 )
@@ -80,8 +93,10 @@ def make_span_proposer(
     overwrite: bool | list[str],
     batch_tokens: int,
     max_text_length: int | None,
+    agreement: float,
+    set_sents: bool,
 ) -> SpanProposer:
-    lift_max_length(nlp, max_text_length)
+    prepare_host(nlp, max_text_length)
     return SpanProposer(
         nlp.vocab,
         model,
@@ -95,6 +110,8 @@ def make_span_proposer(
         multi_label=multi_label,
         set_ents=set_ents,
         proposals_key=proposals_key,
+        agreement=agreement,
         overwrite=overwrite,
+        set_sents=set_sents,
         batch_tokens=batch_tokens,
     )

@@ -89,5 +89,8 @@ class StoredPipe(TrainablePipe):
             raise ValueError(f"Cannot load {source}: {error} is missing.") from None
         except ValueError as error:
             raise ValueError(f"Cannot load {source}: {error}") from None
-        for label in get_shim(self.model).spec.labels:
+        shim = get_shim(self.model)
+        for label in shim.spec.labels:
             self.vocab.strings.add(label)
+        if shim.embedder is not None:
+            shim.embedder.note_vectors(self.vocab)

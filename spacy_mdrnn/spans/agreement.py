@@ -54,8 +54,11 @@ def agree(doc: Doc, spans: list[Scored], weight: float) -> list[Scored]:
             mixed = _mean([(1 - weight, _evidence(own)), (weight, means[name])])
             odds = {label: math.expm1(value) for label, value in mixed.items()}
             scale = _total(own) / sum(odds.values())
-            start, end, _, _, kind = own[0]
-            own = [Scored(start, end, k, value * scale, kind) for k, value in odds.items()]
+            start, end, _, _, kind, head = own[0]
+            own = [
+                Scored(start, end, label, value * scale, kind, head)
+                for label, value in odds.items()
+            ]
         agreed += own
     return best_first(agreed)
 

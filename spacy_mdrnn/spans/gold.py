@@ -1,5 +1,6 @@
 """Where gold lives on a Doc. docs/data.md describes this layout to users."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span
@@ -8,8 +9,10 @@ from .overlap import outermost
 from .records import KINDS
 
 GOLD_KEY = "mg"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 VERSION_ATTR = "mdrnn_version"
+# The lists in a gold group's attrs that have one value for each of its spans.
+PER_SPAN_ATTRS = ("kinds", "heads", "head_extents")
 
 
 def unknown_key(spans_key: str) -> str:
@@ -51,6 +54,7 @@ class Annotation(NamedTuple):
     unknown: list[tuple[int, int]]
     kinds: list[str | None]  # one for each span
     covers: list[str] | None  # the labels that were annotated, if not all
+    heads: list[int | None]  # each span's head token, counted from the span's start
 
 
 def read_layer(doc: Doc, spans_key: str | None) -> Annotation | None:
@@ -65,7 +69,8 @@ def read_layer(doc: Doc, spans_key: str | None) -> Annotation | None:
     else:
         return None
     key = spans_key or GOLD_KEY
-    return Annotation(spans, unknown, _kinds(doc, key, spans), _covers(doc, key, spans))
+    kinds, heads = (span_values(doc, key, name, spans) for name in ("kinds", "heads"))
+    return Annotation(spans, unknown, kinds, _covers(doc, key, spans), heads)
 
 
 def _covers(doc: Doc, key: str, spans: list[Span]) -> list[str] | None:
@@ -80,19 +85,31 @@ def _covers(doc: Doc, key: str, spans: list[Span]) -> list[str] | None:
     return list(covers)
 
 
-def _kinds(doc: Doc, key: str, spans: list[Span]) -> list[str | None]:
-    """An entity has the kind of the group's span on the same tokens."""
-    if key not in doc.spans or "kinds" not in doc.spans[key].attrs:
+def span_values(doc: Doc, key: str, name: str, spans: list[Span]) -> list[Any]:
+    """One of PER_SPAN_ATTRS. An entity has the value of the group's span on its tokens."""
+    if key not in doc.spans or name not in doc.spans[key].attrs:
         return [None] * len(spans)
     group = doc.spans[key]
-    kinds = group.attrs["kinds"]
-    if len(kinds) != len(group) or not {*kinds} <= {*KINDS, None}:
+    values = group.attrs[name]
+    expected, fits = _VALUES[name]
+    known = [pair for pair in zip(group, values, strict=False) if pair[1] is not None]
+    if len(values) != len(group) or not all(fits(*pair) for pair in known):
         raise ValueError(
-            f'{layer_name(key)}.attrs["kinds"] must hold one of {", ".join(KINDS)} or None '
-            f"for each of its {len(group)} spans, in the Doc {doc.text[:60]!r}."
+            f'{layer_name(key)}.attrs["{name}"] must hold {expected} or None for each of '
+            f"its {len(group)} spans, in the Doc {doc.text[:60]!r}."
         )
-    known = {(s.start, s.end): kind for s, kind in zip(group, kinds, strict=True) if kind}
-    return [known.get((span.start, span.end)) for span in spans]
+    by_extent = {(span.start, span.end): value for span, value in known}
+    return [by_extent.get((span.start, span.end)) for span in spans]
+
+
+_VALUES: dict[str, tuple[str, Callable[[Span, Any], bool]]] = {
+    "kinds": (f"one of {', '.join(KINDS)}", lambda span, kind: kind in KINDS),
+    "heads": ("a token's place in the span", lambda span, head: head in range(len(span))),
+    "head_extents": (
+        "a start and an end in the span",
+        lambda span, extent: 0 <= extent[0] < extent[1] <= len(span),
+    ),
+}
 
 
 def layer_name(spans_key: str | None) -> str:

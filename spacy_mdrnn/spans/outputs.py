@@ -14,19 +14,12 @@ def output_layers(nlp: Language) -> list[str | None]:
     keys: dict[str | None, None] = {}
     writes_ents = False
     for name, pipe in nlp.pipeline:
-        assigns = nlp.get_pipe_meta(name).assigns
         settings = {**nlp.get_pipe_config(name), **getattr(pipe, "cfg", {})}
-        if (
-            "doc.ents" in assigns
-            or settings.get("set_ents")
-            or settings.get("annotate_ents")
-        ):
+        is_flat = _is_flat(nlp, name)
+        if is_flat or settings.get("set_ents") or settings.get("annotate_ents"):
             writes_ents = True
-        if (
-            "doc.ents" not in assigns
-            and "doc.spans" in assigns
-            and settings.get("spans_key")
-        ):
+        writes_spans = "doc.spans" in nlp.get_pipe_meta(name).assigns
+        if writes_spans and not is_flat and settings.get("spans_key"):
             keys[settings["spans_key"]] = None
     if not keys and not writes_ents:
         raise ValueError(
@@ -36,10 +29,16 @@ def output_layers(nlp: Language) -> list[str | None]:
     return [*keys, None] if writes_ents else list(keys)
 
 
+def _is_flat(nlp: Language, name: str) -> bool:
+    """Whether `doc.ents` is the component's own layer, and not one that it fills on request."""
+    assigns = nlp.get_pipe_meta(name).assigns
+    return "doc.ents" in assigns and "set_ents" not in nlp.get_pipe_config(name)
+
+
 def thresholded_pipes(nlp: Language) -> dict[str | None, Any]:
     """By the layer that each one's threshold decides: ours, and spaCy's `spancat`."""
     return {
-        None if "doc.ents" in nlp.get_pipe_meta(name).assigns else cfg["spans_key"]: pipe
+        None if _is_flat(nlp, name) else cfg["spans_key"]: pipe
         for name, pipe in nlp.pipeline
         if (cfg := getattr(pipe, "cfg", {})).get("threshold") is not None
         and "spans_key" in cfg

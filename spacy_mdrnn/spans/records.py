@@ -1,11 +1,12 @@
 """Spans as plain values."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
 KINDS = ("name", "nominal", "pronoun")
 PROPOSAL = -1  # the label of an untyped candidate
+FAINT = 0.01  # a label this much less likely than an extent's best is no runner-up
 
 
 class Labelled(NamedTuple):
@@ -20,6 +21,7 @@ class Scored(NamedTuple):
     label: int
     score: float
     kind: str | None = None
+    head: int | None = None  # counted as `start` is
 
 
 def best_first(spans: Iterable[Scored]) -> list[Scored]:
@@ -37,3 +39,5 @@ class Target(NamedTuple):
     kinds: list[Labelled]
     # The labels that were annotated, if not all. Any span may have one of the others.
     covered: frozenset[int] | None = None
+    # The spans whose head is known, labelled with that word.
+    heads: Sequence[Labelled] = ()

@@ -1,4 +1,4 @@
-"""The one segmenter of training and prediction."""
+"""The segmenters, which cut a Doc in the same way for training and for prediction."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -10,6 +10,8 @@ from spacy.attrs import ORTH
 from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
+from .breaks import LINES_AS_CONTEXT, Break, Joins, find_breaks, is_joined
+from .layout import Layout, read_layout
 from .records import Scored
 from .sentences import find_sentences
 
@@ -24,6 +26,7 @@ class Segment(NamedTuple):
     # is judged once, where it has the most context. Offsets count this segment's words.
     core_start: float
     core_end: float
+    gaps: NDArray[np.int64] | None = None  # (words,) what stands before each, if known
 
     def words(self, doc: Doc) -> list[str]:
         return [doc[index].text for index in self.tokens.tolist()]
@@ -37,14 +40,21 @@ class Segment(NamedTuple):
             spans = [span for span in spans if self.owns(span.start, span.end)]
         tokens = self.tokens.tolist()
         return [
-            Scored(tokens[start], tokens[end - 1] + 1, label, score, kind)
-            for start, end, label, score, kind in spans
+            Scored(
+                tokens[start],
+                tokens[end - 1] + 1,
+                label,
+                score,
+                kind,
+                None if head is None else tokens[head],
+            )
+            for start, end, label, score, kind, head in spans
         ]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Segmenter:
-    """Cuts a Doc into segments of at most `max_length` words, leaving out whitespace."""
+    """Cuts at every sentence end, and into at most `max_length` words. It learns nothing."""
 
     max_length: int
     overlap: int
@@ -58,11 +68,19 @@ class Segmenter:
                 f"than its max_length ({self.max_length})."
             )
 
-    def __call__(self, doc: Doc) -> list[Segment]:
-        use_doc = self.boundaries == "doc" or (
+    def uses_marks(self, doc: Doc) -> bool:
+        """Whether the sentence boundaries that the Doc came with count."""
+        return self.boundaries == "doc" or (
             self.boundaries == "input" and not doc.has_annotation("DEP")
         )
-        words, bounds = find_sentences(doc, use_doc=use_doc)
+
+    def sentence_starts(self, doc: Doc) -> list[int]:
+        """The tokens that open a sentence, after the first."""
+        words, bounds = find_sentences(doc, use_doc=self.uses_marks(doc))
+        return words[bounds[1:-1]].tolist()
+
+    def __call__(self, doc: Doc, joins: Joins = frozenset()) -> list[Segment]:
+        words, bounds = find_sentences(doc, use_doc=self.uses_marks(doc))
         if self.skip:
             keys = np.fromiter(map(get_string_id, self.skip), np.uint64)
             kept = (doc.to_array(ORTH)[words, None] != keys).all(axis=1).nonzero()[0]
@@ -74,9 +92,62 @@ class Segmenter:
         ]
 
 
-def windows(sentence: NDArray[np.int64], max_length: int, overlap: int) -> list[Segment]:
+@dataclass(frozen=True, kw_only=True)
+class LayoutSegmenter(Segmenter):
+    """Also cuts at short lines, but reads across the breaks that training has joined."""
+
+    least_share: float  # of the mentions, for a general kind of break to be joined
+    context_length: int  # the words that are read together in a list or a form
+    vary_layout: bool  # in training, for a corpus that has none of its own
+    corpus_tokens: float  # the share of training that reads the corpus's own tokens
+
+    def read(self, doc: Doc) -> tuple[Layout, list[Break]]:
+        layout = read_layout(doc, self.skip)
+        return layout, find_breaks(layout, use_marks=self.uses_marks(doc))
+
+    def sentence_starts(self, doc: Doc) -> list[int]:
+        layout, breaks = self.read(doc)
+        return [layout.tokens.item(place.word) for place in breaks]
+
+    def __call__(self, doc: Doc, joins: Joins = frozenset()) -> list[Segment]:
+        return self.cut(*self.read(doc), joins)
+
+    def cut(self, layout: Layout, breaks: list[Break], joins: Joins) -> list[Segment]:
+        if not len(layout.tokens):
+            return []
+        if joins:
+            breaks = [place for place in breaks if not is_joined(layout, place, joins)]
+        bounds = [0]
+        ends = [*(place.word for place in breaks), len(layout.tokens)]
+        for place, end in zip(breaks, ends[1:], strict=True):
+            is_context = (
+                LINES_AS_CONTEXT in joins
+                and place.line
+                and place.stop is None
+                and end - bounds[-1] <= self.context_length
+            )
+            if not is_context:
+                bounds.append(place.word)
+        return [
+            window
+            for start, end in pairwise([*bounds, ends[-1]])
+            for window in windows(
+                layout.tokens[start:end],
+                self.max_length,
+                self.overlap,
+                layout.gaps[start:end],
+            )
+        ]
+
+
+def windows(
+    sentence: NDArray[np.int64],
+    max_length: int,
+    overlap: int,
+    gaps: NDArray[np.int64] | None = None,
+) -> list[Segment]:
     if len(sentence) <= max_length:
-        return [Segment(sentence, 0, len(sentence))]
+        return [Segment(sentence, 0, len(sentence), gaps)]
     margin = overlap / 2
     starts = range(0, len(sentence) - overlap, max_length - overlap)
     return [
@@ -84,6 +155,7 @@ def windows(sentence: NDArray[np.int64], max_length: int, overlap: int) -> list[
             sentence[start : start + max_length],
             0 if start == starts[0] else margin,
             max_length - (0 if start == starts[-1] else margin),
+            None if gaps is None else gaps[start : start + max_length],
         )
         for start in starts
     ]

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import spacy
@@ -10,7 +10,7 @@ from spacy.language import Language
 from spacy.training import Example
 
 from ..corpus.docbin import list_docbins
-from .reader import build_corpus
+from .reader import Corpus, build_corpus
 
 Reader = Callable[[Language], Iterable[Example]]
 READER = "spacy-mdrnn.MixedCorpus.v1"
@@ -31,25 +31,32 @@ class _Mixed:
     silver: Path
     sentences: int
     gold_share: float
-    _examples: list[Example] = field(default_factory=list)
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
         """One epoch: each silver file once, and all the gold once at least."""
-        if not self._examples or self._examples[0].predicted.vocab is not nlp.vocab:
-            self._examples = list(self.gold(nlp))
+        # Read anew each time, because the tokenizer may have learned cuts in between.
+        examples = list(self.gold(nlp))
         files = list_docbins(self.silver)
         random.shuffle(files)
-        least = sum(map(len, self._examples)) / len(files)
-        gold, owed = _for_ever(self._examples), 0.0
+        least = sum(map(len, examples)) / len(files)
+        gold, owed = _for_ever(examples), 0.0
         for file in files:
             words = 0
-            for example in build_corpus(file, self.sentences)(nlp):
+            for example in self._silver_reader(file)(nlp):
                 words += len(example)
                 yield example
             owed += max(least, words * self.gold_share / (1 - self.gold_share))
             while owed > 0 and (example := next(gold, None)) is not None:
                 owed -= len(example)
                 yield example
+
+    def _silver_reader(self, file: Path) -> Reader:
+        """The student reads the same tokens in the silver as in the gold."""
+        if isinstance(self.gold, Corpus) and self.gold.raw:
+            return replace(
+                self.gold, path=file, sentences=self.sentences, limit=0, augmenter=None
+            )
+        return build_corpus(file, self.sentences)
 
 
 def _for_ever(examples: list[Example]) -> Iterator[Example]:

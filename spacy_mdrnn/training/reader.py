@@ -16,8 +16,10 @@ from spacy.training import Example
 
 from ..corpus.docbin import read_gold
 from ..spans.bare import bare_copy, bare_pieces
+from ..spans.gold import PER_SPAN_ATTRS
 from ..spans.history import link_pieces
-from ..spans.sentences import find_sentences
+from ..spans.varied_layout import pass_on_layout
+from .piece_starts import FindStarts, at_sentences, at_stops
 
 Augmenter = Callable[[Language, Example], Iterator[Example]]
 
@@ -37,28 +39,50 @@ def build_corpus(
     shuffle: bool = False,
     augmenter: Augmenter | None = None,
 ) -> Callable[[Language], Iterable[Example]]:
+    return Corpus(_checked(path), sentences, raw, limit, shuffle, augmenter, at_sentences)
+
+
+@spacy.registry.readers("spacy-mdrnn.Corpus.v2")
+def build_corpus_v2(
+    path: Path | None,
+    sentences: int = 0,
+    raw: bool = True,
+    limit: int = 0,
+    shuffle: bool = False,
+    augmenter: Augmenter | None = None,
+) -> Callable[[Language], Iterable[Example]]:
+    find_starts = at_stops if raw else at_sentences
+    return Corpus(_checked(path), sentences, raw, limit, shuffle, augmenter, find_starts)
+
+
+def _checked(path: Path | None) -> Path:
     if path is None:
         raise ValueError("No corpus is named. Pass both --paths.train and --paths.dev.")
-    if sentences < 0:
-        raise ValueError(f"The reader's sentences must be 0 or more, not {sentences}.")
-    return _Corpus(Path(path), sentences, raw, limit, shuffle, augmenter)
+    return Path(path)
 
 
 @dataclass(frozen=True)
-class _Corpus:
+class Corpus:
     path: Path
     sentences: int
     raw: bool
     limit: int
     shuffle: bool
     augmenter: Augmenter | None
+    find_starts: FindStarts
+
+    def __post_init__(self) -> None:
+        if self.sentences < 0:
+            raise ValueError(
+                f"The reader's sentences must be 0 or more, not {self.sentences}."
+            )
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
         docs: Iterable[Doc] = read_gold(self.path, nlp.vocab)
         if self.shuffle:
             docs = list(docs)
             random.shuffle(docs)
-        references = (cut for doc in docs for cut in _cut(doc, self.sentences))
+        references = (cut for doc in docs for cut in self._cut(doc))
         for count, reference in enumerate(references, 1):
             if self.raw:
                 example = Example(nlp.make_doc(reference.text), reference)
@@ -68,20 +92,15 @@ class _Corpus:
             if count == self.limit:
                 return
 
+    def _cut(self, doc: Doc) -> list[Doc]:
+        if not len(doc):
+            return []
+        if not self.sentences:
+            return [doc]
+        return _pieces(doc, [0, *self.find_starts(doc)][:: self.sentences])
 
-def _cut(doc: Doc, sentences: int) -> list[Doc]:
-    """Pieces of so many sentences. A piece runs on where a cut would split gold."""
-    if not len(doc):
-        return []
-    if not sentences:
-        return [doc]
-    words, bounds = find_sentences(doc)
-    inside_gold = np.zeros(len(doc), dtype=bool)
-    for group in (doc.ents, *doc.spans.values()):
-        for span in group:
-            inside_gold[span.start + 1 : span.end] = True
-    later = words[bounds[1:-1]]
-    starts = [0, *later[~inside_gold[later]].tolist()][::sentences]
+
+def _pieces(doc: Doc, starts: list[int]) -> list[Doc]:
     pieces = _copy_tokens(doc, starts)
     for key, group in doc.spans.items():
         for place, piece in enumerate(pieces):
@@ -90,18 +109,19 @@ def _cut(doc: Doc, sentences: int) -> list[Doc]:
                 k: v for k, v in group.attrs.items() if np.isscalar(v) or k == "covers"
             }
             piece.spans[key] = SpanGroup(piece, name=key, attrs={**attrs, "place": place})
-        kinds = group.attrs.get("kinds")
+        lists = {name: group.attrs[name] for name in PER_SPAN_ATTRS if name in group.attrs}
         for index, span in enumerate(group):
             place = bisect_right(starts, span.start) - 1
             piece, start = pieces[place], span.start - starts[place]
             piece.spans[key].append(
                 Span(piece, start, start + len(span), span.label, kb_id=span.kb_id)
             )
-            if kinds is not None:
-                piece.spans[key].attrs.setdefault("kinds", []).extend(
-                    kinds[index : index + 1]
+            for name, values in lists.items():
+                piece.spans[key].attrs.setdefault(name, []).extend(
+                    values[index : index + 1]
                 )
     link_pieces(doc, pieces)
+    pass_on_layout(doc, pieces)
     return pieces
 
 

@@ -29,7 +29,9 @@ def embed_docs(
 ) -> tuple[list[Any], Callable[[list[Any]], list[Doc]]]:
     """Each Doc's (tokens, width) vectors, with zeros for whitespace; and their backprop."""
     lengths, device = list(map(len, docs)), get_shim(model).transformer.device
-    vectors = torch.zeros(sum(lengths), model.get_dim("nO"), device=device)
+    vectors = torch.zeros(
+        sum(lengths), model.get_dim("nO"), dtype=torch.float32, device=device
+    )
     with torch.set_grad_enabled(is_train):
         for passages in _chunks(find_passages(docs, model.attrs["sentences"])):
             positions = torch.cat([torch.from_numpy(p.positions) for p in passages])

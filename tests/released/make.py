@@ -89,7 +89,9 @@ def main(output):
         train(name)
     run("spacy_mdrnn", "init", "combined")
     sources = [f"--paths.{name}={name}" for name in ("mention_detector", "span_proposer")]
-    run("spacy", "assemble", "combined.cfg", "combined", "--paths.vectors=vectors", *sources)
+    run(
+        "spacy", "assemble", "combined.cfg", "combined", "--paths.vectors=vectors", *sources
+    )
     run("spacy_mdrnn", "evaluate", "combined", "dev.spacy", "--output", "metrics.json")
 
     lines = (SAMPLE / "test.jsonl").read_text("utf-8").splitlines()

@@ -25,6 +25,7 @@ from . import (
     spacy_json,
     spreadsheet,
     token_spans,
+    universal_ner,
 )
 
 ENTRY_POINTS = "spacy_mdrnn_formats"
@@ -58,6 +59,7 @@ OWN_FORMATS: dict[str, Format] = {
     "jsonl": jsonl,
     "conll2012": conll2012,
     "conllu": conllu,
+    "universal-ner": universal_ner,
     "spreadsheet": spreadsheet,
     "columns": columns,
 }

@@ -12,6 +12,7 @@ from ..tagged import Tagged, TagReader, is_tag, split_cells
 
 _DOCUMENT_MARK = "-DOCSTART-"
 _SEPARATORS = (None, ",", ";", "|", "\t")  # None is tabs or else spaces, with no quoting
+_BLANK_TOKEN = re.compile(r" *\t\S+\s*")
 _LAYOUT_LINES = 20_000
 _CHUNK_LABELS = {
     *("NP", "VP", "PP", "ADJP", "ADVP", "SBAR"),
@@ -64,9 +65,12 @@ def _cells(line: str, separator: str | None) -> list[str]:
             cells.pop()
         return cells
     # Only tabs separate where there are any: "San Remo" is then one token.
-    if "\t" in line.strip(" \t"):
+    if "\t" in line.strip(" \t") or _BLANK_TOKEN.fullmatch(line):
         return [cell.strip(" ") for cell in line.rstrip(" \t").split("\t")]
-    return re.split(" +", line.strip(" \t"))
+    cells = re.split(" +", line.strip(" \t"))
+    return (
+        ["", *cells] if line[0] == " " and len(cells) == 1 and is_tag(cells[0]) else cells
+    )
 
 
 def _is_mark(cells: list[str]) -> bool:
@@ -99,9 +103,8 @@ class _Layout:
                 f"{place}: expected {self._width} columns, found {len(cells)}: "
                 f"{' '.join(cells)[:80]!r}."
             )
-        if not cells[self._word]:
-            raise InputError(f"{place}: the token is empty.")
-        return Tagged(cells[self._word], [cells[n] for n in self._layers], place)
+        # A token that is a space has lost it by now, if the file's maker has not trimmed it.
+        return Tagged(cells[self._word] or " ", [cells[n] for n in self._layers], place)
 
     def _tag_columns(self, rows: list[list[str]]) -> list[int]:
         """The last column and the columns of tags just before it, unless they are chunks."""

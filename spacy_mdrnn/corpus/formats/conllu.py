@@ -98,6 +98,7 @@ class _Part:
         items = (item.partition("=") for item in cells[9].split("|"))
         misc = {key.lower(): value for key, _, value in items}
         space_after = misc.get("spaceafter", "").lower() != "no"
+        self.text.real_text |= not space_after
         first, first_row = len(self.text.tokens), len(self._rows)
         if "-" in index:
             start, end = map(int, index.split("-"))
@@ -170,7 +171,11 @@ class _Part:
         if head is None and (head := find_head(nodes, start, end)) is None:
             return mention
         name = self.text.mention(*whole_name(nodes, head, start, end), opening.label)
-        return mention._replace(kind=kind_of(nodes[head]), head=name[:2])
+        return mention._replace(
+            kind=kind_of(nodes[head]),
+            head=name[:2],
+            head_word=self.text.tokens[head][0] - name.start,
+        )
 
     def _stated_head(self, opening: _Opening) -> int | None:
         if not opening.head:

@@ -7,8 +7,16 @@ from contextlib import suppress
 from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
-from ...spans.gold import GOLD_KEY, gold_attrs, has_ents, read_layer, unknown_key
+from ...spans.gold import (
+    GOLD_KEY,
+    gold_attrs,
+    has_ents,
+    read_layer,
+    span_values,
+    unknown_key,
+)
 from ...spans.outputs import group_scores
+from ...spans.varied_layout import is_joined_from_tokens
 from .. import limits
 from ..docbin import load_docs
 from ..document import Document, InputError, Mention
@@ -48,6 +56,7 @@ def read(source: Source) -> Iterator[Document]:
             else [],
             domain=attrs.get("domain"),
             covers=attrs.get("covers"),
+            real_text=attrs.get("real_text", not is_joined_from_tokens(doc)),
         )
 
 
@@ -84,10 +93,22 @@ def _mentions(doc: Doc, key: str | None, place: str) -> list[Mention]:
     layer = read_layer(doc, key)
     assert layer
     scores = group_scores(doc.spans[key]) if key else [None] * len(layer.spans)
-    return [
-        Mention(span.start_char, span.end_char, span.label_, kind, place=place, score=score)
-        for span, kind, score in zip(layer.spans, layer.kinds, scores, strict=True)
-    ]
+    extents = span_values(doc, key or GOLD_KEY, "head_extents", layer.spans)
+    mentions = []
+    for span, kind, score, word, extent in zip(
+        layer.spans, layer.kinds, scores, layer.heads, extents, strict=True
+    ):
+        mention = Mention(
+            span.start_char, span.end_char, span.label_, kind, place=place, score=score
+        )
+        if word is not None:
+            head = span[slice(*extent or (word, word + 1))]
+            mention = mention._replace(
+                head=(head.start_char, head.end_char),
+                head_word=span[word].idx - head.start_char,
+            )
+        mentions.append(mention)
+    return mentions
 
 
 def _extents(spans: Iterable[Span]) -> list[tuple[int, int]]:

@@ -1,0 +1,16 @@
+"""Characters of no width, which a reader of the text does not see."""
+
+import re
+
+# The soft hyphen, the zero-width space, the word joiner, the byte order mark, and the marks
+# of writing direction.
+NO_WIDTH = "\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff"
+# The two joiners are spelling in Persian, in Indic scripts and inside emoji. They count as
+# invisible only where nothing but Latin script or punctuation comes before them.
+_JOINERS = "(?<![\u0250-\u1dff\u2190-\ufefe\uff00-\U0010ffff])[\u200c\u200d]"
+
+INVISIBLE = re.compile(f"[{NO_WIDTH}]|{_JOINERS}")
+
+
+def visible(text: str) -> str:
+    return text if text.isascii() else INVISIBLE.sub("", text)
