@@ -1,6 +1,7 @@
 """The corpora of the benchmarks, with their test sets from elsewhere."""
 
 from collections.abc import Callable
+from itertools import groupby
 from pathlib import Path
 
 from spacy.tokens import Doc, Span
@@ -9,7 +10,7 @@ from spacy.vocab import Vocab
 from spacy_mdrnn.cli import project
 from spacy_mdrnn.cli.convert import convert
 from spacy_mdrnn.corpus.docbin import read_gold, write_docbin
-from spacy_mdrnn.spans.gold import gold_attrs
+from spacy_mdrnn.spans.gold import GOLD_KEY, gold_attrs
 
 SPOKEN = ["conversation", "court", "interview", "podcast", "speech", "vlog"]
 # Further test sets for a corpus's models.
@@ -17,6 +18,8 @@ ELSEWHERE = {"conll2003": ["lower-cased", "wikigold"]}
 
 
 def prepare(name: str, data: Path, folder: Path) -> None:
+    if name == "genia":
+        return _prepare_genia(data / name, folder)
     project.convert(name.removesuffix("-spoken"), data, folder)
     if name == "gum-spoken":
         for split in ("train", "dev"):
@@ -26,6 +29,27 @@ def prepare(name: str, data: Path, folder: Path) -> None:
         docs = read_gold(folder / "test.spacy", Vocab())
         write_docbin(folder / "lower-cased.spacy", map(_lower_cased, docs))
         convert(data / "wikigold", folder / "wikigold.spacy")
+
+
+def _prepare_genia(source: Path, folder: Path) -> None:
+    """Trains on its dev file, of which every tenth abstract chooses model-best."""
+    abstracts = {}
+    for split in ("dev", "test"):
+        convert(source / f"{split}.jsonl.gz", folder / f"{split}.spacy")
+        sentences = read_gold(folder / f"{split}.spacy", Vocab())
+        by_id = groupby(sentences, lambda doc: gold_attrs(doc)["id"].rpartition("-")[0])
+        abstracts[split] = [_joined(list(group)) for _, group in by_id]
+    held_out = abstracts["dev"][::10]
+    del abstracts["dev"][::10]
+    write_docbin(folder / "train.spacy", abstracts["dev"])
+    write_docbin(folder / "dev.spacy", held_out)
+    write_docbin(folder / "test.spacy", abstracts["test"])
+
+
+def _joined(sentences: list[Doc]) -> Doc:
+    doc = Doc.from_docs(sentences)
+    doc.spans[GOLD_KEY].attrs = {}
+    return doc
 
 
 def _keep(path: Path, wanted: Callable[[str], bool]) -> None:

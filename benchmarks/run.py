@@ -19,11 +19,10 @@ import spacy
 import speed
 from corpora import ELSEWHERE, prepare
 from curve import seconds_to_pass
-from measure import f1, scores
+from layouts import f1_a_sentence_a_line, same_when_wrapped
+from measure import f1, megabytes, scores
 from tables import markdown
 from train import train
-
-from spacy_mdrnn.corpus.splits import CORPORA
 
 # Ours first, then its peers.
 FLAT = ["mention_detector", "ner"]
@@ -32,6 +31,7 @@ SYSTEMS = {
     **dict.fromkeys(["dutch", "conll2003"], FLAT),
     **dict.fromkeys(["litbank", "gum"], NESTED),
     "gum-spoken": NESTED[:2],
+    "genia": NESTED[:1],
 }
 # The start of our run once more, scored as often as the peers are.
 TIMED = {
@@ -43,11 +43,11 @@ TABLES = {
     "accuracy": [
         "dev F1",
         "test F1",
-        "test F1, raw text",
         "calibration error",
         "CPU minutes",
         "peak GB",
     ],
+    "raw text": ["a sentence a line", "run together", "same when wrapped", "MB on disk"],
     "elsewhere": ["F1"],
     "speed": speed.COLUMNS,
     "training": ["seconds to its best dev F1", "ours to pass that", "share"],
@@ -70,19 +70,23 @@ def rows(corpus: str, output: Path) -> Iterator[tuple[str, list[str]]]:
     data, runs = output / "corpora" / corpus, output / corpus
     ours, *peers = SYSTEMS[corpus]
     pipelines = {name: spacy.load(runs / name / "model-best") for name in (ours, *peers)}
-    speeds = speed.cells(pipelines, data / "test.spacy")
+    test = data / "test.spacy"
+    speeds = speed.cells(pipelines, test)
     for name, nlp in pipelines.items():
         system = " + ".join(f"`{pipe}`" for pipe in nlp.pipe_names if pipe != "tok2vec")
         cost = json.loads((runs / name / "cost.json").read_text())
         dev = scores(nlp, data / "dev.spacy")
-        figures = [
-            100 * dev["f"],
-            *(f1(nlp, data / "test.spacy", raw=r) for r in (False, True)),
-        ]
-        cells = [f"{figure:.1f}" for figure in figures]
+        cells = [f"{figure:.1f}" for figure in (100 * dev["f"], f1(nlp, test))]
         cells.append(f"{dev['calibration']['error']:.3f}" if name == ours else "")
         cells += [f"{cost['cpu_minutes']:.1f}", f"{cost['peak_gb']:.1f}"]
         yield "accuracy", [corpus, system, *cells]
+        figures = [
+            f1_a_sentence_a_line(nlp, test),
+            f1(nlp, test, raw=True),
+            same_when_wrapped(nlp, test),
+            megabytes(runs / name / "model-best"),
+        ]
+        yield "raw text", [corpus, system, *(f"{figure:.1f}" for figure in figures)]
         for other in ELSEWHERE.get(corpus, ()):
             yield "elsewhere", [other, system, f"{f1(nlp, data / f'{other}.spacy'):.1f}"]
         yield "speed", [corpus, system, *speeds[name]]
@@ -101,12 +105,13 @@ def main() -> None:
     output = arguments.output
     runs = []
     for corpus in arguments.corpus:
-        data, lang = output / "corpora" / corpus, CORPORA[corpus.partition("-")[0]].lang
+        data, lang = output / "corpora" / corpus, "nl" if corpus == "dutch" else "en"
         prepare(corpus, arguments.data, data)
         vectors = getattr(arguments, f"vectors_{lang}")
         settings = {"nlp.lang": lang, "paths.vectors": vectors}
         wanted = {system: (system, settings) for system in SYSTEMS[corpus]}
-        wanted["timed"] = SYSTEMS[corpus][0], settings | TIMED
+        if len(wanted) > 1:
+            wanted["timed"] = SYSTEMS[corpus][0], settings | TIMED
         runs += [
             (system, data, output / corpus / name, overrides)
             for name, (system, overrides) in wanted.items()
