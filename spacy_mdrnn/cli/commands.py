@@ -12,7 +12,9 @@ from ..corpus.files import written_whole
 from ..corpus.nest import Nester
 from ..corpus.profile import Profile
 from ..corpus.profile_report import describe
+from ..corpus.reach import Reach
 from ..corpus.splits import splits_among
+from ..models.builders import build_segmenter_v2
 from ..pipeline.tokenizer import blank
 from .app import Encoding, new_app
 from .configs import shipped_configs
@@ -62,14 +64,11 @@ def inspect(
     paths = splits_among(data)
     distinct = len({path.name for path in paths}) == len(paths)
     names = {path.name if distinct else str(path): path for path in paths}
-    print(
-        describe(
-            {
-                n: Profile(read_any_gold(path, nlp, encoding), nlp)
-                for n, path in names.items()
-            }
-        )
-    )
+    training = next((name for name in names if "train" in names[name].name), [*names][0])
+    docs = {name: read_any_gold(path, nlp, encoding) for name, path in names.items()}
+    docs[training] = training_docs = list(docs[training])
+    reach = Reach(nlp, build_segmenter_v2(), training_docs)
+    print(describe({name: Profile(split, reach) for name, split in docs.items()}))
 
 
 @app.command()

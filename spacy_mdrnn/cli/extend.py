@@ -14,12 +14,13 @@ from ..corpus.docbin import read_gold, write_docbin
 from ..corpus.document import InputError
 from ..corpus.labels import listed
 from ..pipeline.base import MentionPipe
+from ..pipeline.tokenizer import MentionTokenizer
 from ..training.rehearsal import Rehearsal
 from .app import ModelName
 from .configs import set_steps, shipped_configs
 
 EXTEND_STEPS = 1200
-_READER = "spacy-mdrnn.Corpus.v1"
+_READERS = ("spacy-mdrnn.Corpus.v1", "spacy-mdrnn.Corpus.v2")
 # A trained model has less far to go than a new one.
 _RATE_FACTOR = 0.5
 
@@ -79,7 +80,7 @@ def _report(path: Path, rehearsal: Rehearsal, labels: set[str]) -> None:
 def _config(nlp: Language, trained: list[str], steps: int) -> Config:
     """The pipeline's own recipe, or the default's if it has none, as after `spacy assemble`."""
     config, source = nlp.config.copy(), str(nlp.path)
-    if config["corpora"].get("train", {}).get("@readers") != _READER:
+    if config["corpora"].get("train", {}).get("@readers") not in _READERS:
         default = Config().from_disk(shipped_configs()["span_proposer"], interpolate=False)
         config.update(corpora=default["corpora"], training=default["training"])
         config["training"]["score_weights"] = {}
@@ -89,6 +90,8 @@ def _config(nlp: Language, trained: list[str], steps: int) -> Config:
         config["corpora"][name]["path"] = f"${{paths.{name}}}"
     config["components"] = {name: {"source": source} for name in nlp.component_names}
     config["initialize"] = {"vectors": source if nlp.vocab.vectors.size else None}
+    if isinstance(nlp.tokenizer, MentionTokenizer):
+        config["initialize"]["tokenizer"] = {"sources": [source]}
     frozen = [name for name in nlp.pipe_names if name not in trained]
     encoders = [name for name in frozen if hasattr(nlp.get_pipe(name), "listeners")]
     config["training"].update(frozen_components=frozen, annotating_components=encoders)

@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from spacy.tokens import Doc, Span, SpanGroup
+from spacy.tokens import Doc, Span
 
-from ..spans.gold import FORMAT_VERSION, GOLD_KEY, VERSION_ATTR, read_layer
+from ..spans.gold import FORMAT_VERSION, GOLD_KEY, VERSION_ATTR, read_layer, replace_gold
 from ..spans.overlap import reading_order
 
 Words = tuple[str, ...]
@@ -31,7 +31,7 @@ class Nester:
         if (layer := read_layer(doc, GOLD_KEY)) is None:
             return doc
         self.mentions += len(layer.spans)
-        mentions = list(zip(layer.spans, layer.kinds, strict=True))
+        mentions = list(layer.spans)
         taken = {(span.start, span.end) for span in layer.spans}
         for outer in layer.spans:
             for start in range(outer.start, outer.end):
@@ -39,14 +39,10 @@ class Nester:
                     label = self.lexicon.get(_words(doc[start:end]))
                     if label and (start, end) not in taken:
                         taken.add((start, end))
-                        mentions.append((Span(doc, start, end, label), None))
+                        mentions.append(Span(doc, start, end, label))
                         self.added[doc[start:end].text, label, outer.label_] += 1
-        mentions.sort(key=lambda mention: reading_order(mention[0]))
-        attrs = {**doc.spans[GOLD_KEY].attrs, VERSION_ATTR: FORMAT_VERSION}
-        if "kinds" in attrs:
-            attrs["kinds"] = [kind for _, kind in mentions]
-        spans = [span for span, _ in mentions]
-        doc.spans[GOLD_KEY] = SpanGroup(doc, name=GOLD_KEY, attrs=attrs, spans=spans)
+        mentions.sort(key=reading_order)
+        replace_gold(doc, GOLD_KEY, mentions, **{VERSION_ATTR: FORMAT_VERSION})
         return doc
 
     def summary(self) -> list[str]:

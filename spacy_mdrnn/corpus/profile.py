@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
 
-from spacy.language import Language
 from spacy.tokens import Doc, Span
 
-from ..spans.gold import GOLD_KEY, gold_attrs, read_layer
+from ..spans.gold import gold_attrs
 from ..spans.offsets import solid_offsets
 from ..spans.overlap import reading_order
+from .reach import Reach, gold_layer
 from .writing import text_hash
 
 # Shorter sentences, such as "Yes ." or a dateline, recur by chance.
@@ -31,27 +31,24 @@ class Finding:
 
 
 class Profile:
-    def __init__(self, docs: Iterable[Doc], nlp: Language) -> None:
+    def __init__(self, docs: Iterable[Doc], reach: Reach) -> None:
         self.sizes: Counter[str] = Counter()
         self.labels: Counter[str] = Counter()
         self.kinds: Counter[str] = Counter()
         self.lengths: Counter[int] = Counter()
         self.depths: Counter[int] = Counter()  # 1 is outermost
         self.covers: Counter[str] = Counter()
-        self.crossing, self.shared_extent, self.unreachable = (
-            Finding(),
-            Finding(),
-            Finding(),
-        )
+        self.crossing, self.shared_extent = Finding(), Finding()
+        self.unreachable: dict[str, Finding] = defaultdict(Finding)  # by the reason
         self.labels_by_words: dict[str, Counter[str]] = defaultdict(Counter)
         # By the hash of a text: how it starts, and the hashes of the ways it is labelled.
         self.documents: dict[bytes, str] = {}
         self.sentences: dict[bytes, str] = {}
         self.labellings: dict[bytes, set[bytes]] = defaultdict(set)
         for doc in docs:
-            self._add(doc, nlp)
+            self._add(doc, reach)
 
-    def _add(self, doc: Doc, nlp: Language) -> None:
+    def _add(self, doc: Doc, reach: Reach) -> None:
         self.sizes.update(documents=1, words=len(doc))
         if doc.text.strip():
             self.sizes["repeated"] += text_hash(doc.text) in self.documents
@@ -59,9 +56,7 @@ class Profile:
         sentences = list(doc.sents) if doc.has_annotation("SENT_START") else []
         sentences = [s for s in sentences if _TELLING_WORDS <= len(s) < len(doc)]
         self.sentences.update((text_hash(s.text), s.text[:60]) for s in sentences)
-        # A corpus made for spancat has one group, by another name.
-        key = next(iter(doc.spans)) if len(doc.spans) == 1 else GOLD_KEY
-        if (layer := read_layer(doc, key)) is None:
+        if (layer := gold_layer(doc)) is None:
             self.sizes["unannotated"] += 1
             return
         spans = sorted(layer.spans, key=reading_order)
@@ -72,7 +67,8 @@ class Profile:
         for span in spans:
             self.labels_by_words[span.text][span.label_] += 1
         self._add_nesting(spans)
-        self._add_unreachable(doc, spans, nlp)
+        for reason, example in reach.lost(doc, layer):
+            self.unreachable[reason].add(example)
         if (covers := gold_attrs(doc).get("covers")) is not None:
             self.covers[", ".join(covers)] += 1
         elif doc.text.strip():
@@ -95,16 +91,6 @@ class Profile:
                     depth = max(depth, its_depth + 1)
             self.depths[depth] += 1
             running.append((span, depth))
-
-    def _add_unreachable(self, doc: Doc, spans: list[Span], nlp: Language) -> None:
-        tokens = nlp.tokenizer(doc.text)
-        starts, ends = {t.idx for t in tokens}, {t.idx + len(t) for t in tokens}
-        for span in spans:
-            if span.start_char not in starts or span.end_char not in ends:
-                around = tokens.char_span(
-                    span.start_char, span.end_char, alignment_mode="expand"
-                )
-                self.unreachable.add(f"{span.text!r} in {around.text if around else ''!r}")
 
 
 def _grouped(sentences: list[Span], spans: list[Span]) -> Iterator[tuple[Span, list[Span]]]:

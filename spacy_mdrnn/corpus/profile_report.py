@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
+from ..spans.targets import CUT, MISALIGNED, TOO_LONG
 from .profile import Finding, Profile
 from .tally import lookalike_warnings
 
@@ -17,6 +18,22 @@ _SIZES = {
 }
 _LENGTHS = ((1, 1), (2, 2), (3, 5), (6, 10), (11, 20), (21, None))
 _FEW_MENTIONS = 20
+# For each reason that a mention cannot be learned: its title, and what helps.
+_UNREACHABLE = {
+    MISALIGNED: (
+        "Mentions that the tokenizer cannot reach in raw text",
+        "Their edges are too rare to learn a cut from. Add an infix to the tokenizer, or "
+        "convert with --misaligned expand.",
+    ),
+    CUT: (
+        "Mentions that the segmenter cuts at a sentence end or a line end",
+        "Too few training mentions run over such a break. Lower the segmenter's least_share.",
+    ),
+    TOO_LONG: (
+        "Mentions that are too long for the segmenter's windows",
+        "Raise the segmenter's max_length, and its overlap to the longest mention's length.",
+    ),
+}
 # Below this share of overlapping mentions, the flat component loses less than it gains.
 _NEGLIGIBLE = 0.01
 
@@ -86,10 +103,10 @@ def _checks(profiles: dict[str, Profile]) -> Iterator[str]:
         "Extents with two labels": [p.shared_extent for p in all_],
         "Documents or sentences labelled in two ways": [_labelled_twice(all_)],
         "Mention texts labelled in two ways": [_ambiguous(all_)],
-        "Mentions that the tokenizer cannot reach in raw text": [
-            p.unreachable for p in all_
-        ],
     }
+    for reason, (title, _) in _UNREACHABLE.items():
+        findings[title] = [p.unreachable[reason] for p in all_]
+    remedies = dict(_UNREACHABLE.values())
     for (name, one), (other_name, other) in combinations(profiles.items(), 2):
         for what in ("documents", "sentences"):
             leaks, theirs = Finding(), getattr(other, what)
@@ -103,6 +120,8 @@ def _checks(profiles: dict[str, Profile]) -> Iterator[str]:
             example for finding in found for example in finding.examples
         )
         yield from (f"      {example}" for example in list(examples)[:3])
+        if examples and title in remedies:
+            yield f"    {remedies[title]}"
 
 
 def _labelled_twice(profiles: list[Profile]) -> Finding:

@@ -231,7 +231,7 @@ def build_segmenter_v2(
     context_length: int = 64,
     vary_layout: bool = True,
     corpus_tokens: float = 0.25,
-) -> Segmenter:
+) -> LayoutSegmenter:
     return LayoutSegmenter(
         max_length=max_length,
         overlap=overlap,

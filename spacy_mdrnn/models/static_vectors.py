@@ -115,7 +115,7 @@ class VectorCheck:
 
     def passes(self, vectors: Vectors) -> bool:
         expected = self._expected
-        if vectors is self._passed and vectors.shape[1] == expected["width"]:
+        if vectors.shape[1] == expected["width"] and vectors is self._passed:
             return True
         found = describe(vectors, expected["rows"])
         if found is None or found["width"] != expected["width"]:

@@ -21,7 +21,7 @@ OURS = "mdrnn_scored"  # marks the groups that our components wrote
 EXTENSIONS = [f"span._.mention_{name}" for name in ("score", "kind", "head", "details")]
 
 
-def details_key(start_char: int, end_char: int) -> tuple[str, str, int, int]:
+def details_key(start_char: int, end_char: int) -> Any:
     """spaCy's key for the extension's value in `doc.user_data`."""
     return "._.", DETAILS, start_char, end_char
 

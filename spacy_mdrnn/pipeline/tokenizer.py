@@ -81,7 +81,8 @@ class MentionTokenizer(Tokenizer):
             self.infix_finditer = re.compile(joined).finditer
 
     def _infix_pattern(self) -> str:
-        return self.infix_finditer.__self__.pattern if self.infix_finditer else "(?!)"
+        find_infixes: Any = self.infix_finditer
+        return find_infixes.__self__.pattern if find_infixes else "(?!)"
 
 
 @spacy.registry.tokenizers("spacy-mdrnn.Tokenizer.v1")

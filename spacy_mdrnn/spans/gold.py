@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc, Span, SpanGroup
 
 from .overlap import outermost
 from .records import KINDS
@@ -100,6 +100,13 @@ def span_values(doc: Doc, key: str, name: str, spans: list[Span]) -> list[Any]:
         )
     by_extent = {(span.start, span.end): value for span, value in known}
     return [by_extent.get((span.start, span.end)) for span in spans]
+
+
+def replace_gold(doc: Doc, key: str, spans: list[Span], **attrs: Any) -> None:
+    """Give a gold group other spans. Each keeps its values of PER_SPAN_ATTRS."""
+    old = doc.spans[key].attrs
+    kept = {name: span_values(doc, key, name, spans) for name in PER_SPAN_ATTRS if name in old}
+    doc.spans[key] = SpanGroup(doc, name=key, attrs={**old, **kept, **attrs}, spans=spans)
 
 
 _VALUES: dict[str, tuple[str, Callable[[Span, Any], bool]]] = {

@@ -71,7 +71,7 @@ def find_stops(
         return strings[keys.item(word)] if word < len(keys) else ""
 
     places = is_punctuation.nonzero()[0]
-    texts = map(strings.__getitem__, keys[places].tolist())
+    texts: Iterator[Any] = map(strings.__getitem__, keys[places].tolist())
     marks = dict(zip(places.tolist(), texts, strict=True))
     for index, mark in marks.items():
         if not _TERMINALS.issuperset(mark):

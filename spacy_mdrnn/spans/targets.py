@@ -36,7 +36,7 @@ def make_targets(
     heads: list[list[Labelled]] = [[] for _ in segments]
     targets = [Target([], [], [], covered, own_heads) for own_heads in heads]
 
-    def parts(start: int, end: int) -> list[tuple[int, int, int]]:
+    def parts(start: int, end: int) -> list[tuple[int, ...]]:
         """Each segment that gold tokens touch, with the words that they have there."""
         first, after = token_map(start, end)
         return [

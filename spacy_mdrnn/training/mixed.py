@@ -46,9 +46,9 @@ class _Mixed:
                 words += len(example)
                 yield example
             owed += max(least, words * self.gold_share / (1 - self.gold_share))
-            while owed > 0 and (example := next(gold, None)) is not None:
-                owed -= len(example)
-                yield example
+            while owed > 0 and (from_gold := next(gold, None)) is not None:
+                owed -= len(from_gold)
+                yield from_gold
 
     def _silver_reader(self, file: Path) -> Reader:
         """The student reads the same tokens in the silver as in the gold."""

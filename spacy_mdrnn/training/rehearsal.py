@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 
 from spacy.language import Language
-from spacy.tokens import Doc, Span, SpanGroup
+from spacy.tokens import Doc, Span
 
 from ..spans.bare import bare_copy
-from ..spans.gold import GOLD_KEY, Annotation, read_layer, set_flat_layer
+from ..spans.gold import GOLD_KEY, Annotation, read_layer, replace_gold, set_flat_layer
 from ..spans.outputs import output_layers
 from ..spans.overlap import select
 
@@ -43,8 +43,12 @@ class Rehearsal:
         # The gold outranks a prediction that crosses it.
         added = [span for span in select([*gold.spans, *kinds], "nested") if span in kinds]
         self.added.update(span.label_ for span in added)
-        attrs = {**doc.spans[key].attrs, "covers": sorted({*covers, *self._labels})}
-        attrs["kinds"] = [*gold.kinds, *(kinds[span] for span in added)]
-        doc.spans[key] = SpanGroup(doc, name=key, attrs=attrs, spans=[*gold.spans, *added])
+        replace_gold(
+            doc,
+            key,
+            [*gold.spans, *added],
+            covers=sorted({*covers, *self._labels}),
+            kinds=[*gold.kinds, *(kinds[span] for span in added)],
+        )
         if key == GOLD_KEY:
             set_flat_layer(doc)
