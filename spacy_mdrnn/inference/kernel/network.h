@@ -1,0 +1,168 @@
+/* The default architectures, as the kernel holds and runs them. nn/default/ is the reference
+   for every step. Only module.c and loading.c know of Python. */
+#ifndef MDRNN_NETWORK_H
+#define MDRNN_NETWORK_H
+
+#include "arithmetic.h"
+
+#define GAP_KINDS 6 /* spans/layout.py */
+#define CHAR_WINDOW 3
+#define PROPOSAL (-1) /* spans/records.py */
+#define FAINT 0.01f
+#define NONE (-1) /* for a kind or a head */
+
+/* Memory that is freed together. A request that fails gives NULL, and sets `failed`. */
+typedef struct {
+    void *last;
+    int failed;
+} Arena;
+
+/* Zeros, aligned for any vector instruction. */
+void *allocate(Arena *arena, size_t count, size_t size);
+void release(Arena *arena);
+
+typedef struct {
+    const float *weight, *bias;
+} Norm;
+
+typedef struct {
+    Matrix input, recurrent;
+} Direction;
+
+typedef struct {
+    Arena arena;
+    const Arithmetic *arithmetic;
+    int most_groups, most_stride; /* of any matrix */
+
+    /* The embedding. `char_filters` is (CHAR_WINDOW, char_rows, char_width). */
+    int word_width, feature_width, char_rows, char_width;
+    const float *char_filters;
+    Matrix project, widen, narrow;
+    Norm inner_norm, outer_norm;
+
+    /* The encoder. `layers` is (depth, 2), with the forward direction first. */
+    int depth, hidden_width, state_width;
+    Direction *layers;
+    const float *gap_vectors; /* (GAP_KINDS, word_width) */
+    const float *gap_gates;   /* (GAP_KINDS, 2, 4 * hidden_width) */
+
+    /* The head is a tagger if `tags` has weights, and else a proposer and a classifier. */
+    int labels;
+    Matrix tags;
+    Matrix edges, pair, hidden, output;
+    int length_biases;
+    const float *first_alone, *length_bias, *attention;
+
+    /* Optional: without them, these matrices have no weights. */
+    Matrix kind_first, kind_last, kind_output, head_roles;
+    const float *kind_alone, *head_edges, *head_output;
+} Network;
+
+/* Quantises (outputs, inputs) weights. `bias` may be NULL. */
+void make_matrix(Network *network, Matrix *matrix, const float *weights, const float *bias,
+                 int outputs, int inputs, int bits);
+
+/* What a thread needs for products. `rows` is (MOST_ROWS, most_stride). */
+typedef struct {
+    const Network *network;
+    Arena arena;
+    int32_t *integers;
+    float *rows;
+} Workspace;
+
+void open_workspace(Workspace *space, const Network *network);
+/* `out` becomes (count, stride), for at most MOST_ROWS rows. */
+void apply(Workspace *space, const Matrix *matrix, const float *const *rows, int count,
+           float *out);
+/* The same for any number of rows, which lie `row_stride` apart. */
+void apply_to_all(Workspace *space, const Matrix *matrix, const float *rows,
+                  size_t row_stride, size_t count, float *out);
+
+/* Word types, as `WordEmbed` takes them, but with the rows of its tables looked up. */
+typedef struct {
+    size_t count, characters;
+    const float *features;  /* (count, feature_width) */
+    const int64_t *windows; /* (characters, CHAR_WINDOW) */
+    const int64_t *starts;  /* (count) */
+} Types;
+
+/* Writes (count, word_width) vectors, and the (count, 2, 4 * hidden_width) gates that the
+   first LSTM makes of them. Gives 0 if memory ran out. */
+int embed_types(const Network *network, const Types *types, float *vectors, int16_t *gates);
+
+typedef struct {
+    size_t first; /* of its words, among those of the request */
+    int length, doc;
+    /* It owns the spans whose start + end is in this range. */
+    int64_t twice_core_start, twice_core_end;
+} Segment;
+
+typedef struct {
+    const float *vectors; /* by word type, from `embed_types` */
+    const int16_t *gates;
+    const int64_t *types, *gaps, *tokens; /* by word */
+    Segment *segments;
+    size_t segment_count;
+    float min_probability, least_score;
+    int with_proposals, with_runners_up;
+} Request;
+
+typedef struct {
+    int32_t doc, start, end, label, kind, head;
+    float score;
+} Span;
+
+typedef struct {
+    Span *items;
+    size_t count, room;
+    int failed;
+} Spans;
+
+void add_span(Spans *spans, Span span);
+/* From the span `first` on: by Doc, then best first, then by place and label. */
+void sort_spans(Spans *spans, size_t first);
+int owns(const Segment *segment, int start, int end);
+
+/* By the Docs' tokens, sorted. Gives 0 if memory ran out. The caller frees `found->items`. */
+int predict_spans(const Network *network, Request *request, Spans *found);
+
+/* The stages. Each makes its buffers once, for the longest segment of a request. They add
+   spans by the segment's words, from its (length, state_width) states. */
+typedef struct Encoder Encoder;
+Encoder *open_encoder(Workspace *space, size_t most_words);
+/* For at most MOST_ROWS segments, longest first. Gives their states, end to end. */
+const float *encode(Encoder *encoder, const Request *request, const Segment *segments,
+                    int count);
+
+typedef struct Tagger Tagger;
+Tagger *open_tagger(Workspace *space, size_t longest);
+void tag(Tagger *tagger, const Request *request, const Segment *segment, const float *states,
+         Spans *found);
+
+typedef struct Proposer Proposer;
+Proposer *open_proposer(Workspace *space, size_t longest);
+void propose(Proposer *proposer, const Request *request, const Segment *segment,
+             const float *states, Spans *candidates);
+
+typedef struct Classifier Classifier;
+Classifier *open_classifier(Workspace *space);
+void classify(Classifier *classifier, const Request *request, const Segment *segment,
+              const float *states, const Spans *candidates, Spans *found);
+
+void find_kinds(Workspace *space, const float *states, Span *spans, size_t count);
+/* `roles` has room for (length, head_roles.stride). */
+void find_heads(Workspace *space, const float *states, int length, float *roles, Span *spans,
+                size_t count);
+
+static inline int at_most(size_t count, int limit) {
+    return count < (size_t)limit ? (int)count : limit;
+}
+
+static inline int best_of(const float *values, int count) {
+    int best = 0;
+    for (int i = 1; i < count; i++)
+        if (values[i] > values[best]) best = i;
+    return best;
+}
+
+#endif
