@@ -12,7 +12,7 @@ from spacy_mdrnn.corpus.docbin import read_gold
 from spacy_mdrnn.evaluation.report import make_report
 from spacy_mdrnn.evaluation.systems import run_pipeline
 from spacy_mdrnn.models import word_features
-from spacy_mdrnn.models.bridge import get_shim
+from spacy_mdrnn.models.shim import get_shim
 from spacy_mdrnn.pipeline.base import MentionPipe
 from spacy_mdrnn.training.reader import build_corpus
 
@@ -50,8 +50,8 @@ def empty_caches(nlp: Language) -> None:
     """Without this, every round but the first would find all its words in our caches."""
     word_features._shape_row.cache_clear()
     for _, pipe in nlp.pipeline:
-        if isinstance(pipe, MentionPipe) and (embedder := get_shim(pipe.model).embedder):
-            embedder.forget()
+        if isinstance(pipe, MentionPipe) and (engine := get_shim(pipe.model).engine):
+            engine.forget_words()
 
 
 def pieces(nlp: Language, data: Path, limit: int = 0) -> list[Doc]:

@@ -4,7 +4,7 @@ from typing import Any, get_args
 
 from rows import Row, scored_once
 
-from spacy_mdrnn.nn.cells import CellName
+from spacy_mdrnn.nn.recurrent import CellName
 
 MODEL = "components.mention_detector.model"
 CELLS = get_args(CellName)

@@ -15,7 +15,8 @@ from helpers import ROOT, python
 ROOMS = {
     "spans": set(),
     "nn": {"spans"},
-    "models": {"nn", "spans"},
+    "inference": {"spans"},
+    "models": {"inference", "nn", "spans"},
     "corpus": {"spans"},
     "training": {"corpus", "spans"},
     "pages": {"corpus"},
@@ -38,6 +39,8 @@ def test_import_directions(room):
                 assert node.level != to_package or top in ROOMS[room], path
                 assert top != "spacy_mdrnn", path
                 assert room != "nn" or top not in ("spacy", "thinc"), path
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                assert room != "inference" or "torch" not in ast.unparse(node), path
 
 
 def test_every_registered_name_has_an_entry_point_and_is_documented():

@@ -1,94 +1,43 @@
-"""The Thinc model of both components: one torch network, and an optional tok2vec."""
+"""The Thinc model of both components. It chooses between the engine and torch."""
 
 import warnings
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import zip_longest
-from typing import Any, NamedTuple, cast
+from collections.abc import Callable
+from functools import cache
+from typing import Any
 
-import numpy as np
-import torch
-from numpy.typing import NDArray
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
-from thinc.api import Model, torch2xp, xp2torch
+from thinc.api import Model
 
-from ..nn.batch import Found
-from ..nn.network import Inputs, Stage
-from ..spans.batching import by_length
-from ..spans.invisible import visible
-from ..spans.layout import SPACE
-from ..spans.records import Target
-from ..spans.segments import LayoutSegmenter, Segment
-from ..spans.texts import token_texts
-from .binary_features import BinaryFeatures, History
-from .embedder import Embedding
-from .shim import NetworkShim, Spec
+from ..inference import engine
+from ..spans.records import Found, best_first
+from ..spans.segments import Segment
+from . import engine_path
+from .architecture import Architecture, Spec
+from .recipe import require_torch
+from .request import Backend, Request
+from .shim import NetworkShim, count_mixes, get_shim
 from .survey import Survey
 from .word_lists import Paths
 
-
-@dataclass(frozen=True, kw_only=True)
-class Request:
-    """The model's input. It gives a loss in training, and `Found` otherwise."""
-
-    docs: list[Doc]
-    segments: list[tuple[int, Segment]]  # each with the index of its Doc
-    batch_tokens: int = 4096  # the most that the network reads at once, padding included
-    gold: Sequence[Target] = ()  # one for each segment
-    histories: Sequence[History] = ()  # in training, one for each Doc
-    with_proposals: bool = False
-    with_runners_up: bool = False
-    least_score: float = 0.0
+_NOT_COMPILED = (
+    "spacy-mdrnn was installed without its compiled engine. To get it, install a C "
+    "compiler and Python's headers, and then install spacy-mdrnn again with pip's options "
+    "--force-reinstall --no-deps --no-cache-dir."
+)
 
 
-class _Row(NamedTuple):
-    """A segment, ready for the network."""
-
-    doc: int
-    words: list[str]
-    positions: NDArray[np.int64]  # among the tokens of all the request's Docs
-    gaps: NDArray[np.int64] | None
-    features: NDArray[np.bool_] | None = None
-
-
-def bridge(
-    *,
-    embed: Embedding | None,
-    features: BinaryFeatures | None = None,
-    encode: Stage,
-    head: Stage,
-    kind_weight: float,
-    tok2vec: Model | None,
-    proposer_steps: int = 0,
-    head_weight: float = 0.0,
-    reads_layout: bool = False,
-) -> Model:
-    if embed is None and tok2vec is None:
+def bridge(architecture: Architecture, tok2vec: Model | None) -> Model:
+    if architecture.embed is None and tok2vec is None:
         raise ValueError("The model needs an embed stage, a tok2vec, or both.")
-    shim = NetworkShim(
-        embed=embed,
-        features=features or BinaryFeatures(),
-        encode=encode,
-        head=head,
-        kind_weight=kind_weight,
-        head_weight=head_weight,
-        reads_layout=reads_layout,
-        proposer_steps=proposer_steps,
-    )
     return Model(
         "spacy-mdrnn",
         _forward,
         layers=[] if tok2vec is None else [tok2vec],
         refs={"tok2vec": tok2vec},
-        shims=[shim],
+        shims=[NetworkShim(architecture)],
         attrs={"dropout_rate": 0.0},  # where spaCy puts [training] dropout
     )
-
-
-def get_shim(model: Model) -> NetworkShim:
-    return cast(NetworkShim, model.shims[0])
 
 
 def initialize(
@@ -96,27 +45,22 @@ def initialize(
 ) -> None:
     """Build a fresh network for the shim's labels, the training data and the user's lists."""
     shim, tok2vec = get_shim(model), model.maybe_get_ref("tok2vec")
-    width = 0
+    width, embed = 0, shim.architecture.embed
     if tok2vec is not None:
         tok2vec.initialize(X=survey.sample)
         width = tok2vec.maybe_get_dim("nO") or tok2vec.predict(survey.sample)[0].shape[1]
-        width //= _mixes(tok2vec)
+        width //= count_mixes(tok2vec)
     spec = Spec(
         labels=shim.spec.labels,
         contextual_width=width,
-        embed=None if shim.embed is None else shim.embed.collect(survey.words, vocab),
-        lists=shim.features.collect(survey.lists, lists),
+        embed=None if embed is None else embed.collect(survey.words, vocab),
+        lists=shim.architecture.features.collect(survey.lists, lists),
         has_kinds=survey.has_kinds,
         has_heads=survey.has_heads,
         joins=shim.spec.joins,
     )
     shim.build(spec)
     shim.steps = 0
-
-
-def _mixes(tok2vec: Model | None) -> int:
-    """How many vectors the tok2vec gives for each token, side by side."""
-    return 1 if tok2vec is None else tok2vec.attrs.get("mixes", 1)
 
 
 def segment(model: Model, docs: list[Doc]) -> list[tuple[int, Segment]]:
@@ -129,177 +73,55 @@ def segment(model: Model, docs: list[Doc]) -> list[tuple[int, Segment]]:
     ]
 
 
+def choose_backend(model: Model, wanted: Backend) -> Backend:
+    """Gives "engine" or "torch". It is an error to ask for an engine that cannot run."""
+    if wanted == "torch":
+        return wanted
+    obstacle = engine_path.find_obstacle(get_shim(model))
+    if obstacle is None and engine.IS_COMPILED:
+        return "engine"
+    if wanted == "engine":
+        raise ValueError(f"backend is 'engine', but {obstacle or _NOT_COMPILED}")
+    if obstacle is None:
+        _warn_of_slowness()
+    return "torch"
+
+
+@cache
+def _warn_of_slowness() -> None:
+    warnings.warn(f"torch predicts, several times slower: {_NOT_COMPILED}", stacklevel=1)
+
+
+def predict_segments(model: Model, request: Request) -> Found:
+    """Each segment's spans, by its own words, as training takes its gold."""
+    return _run_torch(model, request, False)[0]
+
+
 def _forward(
-    model: Model, given: Request | list[Doc], is_train: bool
+    model: Model, request: Request | list[Doc], is_train: bool
 ) -> tuple[Any, Callable]:
-    if not isinstance(given, Request):
+    """Prediction gives each Doc's spans, by its tokens, best first."""
+    if not isinstance(request, Request):
         if is_train:
             raise ValueError("The model learns only through its component's update().")
-        given = Request(docs=given, segments=segment(model, given))
-    # Another library may have turned autocast on.
-    with torch.autocast(get_shim(model).device.type, enabled=False):
-        return _run(model, given, is_train)
-
-
-def _run(model: Model, request: Request, is_train: bool) -> tuple[Any, Callable]:
-    shim, tok2vec = get_shim(model), model.maybe_get_ref("tok2vec")
-    lengths = [len(doc) for doc in request.docs]
-    shape = _mixes(tok2vec), shim.spec.contextual_width
-    mixes = torch.zeros(sum(lengths), *shape, dtype=torch.float32, device=shim.device)
-    # A listener's backprop must be called even for a batch that teaches us nothing, or
-    # the shared encoder loses the gradients of its other listeners.
-    uses_tok2vec = tok2vec is not None and sum(lengths) > 0
-    if tok2vec is not None and uses_tok2vec:
-        vectors, backprop_tok2vec = tok2vec(request.docs, is_train)
-        flat = model.ops.xp.concatenate([model.ops.asarray(v) for v in vectors if len(v)])
-        contextual = xp2torch(flat, requires_grad=is_train, device=shim.device)
-        _check_vectors(request, contextual)
-        mixes = contextual.unflatten(1, shape)
-
-    def backprop(_: object) -> None:
-        if uses_tok2vec:
-            gradient = contextual.grad
-            if gradient is None or not gradient.isfinite().all():
-                gradient = torch.zeros_like(contextual)
-            backprop_tok2vec([torch2xp(part) for part in gradient.split(lengths)])
-
+        request = Request(docs=request, segments=segment(model, request))
     if is_train:
-        return _learn(shim, request, mixes, model.attrs["dropout_rate"]), backprop
-    return _predict(shim, request, mixes), backprop
+        return _run_torch(model, request, True)
+    if choose_backend(model, request.backend) == "engine":
+        return engine_path.predict(get_shim(model), request), _no_backprop
+    found: Found = [[] for _ in request.docs]
+    by_segment = predict_segments(model, request)
+    for (index, place), spans in zip(request.segments, by_segment, strict=True):
+        found[index] += place.in_doc(spans)
+    return list(map(best_first, found)), _no_backprop
 
 
-def _check_vectors(request: Request, contextual: torch.Tensor) -> None:
-    has_vector = contextual.detach().any(dim=1).cpu().numpy()
-    if has_vector.all():
-        return
-    tokens = (token for doc in request.docs for token in doc)
-    words = [
-        (t.text, has) for t, has in zip(tokens, has_vector, strict=True) if not t.is_space
-    ]
-    missing = [word for word, has in words if not has]
-    if any(map(str.isprintable, missing)) and len(missing) == len(words):
-        # This is what a listener gives when there is nothing for it to listen to.
-        raise ValueError(
-            "The component's tok2vec gave only zeros. Is the component that it listens "
-            "to disabled, excluded, or later in the pipeline?"
-        )
-    if missing:
-        warnings.warn(
-            f"The component's tok2vec gave no vector to {len(missing)} words, such as "
-            f"{missing[0]!r}. spacy-transformers drops the words past its wordpiece limit, "
-            "and those without a wordpiece; spacy-mdrnn.Transformer.v1 drops none.",
-            stacklevel=1,
-        )
+def _run_torch(model: Model, request: Request, is_train: bool) -> tuple[Any, Callable]:
+    require_torch("Training" if is_train else "Without the engine, prediction")
+    from . import torch_path
+
+    return torch_path.run(model, request, is_train)
 
 
-def _predict(shim: NetworkShim, request: Request, contextual: torch.Tensor) -> Found:
-    network, rows = shim.network, _rows(shim, request)
-    found: Found = [[] for _ in rows]
-    histories = [History() for _ in request.docs]
-    with torch.inference_mode():
-        for wave in _waves(rows) if shim.features.cache else [range(len(rows))]:
-            ready = [_with_features(shim, rows[i], histories) for i in wave]
-            for indices, inputs in _batches(shim, request, ready, contextual):
-                predicted = network.predict(
-                    inputs,
-                    request.with_proposals,
-                    request.least_score,
-                    request.with_runners_up,
-                )
-                for index, spans in zip(indices, predicted, strict=True):
-                    found[wave[index]] = spans
-            for index in wave if shim.features.cache else ():
-                worst_first = sorted(found[index], key=lambda span: span.score)
-                histories[rows[index].doc].remember(rows[index].words, worst_first)
-    return found
-
-
-def _waves(rows: list[_Row]) -> Iterator[Sequence[int]]:
-    """Every Doc's first segment, then every second, as the cache needs the ones before."""
-    by_doc = defaultdict(list)
-    for index, row in enumerate(rows):
-        by_doc[row.doc].append(index)
-    for wave in zip_longest(*by_doc.values()):
-        yield [index for index in wave if index is not None]
-
-
-def _learn(
-    shim: NetworkShim, request: Request, contextual: torch.Tensor, dropout: float
-) -> float:
-    """The loss for each word. Each batch is differentiated at once, to free its graph."""
-    words = sum(len(segment.tokens) for _, segment in request.segments)
-    total = 0.0
-    network = shim.network.train()
-    try:
-        rows = []
-        for row, target in zip(_rows(shim, request), request.gold, strict=True):
-            rows.append(_with_features(shim, row, request.histories))
-            if shim.features.cache:
-                request.histories[row.doc].remember(row.words, target.spans, target.unknown)
-        with torch.enable_grad():
-            for indices, inputs in _batches(shim, request, rows, contextual):
-                gold = [request.gold[index] for index in indices]
-                loss = network.loss(inputs, gold, dropout, shim.phase) / words
-                loss.backward()
-                total += loss.item()
-    finally:
-        network.eval()
-    return total
-
-
-def _rows(shim: NetworkShim, request: Request) -> list[_Row]:
-    starts = np.cumsum([0, *map(len, request.docs)])
-    clean = visible if isinstance(shim.segmenter, LayoutSegmenter) else str
-    texts = np.array(token_texts(request.docs, clean), dtype=object)
-    rows = []
-    for index, segment in request.segments:
-        positions = starts[index] + segment.tokens
-        rows.append(_Row(index, texts[positions].tolist(), positions, segment.gaps))
-    return rows
-
-
-def _with_features(shim: NetworkShim, row: _Row, histories: Sequence[History]) -> _Row:
-    if shim.featurizer is None:
-        return row
-    features = shim.featurizer(row.words, histories[row.doc], shim.network.training)
-    return row._replace(features=features)
-
-
-def _batches(
-    shim: NetworkShim, request: Request, rows: list[_Row], contextual: torch.Tensor
-) -> Iterator[tuple[list[int], Inputs]]:
-    """The rows as padded batches, with their indices."""
-    lengths = [len(row.words) for row in rows]
-    feature_width = 0 if shim.featurizer is None else shim.featurizer.width
-    project = shim.network.encoder.project if shim.network.can_project else None
-    # Padding costs less in prediction, where the LSTM skips it.
-    spare_rows = 3 if shim.network.training else 5
-    for indices in by_length(lengths, request.batch_tokens, spare_rows=spare_rows):
-        positions = np.zeros((len(indices), lengths[indices[0]]), dtype=np.int64)
-        features = np.zeros((*positions.shape, feature_width), dtype=np.float32)
-        gaps = np.full(positions.shape, SPACE)
-        for place, index in enumerate(indices):
-            # What stands before a segment is not known in training, so none is shown.
-            if (own_gaps := rows[index].gaps) is not None:
-                gaps[place, 1 : lengths[index]] = own_gaps[1:]
-            positions[place, : lengths[index]] = rows[index].positions
-            if feature_width:
-                features[place, : lengths[index]] = rows[index].features
-        if contextual.shape[2]:
-            padded = contextual[torch.from_numpy(positions).to(shim.device)]
-        else:
-            padded = contextual.new_zeros(*positions.shape, 1, 0)
-        if shim.embedder:
-            texts = [rows[index].words for index in indices]
-            words, projected = shim.embedder(texts, request.docs[0].vocab, project)
-        else:
-            words, projected = padded[:, :, 0, :0], None
-        inputs = Inputs(
-            lengths=torch.from_numpy(np.array([lengths[i] for i in indices], np.int64)),
-            words=words,
-            projected=projected,
-            contextual=padded,
-            gaps=torch.from_numpy(gaps).to(shim.device),
-            features=torch.from_numpy(features).to(shim.device),
-        )
-        yield indices, inputs
+def _no_backprop(_: object) -> None:
+    pass

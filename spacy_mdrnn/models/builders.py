@@ -1,78 +1,70 @@
 """The registered architectures and their stages. docs/reference.md lists the settings."""
 
 from dataclasses import replace
-from functools import partial
 
 import spacy
 from thinc.api import Model
 
-from ..nn.batch import Sizes
-from ..nn.bilstm import BiLSTM
-from ..nn.biluo_decoder import BiluoDecoder
-from ..nn.boundary_proposer import BoundaryProposer
-from ..nn.network import Stage
-from ..nn.pooled_classifier import PooledClassifier
-from ..nn.propose_classify import ProposeClassify
-from ..nn.word_embed import WordEmbed
+from ..nn.stages import MakeClassifier, MakeEncoder, MakeHead, MakeProposer
 from ..spans.segments import Boundaries, LayoutSegmenter, Segmenter
+from . import first_version, recipe
+from .architecture import Architecture
 from .binary_features import BinaryFeatures
 from .bridge import bridge
 from .embedder import Embedding
+from .first_version import DEFAULT, Changes
+from .recipe import Recipe
 from .word_features import WordEmbedding
 
 
 @spacy.registry.architectures("spacy-mdrnn.MentionDetector.v1")
 def build_mention_detector(
-    embed: Embedding | None,
-    features: BinaryFeatures,
-    encode: Stage,
-    decode: Stage,
-    kind_weight: float,
+    embed: Embedding | Changes | None = DEFAULT,
+    features: BinaryFeatures | Changes = DEFAULT,
+    encode: MakeEncoder | Changes = DEFAULT,
+    decode: MakeHead | Changes = DEFAULT,
+    kind_weight: float = 0.3,
     tok2vec: Model | None = None,
 ) -> Model:
-    return bridge(
-        embed=embed,
-        features=features,
-        encode=encode,
-        head=decode,
-        kind_weight=kind_weight,
-        tok2vec=tok2vec,
+    stages = first_version.complete(
+        first_version.DETECTOR, embed=embed, features=features, encode=encode, head=decode
     )
+    return bridge(Architecture(**stages, kind_weight=kind_weight), tok2vec)
 
 
 @spacy.registry.architectures("spacy-mdrnn.SpanProposer.v1")
 def build_span_proposer(
-    embed: Embedding | None,
-    encode: Stage,
-    propose: Stage,
-    classify: Stage,
-    tagging_weight: float,
-    kind_weight: float,
+    embed: Embedding | Changes | None = DEFAULT,
+    encode: MakeEncoder | Changes = DEFAULT,
+    propose: MakeProposer | Changes = DEFAULT,
+    classify: MakeClassifier | Changes = DEFAULT,
+    tagging_weight: float = 0.3,
+    kind_weight: float = 0.3,
     proposer_steps: int = 0,
     tok2vec: Model | None = None,
 ) -> Model:
-    head = partial(_propose_classify, propose, classify, tagging_weight)
-    return bridge(
-        embed=embed,
-        encode=encode,
-        head=head,
+    defaults = first_version.PROPOSER
+    both = first_version.complete(defaults, propose=propose, classify=classify)
+    architecture = Architecture(
+        **first_version.complete(defaults, embed=embed, encode=encode),
+        head=Recipe(recipe.PROPOSE_CLASSIFY, **both, tagging_weight=tagging_weight),
         kind_weight=kind_weight,
-        tok2vec=tok2vec,
         proposer_steps=proposer_steps,
     )
+    return bridge(architecture, tok2vec)
 
 
 @spacy.registry.architectures("spacy-mdrnn.MentionDetector.v2")
 def build_mention_detector_v2(
     embed: Embedding | None,
     features: BinaryFeatures,
-    encode: Stage,
-    decode: Stage,
+    encode: MakeEncoder,
+    decode: MakeHead,
     kind_weight: float,
     head_weight: float,
     tok2vec: Model | None = None,
 ) -> Model:
-    return bridge(
+    architecture = Architecture(
         embed=embed,
         features=features,
         encode=encode,
@@ -80,43 +72,38 @@ def build_mention_detector_v2(
         kind_weight=kind_weight,
         head_weight=head_weight,
         reads_layout=True,
-        tok2vec=tok2vec,
     )
+    return bridge(architecture, tok2vec)
 
 
 @spacy.registry.architectures("spacy-mdrnn.SpanProposer.v2")
 def build_span_proposer_v2(
     embed: Embedding | None,
-    encode: Stage,
-    propose: Stage,
-    classify: Stage,
+    encode: MakeEncoder,
+    propose: MakeProposer,
+    classify: MakeClassifier,
     tagging_weight: float,
     kind_weight: float,
     head_weight: float,
     proposer_steps: int = 0,
     tok2vec: Model | None = None,
 ) -> Model:
-    return bridge(
+    head = Recipe(
+        recipe.PROPOSE_CLASSIFY,
+        propose=propose,
+        classify=classify,
+        tagging_weight=tagging_weight,
+    )
+    architecture = Architecture(
         embed=embed,
         encode=encode,
-        head=partial(_propose_classify, propose, classify, tagging_weight),
+        head=head,
         kind_weight=kind_weight,
         head_weight=head_weight,
         reads_layout=True,
-        tok2vec=tok2vec,
         proposer_steps=proposer_steps,
     )
-
-
-def _propose_classify(
-    propose: Stage, classify: Stage, tagging_weight: float, sizes: Sizes
-) -> ProposeClassify:
-    return ProposeClassify(
-        sizes,
-        proposer=propose(sizes),
-        classifier=classify(sizes),
-        tagging_weight=tagging_weight,
-    )
+    return bridge(architecture, tok2vec)
 
 
 @spacy.registry.architectures("spacy-mdrnn.WordEmbed.v1")
@@ -134,8 +121,8 @@ def build_word_embed(
     lower_case: float = 0.07,
     upper_case: float = 0.03,
 ) -> WordEmbedding:
-    module = partial(
-        WordEmbed,
+    module = Recipe(
+        "default.word_embed.WordEmbed",
         width=width,
         hidden_width=hidden_width,
         word_width=word_width,
@@ -178,23 +165,28 @@ def build_word_embed_v2(
 
 
 @spacy.registry.architectures("spacy-mdrnn.BiLSTM.v1")
-def build_bilstm(hidden_width: int, depth: int, dropout: float) -> Stage:
-    if depth < 1:
+def build_bilstm(
+    hidden_width: int | None = None, depth: int | None = None, dropout: float = 0.25
+) -> MakeEncoder:
+    """A size that is left out is that of the component's default."""
+    if depth is not None and depth < 1:
         raise ValueError(f"The BiLSTM's depth must be at least 1, not {depth}.")
-    return partial(BiLSTM, hidden_width=hidden_width, depth=depth, dropout=dropout)
+    sizes = {"hidden_width": hidden_width, "depth": depth}
+    given = {name: size for name, size in sizes.items() if size is not None}
+    return Recipe(recipe.BILSTM, **given, dropout=dropout)
 
 
 @spacy.registry.architectures("spacy-mdrnn.BiluoDecoder.v1")
-def build_biluo_decoder() -> Stage:
-    return BiluoDecoder
+def build_biluo_decoder() -> MakeHead:
+    return Recipe(recipe.BILUO_DECODER)
 
 
 @spacy.registry.architectures("spacy-mdrnn.BoundaryProposer.v1")
 def build_boundary_proposer(
-    width: int, min_probability: float, candidates_per_gold: int
-) -> Stage:
-    return partial(
-        BoundaryProposer,
+    width: int = 96, min_probability: float = 0.05, candidates_per_gold: int = 3
+) -> MakeProposer:
+    return Recipe(
+        recipe.BOUNDARY_PROPOSER,
         width=width,
         min_probability=min_probability,
         candidates_per_gold=candidates_per_gold,
@@ -202,8 +194,10 @@ def build_boundary_proposer(
 
 
 @spacy.registry.architectures("spacy-mdrnn.PooledClassifier.v1")
-def build_pooled_classifier(hidden_width: int, dropout: float) -> Stage:
-    return partial(PooledClassifier, hidden_width=hidden_width, dropout=dropout)
+def build_pooled_classifier(
+    hidden_width: int = 160, dropout: float = 0.2
+) -> MakeClassifier:
+    return Recipe(recipe.POOLED_CLASSIFIER, hidden_width=hidden_width, dropout=dropout)
 
 
 @spacy.registry.misc("spacy-mdrnn.Segmenter.v1")

@@ -1,21 +1,16 @@
-"""What every embed stage shares: a vector for each word type, computed once."""
+"""What every embed stage shares: from words to the arrays that its module reads."""
 
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable
-from itertools import chain, count
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol, runtime_checkable
 
-import numpy as np
-import torch
 from numpy.typing import NDArray
 from spacy.vocab import Vocab
-from torch import Tensor
 
-from ..nn.stepped_lstm import Projected
+from ..nn.stages import Embed
 from .static_vectors import VectorCheck
-from .word_cache import WordCache
 
 _MIN_COUNT = 2
 # Corpora and users' texts differ in these, and mean the same.
@@ -45,60 +40,32 @@ def frequent_keys(counts: Counter[str], limit: int) -> list[str]:
 
 
 class Embedder:
-    """Feeds a module that has a `width`, gives types their vectors, and can `spread` them."""
+    """An embed stage that has seen the data. It needs no torch until `make_module` is called."""
 
-    def __init__(self, module: Any, vectors: dict[str, Any] | None = None) -> None:
-        self.module = module
-        self._parameter = next(module.parameters())  # it moves with the module
+    def __init__(
+        self, make_module: Callable[[], Embed], vectors: dict[str, Any] | None = None
+    ) -> None:
+        """`vectors` describes the pipeline's word vectors, if the stage reads them."""
+        self.make_module = make_module
         self._check = None if vectors is None else VectorCheck(vectors)
-        self._cache = WordCache()
 
-    def __call__(
-        self,
-        segments: list[list[str]],
-        vocab: Vocab,
-        project: Callable[[Tensor], Tensor] | None,
-    ) -> tuple[Tensor, Projected | None]:
-        """(batch, tokens, width). Prediction on a CPU also gives their cached projection."""
+    def check_vectors(self, vocab: Vocab) -> None:
+        """Raises an error if the pipeline has other vectors than those of training."""
         if self._check:
             self._check(vocab.vectors)
-
-        def compute(words: list[str]) -> list[Tensor]:
-            vectors = self._compute(words, vocab)
-            return [vectors, project(vectors)] if project and vectors.is_cpu else [vectors]
-
-        if self.module.training:
-            words = list(chain(*map(self._augment, segments)))
-            index = dict(zip(dict.fromkeys(words), count()))
-            rows = np.fromiter(map(index.__getitem__, words), np.int64)
-            tables = [self._compute(list(index), vocab)]
-        else:
-            rows, tables = self._cache.look_up(list(chain(*segments)), compute)
-        lengths = np.fromiter(map(len, segments), np.int64)[:, None]
-        padded = np.zeros((len(segments), lengths.max()), dtype=np.int64)
-        padded[np.arange(padded.shape[1]) < lengths] = rows
-        types = self._on_device(padded)
-        projected = Projected(tables[1], types) if tables[1:] else None
-        return self.module.spread(tables[0], types), projected
 
     def note_vectors(self, vocab: Vocab) -> None:
         """On loading, before any other component can have merged tokens."""
         if self._check:
             self._check.passes(vocab.vectors)
 
-    def forget(self) -> None:
-        """To be called whenever the weights change."""
-        self._cache = WordCache()
-
-    def _compute(self, words: list[str], vocab: Vocab) -> Tensor:
-        """(types, width)."""
+    def features(self, words: list[str], vocab: Vocab) -> Sequence[NDArray[Any]]:
+        """The arguments for which the module gives a (words, width) array."""
         raise NotImplementedError
 
-    def _augment(self, words: list[str]) -> list[str]:
+    def augment(self, words: list[str]) -> list[str]:
+        """A segment's words as training shows them."""
         return words
-
-    def _on_device(self, array: NDArray[Any]) -> Tensor:
-        return torch.from_numpy(array).to(self._parameter.device)
 
 
 @runtime_checkable

@@ -7,12 +7,12 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from spacy.lang.lex_attrs import word_shape
 from spacy.vocab import Vocab
-from torch import Tensor
 
-from ..nn.table_embed import HashEmbed
 from .embedder import Embedder, normalised
+from .recipe import Recipe
 
 _AFFIX_LENGTHS = (1, 2, 3, 4)
 
@@ -27,15 +27,16 @@ class HashedWords:
         return {}
 
     def build(self, collected: dict[str, Any]) -> Embedder:
-        return _HashEmbedder(
-            HashEmbed(width=self.width, rows=self.rows, dropout=self.dropout)
-        )
+        return _HashEmbedder(self)
 
 
 class _HashEmbedder(Embedder):
-    def _compute(self, words: list[str], vocab: Vocab) -> Tensor:
-        hashes = np.array([_hashes(word) for word in words], dtype=np.int64)
-        return self.module(self._on_device(hashes % len(self.module.table)))
+    def __init__(self, settings: HashedWords) -> None:
+        super().__init__(Recipe("recurrent.table_embed.HashEmbed", **vars(settings)))
+        self._rows = settings.rows
+
+    def features(self, words: list[str], vocab: Vocab) -> list[NDArray[Any]]:
+        return [np.array([_hashes(word) for word in words], dtype=np.int64) % self._rows]
 
 
 @lru_cache(maxsize=2**16)

@@ -1,22 +1,21 @@
 """The registered stages of MGEPN. docs/reference.md lists the settings."""
 
-from functools import partial
-
 import spacy
 
-from ..nn.anchor_proposer import AnchorProposer
-from ..nn.attentive_classifier import AttentiveClassifier, Context
-from ..nn.char_embed import CharEmbed
-from ..nn.network import Stage
-from ..nn.sentence_encoder import SentenceEncoder
+from ..nn.mgepn import Context
+from ..nn.stages import MakeClassifier, MakeEncoder, MakeProposer
 from .char_words import CharEmbedding
+from .recipe import Recipe
 
 
 @spacy.registry.architectures("spacy-mdrnn.CharEmbed.v1")
 def build_char_embed(char_width: int, hidden_width: int, dropout: float) -> CharEmbedding:
     return CharEmbedding(
-        module=partial(
-            CharEmbed, char_width=char_width, hidden_width=hidden_width, dropout=dropout
+        module=Recipe(
+            "mgepn.char_embed.CharEmbed",
+            char_width=char_width,
+            hidden_width=hidden_width,
+            dropout=dropout,
         )
     )
 
@@ -24,9 +23,9 @@ def build_char_embed(char_width: int, hidden_width: int, dropout: float) -> Char
 @spacy.registry.architectures("spacy-mdrnn.SentenceEncoder.v1")
 def build_sentence_encoder(
     word_width: int, sentence_width: int, dropout: float, bfloat16: bool
-) -> Stage:
-    return partial(
-        SentenceEncoder,
+) -> MakeEncoder:
+    return Recipe(
+        "mgepn.sentence_encoder.SentenceEncoder",
         word_width=word_width,
         sentence_width=sentence_width,
         dropout=dropout,
@@ -37,14 +36,14 @@ def build_sentence_encoder(
 @spacy.registry.architectures("spacy-mdrnn.AnchorProposer.v1")
 def build_anchor_proposer(
     max_length: int, samples_per_sentence: float, candidates_per_gold: int
-) -> Stage:
+) -> MakeProposer:
     if max_length < 1 or candidates_per_gold < 1:
         raise ValueError(
             "The anchors' max_length and candidates_per_gold must be at least 1, not "
             f"{max_length} and {candidates_per_gold}."
         )
-    return partial(
-        AnchorProposer,
+    return Recipe(
+        "mgepn.anchor_proposer.AnchorProposer",
         max_length=max_length,
         samples_per_sentence=samples_per_sentence,
         candidates_per_gold=candidates_per_gold,
@@ -60,9 +59,9 @@ def build_attentive_classifier(
     margin: float,
     dropout: float,
     bfloat16: bool,
-) -> Stage:
-    return partial(
-        AttentiveClassifier,
+) -> MakeClassifier:
+    return Recipe(
+        "mgepn.attentive_classifier.AttentiveClassifier",
         entity_width=entity_width,
         context_width=context_width,
         hidden_width=hidden_width,

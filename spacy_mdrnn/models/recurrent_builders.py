@@ -1,16 +1,12 @@
 """The registered stages of the recurrent paper and of its baseline."""
 
-from functools import partial
-
 import spacy
 
-from ..nn.cells import CellName
-from ..nn.memm_decoder import MemmDecoder
-from ..nn.network import Stage
-from ..nn.recurrent_decoder import RecurrentDecoder
-from ..nn.window_encoder import WindowEncoder
+from ..nn.recurrent import CellName
+from ..nn.stages import MakeEncoder, MakeHead
 from .binary_features import BinaryFeatures
 from .hashed_words import HashedWords
+from .recipe import Recipe
 from .word_table import WordTable
 
 
@@ -42,11 +38,11 @@ def build_hashed_words(width: int, rows: int, dropout: float) -> HashedWords:
 
 @spacy.registry.architectures("spacy-mdrnn.BinaryFeatures.v1")
 def build_binary_features(
-    capitalisation: bool,
-    gazetteers: bool,
-    triggers: bool,
-    cache: bool,
-    cache_dropout: float,
+    capitalisation: bool = False,
+    gazetteers: bool = False,
+    triggers: bool = False,
+    cache: bool = False,
+    cache_dropout: float = 0.3,
 ) -> BinaryFeatures:
     return BinaryFeatures(
         capitalisation=capitalisation,
@@ -60,20 +56,23 @@ def build_binary_features(
 @spacy.registry.architectures("spacy-mdrnn.WindowEncoder.v1")
 def build_window_encoder(
     context_window: int, cell: CellName | None, hidden_width: int
-) -> Stage:
+) -> MakeEncoder:
     _check_window("context_window", context_window)
-    return partial(
-        WindowEncoder, context_window=context_window, cell=cell, hidden_width=hidden_width
+    return Recipe(
+        "recurrent.window_encoder.WindowEncoder",
+        context_window=context_window,
+        cell=cell,
+        hidden_width=hidden_width,
     )
 
 
 @spacy.registry.architectures("spacy-mdrnn.RecurrentDecoder.v1")
 def build_recurrent_decoder(
     cell: CellName, hidden_width: int, decoding_window: int
-) -> Stage:
+) -> MakeHead:
     _check_window("decoding_window", decoding_window)
-    return partial(
-        RecurrentDecoder,
+    return Recipe(
+        "recurrent.recurrent_decoder.RecurrentDecoder",
         cell=cell,
         hidden_width=hidden_width,
         decoding_window=decoding_window,
@@ -81,8 +80,8 @@ def build_recurrent_decoder(
 
 
 @spacy.registry.architectures("spacy-mdrnn.MemmDecoder.v1")
-def build_memm_decoder() -> Stage:
-    return MemmDecoder
+def build_memm_decoder() -> MakeHead:
+    return Recipe("recurrent.memm_decoder.MemmDecoder")
 
 
 def _check_window(name: str, words: int) -> None:

@@ -1,84 +1,72 @@
-"""The torch network as Thinc sees it: built late, optimised, averaged and saved.
+"""The network as Thinc sees it: built late, optimised, averaged and saved.
 
 Thinc's own PyTorchShim clips each tensor apart, lets a NaN through, ignores averages,
-switches modes while it predicts, and saves with pickle.
+switches modes while it predicts, and saves with pickle. It also needs torch to load.
 """
 
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, cast
 
-import safetensors.torch
 import srsly
-import torch
-from thinc.api import Optimizer, Shim, get_torch_default_device, torch2xp, xp2torch
+from numpy.typing import NDArray
+from thinc.api import Model, Optimizer, Shim, get_torch_default_device
+from thinc.compat import has_torch
 
-from ..nn.batch import Phase
-from ..nn.network import Network, Stage
+from ..inference.engine import Engine
+from ..nn.stages import Phase
 from ..spans.segments import Segmenter
-from .binary_features import BinaryFeatures, Featurizer
-from .carried_vectors import ARRAYS, CarriedVectors
-from .embedder import Embedder, Embedding
+from . import saving
+from .architecture import Architecture, Spec
+from .binary_features import Featurizer
+from .embedder import Embedder
+from .recipe import require_torch
 
-FORMAT_VERSION = 2
-_CARRIED = "vectors."  # before the names of their arrays, among the weights
+if TYPE_CHECKING:
+    from ..nn.network import Network
 
-
-@dataclass(frozen=True, kw_only=True)
-class Spec:
-    """What the data decided. With the config, it is enough to build the network again."""
-
-    labels: list[str]
-    contextual_width: int
-    embed: dict[str, Any] | None
-    lists: dict[str, Any]  # gazetteers and triggers
-    has_kinds: bool
-    # Since format version 2.
-    has_heads: bool = False
-    joins: frozenset[str] = frozenset()  # the breaks that the segmenter reads across
+# Thinc has imported torch wherever it is installed, so this costs nothing more.
+if has_torch:
+    from . import torch_weights
 
 
 class NetworkShim(Shim):
-    def __init__(
-        self,
-        *,
-        embed: Embedding | None,
-        features: BinaryFeatures,
-        encode: Stage,
-        head: Stage,
-        kind_weight: float,
-        head_weight: float,
-        reads_layout: bool,
-        proposer_steps: int,
-    ) -> None:
+    """With torch, a `Network` holds the weights. Without it, they stay as they were loaded."""
+
+    def __init__(self, architecture: Architecture) -> None:
         super().__init__(None)
-        self.embed = embed
-        self.features = features
-        self.encode = encode
-        self.head = head
-        self.kind_weight = kind_weight
-        self.head_weight = head_weight
-        self.reads_layout = reads_layout
-        self.proposer_steps = proposer_steps
-        self.segmenter = Segmenter(max_length=256, overlap=64, boundaries="input")
-        self.steps = 0  # since the network was initialised or loaded
-        self.device = get_torch_default_device()
+        self.architecture = architecture
         self.spec = Spec(
             labels=[], contextual_width=0, embed=None, lists={}, has_kinds=False
         )
+        self.steps = 0  # since the network was initialised or loaded
+        self.device = str(get_torch_default_device()) if has_torch else "cpu"
         self.embedder: Embedder | None = None
         self.featurizer: Featurizer | None = None
+        # It has a copy of the weights, so whatever changes them sets it to None.
+        self.engine: Engine | None = None
+        self._segmenter = Segmenter(max_length=256, overlap=64, boundaries="input")
+        self._loaded: dict[str, NDArray[Any]] = {}
+
+    @property
+    def segmenter(self) -> Segmenter:
+        return self._segmenter
+
+    @segmenter.setter
+    def segmenter(self, segmenter: Segmenter) -> None:
+        # The engine remembers words as the segmenter has cleaned them.
+        self._segmenter, self.engine = segmenter, None
 
     @property
     def is_built(self) -> bool:
-        return self._model is not None
+        return self._model is not None or bool(self._loaded)
 
     @property
-    def network(self) -> Network:
+    def network(self) -> "Network":
         """In evaluation mode, except while a training step computes its loss."""
-        if not self.is_built:
+        require_torch()
+        if self._model is None:
             raise ValueError(
                 "The component has no weights yet. Train it, load a trained one, or call "
                 "nlp.initialize(get_examples)."
@@ -87,36 +75,25 @@ class NetworkShim(Shim):
 
     @property
     def phase(self) -> Phase:
-        if not self.proposer_steps:
+        if not self.architecture.proposer_steps:
             return "joint"
-        return "proposer" if self.steps < self.proposer_steps else "classifier"
+        return "proposer" if self.steps < self.architecture.proposer_steps else "classifier"
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        """The weights, by the names that torch gives them."""
+        return self._loaded or torch_weights.to_arrays(self.network)
 
     def build(self, spec: Spec) -> None:
-        # Another library may have changed the type that torch gives new weights.
-        default_dtype = torch.get_default_dtype()
-        torch.set_default_dtype(torch.float32)
-        try:
-            self._build(spec)
-        finally:
-            torch.set_default_dtype(default_dtype)
-
-    def _build(self, spec: Spec) -> None:
-        if self.embed is not None and spec.embed is not None:
-            self.embedder = self.embed.build(spec.embed)
-        featurizer = Featurizer(self.features, spec.lists, len(spec.labels))
+        """With fresh weights."""
+        if self.architecture.embed is not None and spec.embed is not None:
+            self.embedder = self.architecture.embed.build(spec.embed)
+        featurizer = Featurizer(self.architecture.features, spec.lists, len(spec.labels))
         self.featurizer = featurizer if featurizer.width else None
-        network = Network(
-            embed=self.embedder and self.embedder.module,
-            encode=self.encode,
-            head=self.head,
-            contextual_width=spec.contextual_width,
-            feature_width=featurizer.width,
-            n_labels=len(spec.labels),
-            kind_weight=self.kind_weight * spec.has_kinds,
-            head_weight=self.head_weight * spec.has_heads,
-            reads_layout=self.reads_layout,
-        )
-        self.spec, self._model = spec, network.to(self.device).eval()
+        if has_torch:
+            self._model = torch_weights.build_network(
+                self.architecture, spec, self.embedder, featurizer.width
+            ).to(self.device)
+        self.spec, self.engine = spec, None
 
     def set_joins(self, joins: frozenset[str]) -> None:
         self.spec = replace(self.spec, joins=joins)
@@ -133,93 +110,44 @@ class NetworkShim(Shim):
             grown[tuple(map(slice, weights[name].shape))] = weights[name]
 
     def finish_update(self, optimizer: Optimizer) -> None:
-        parameters = self._parameters()
-        gradients = {k: p.grad for k, p in parameters.items() if p.grad is not None}
-        if not gradients:
-            return
-        # Clipped together, so the optimiser's own clipping finds nothing left to do.
-        # `nlp.rehearse` passes a stand-in for the optimiser, without that setting.
-        limit = getattr(optimizer, "grad_clip", 1.0) or torch.finfo(torch.float32).max
-        norm = torch.nn.utils.clip_grad_norm_(parameters.values(), limit)
-        if norm.isfinite():
-            for key, gradient in gradients.items():
-                weights = parameters[key].data
-                arrays: list[Any] = [torch2xp(weights), torch2xp(gradient)]
-                weights.copy_(xp2torch(optimizer(key, *arrays)[0]))
-        else:
-            warnings.warn("A gradient was NaN or infinite: step skipped.", stacklevel=1)
-        self.steps += 1
-        self.network.zero_grad()
-        self._weights_changed()
+        if self._model is not None and torch_weights.step(self._model, self.id, optimizer):
+            self.steps += 1
+            self.engine = None
 
     @contextmanager
     def use_params(self, params: dict[tuple[int, str], Any]) -> Iterator[None]:
-        swapped = {k: p for k, p in self._parameters().items() if k in params}
-        backup = {key: parameter.data.clone() for key, parameter in swapped.items()}
-        for key, parameter in swapped.items():
-            parameter.data.copy_(xp2torch(params[key]))
-        self._weights_changed()
-        try:
+        if self._model is None:
             yield
+            return
+        try:
+            with torch_weights.swapped(self._model, self.id, params):
+                self.engine = None
+                yield
         finally:
-            for key, parameter in swapped.items():
-                parameter.data.copy_(backup[key])
-            self._weights_changed()
+            self.engine = None
 
     def to_device(self, device_type: str, device_id: int) -> None:
-        self.device = torch.device("cpu" if device_type == "cpu" else f"cuda:{device_id}")
-        if self.is_built:
-            self.network.to(self.device)
-            self._weights_changed()
+        self.device = "cpu" if device_type == "cpu" else f"cuda:{device_id}"
+        if self._model is not None:
+            self._model.to(self.device)
 
     def describe(self) -> dict[str, Any]:
-        fields = {**vars(self.spec), "joins": sorted(self.spec.joins)}
-        if carried := self._carried():
-            fields["embed"] = {**fields["embed"], "carried": carried.description}
-        return {"format_version": FORMAT_VERSION, **fields}
-
-    def _carried(self) -> CarriedVectors | None:
-        return (self.spec.embed or {}).get("carried")
+        return saving.describe(self.spec)
 
     def weights(self) -> bytes:
-        """The weights as safetensors; none if the network is not built."""
-        state = self.network.state_dict() if self.is_built else {}
-        for name in ARRAYS if self._carried() else ():
-            state[_CARRIED + name] = torch.from_numpy(getattr(self._carried(), name))
-        return safetensors.torch.save(
-            {name: tensor.cpu().clone() for name, tensor in state.items()},
-            metadata={"format_version": str(FORMAT_VERSION)},
-        )
+        return saving.pack(self.spec, self.arrays() if self.is_built else {})
 
     def restore(self, description: dict[str, Any], weights: bytes) -> None:
         """The reverse of `describe` and `weights`."""
-        fields = dict(description)
-        version = fields.pop("format_version", None)
-        if version not in range(1, FORMAT_VERSION + 1):
-            raise ValueError(
-                f"the model has format version {version}, and this spacy-mdrnn reads "
-                f"up to version {FORMAT_VERSION}. Upgrade spacy-mdrnn."
-            )
-        try:
-            state = safetensors.torch.load(weights)
-        except safetensors.SafetensorError as error:
-            raise ValueError(f"the weights are damaged ({error}).") from None
-        fields["joins"] = frozenset(fields.get("joins", ()))
-        if carried := (fields["embed"] or {}).get("carried"):
-            arrays = [state.pop(_CARRIED + name).numpy() for name in ARRAYS]
-            fields["embed"] = {
-                **fields["embed"],
-                "carried": CarriedVectors(carried, *arrays),
-            }
-        self.spec, self._model = Spec(**fields), None
-        if state:
-            self.build(self.spec)
-            try:
-                self.network.load_state_dict(state)
-            except RuntimeError as error:
-                raise ValueError(
-                    f"the weights do not fit the model in the config. {error}"
-                ) from None
+        self.spec, arrays = saving.unpack(description, weights)
+        self._model, self._loaded, self.engine = None, {}, None
+        if not arrays:
+            return
+        self.build(self.spec)
+        if has_torch:
+            torch_weights.load_arrays(self.network, arrays)
+        else:
+            self._loaded = arrays
 
     def to_bytes(self) -> bytes:
         return srsly.msgpack_dumps({"spec": self.describe(), "weights": self.weights()})
@@ -231,24 +159,18 @@ class NetworkShim(Shim):
 
     # Pickled for a spawned worker, tensors would be moved into shared-memory files.
     def __getstate__(self) -> tuple[dict[str, Any], bytes]:
-        return {
-            **vars(self),
-            "_model": None,
-            "embedder": None,
-            "featurizer": None,
-        }, self.to_bytes()
+        rebuilt = ("spec", "_model", "_loaded", "embedder", "featurizer", "engine")
+        return vars(self) | dict.fromkeys(rebuilt), self.to_bytes()
 
     def __setstate__(self, state: tuple[dict[str, Any], bytes]) -> None:
         vars(self).update(state[0])
         self.from_bytes(state[1])
 
-    def _weights_changed(self) -> None:
-        if self.is_built:
-            self.network.forget()
-        if self.embedder is not None:
-            self.embedder.forget()
 
-    def _parameters(self) -> dict[tuple[int, str], torch.nn.Parameter]:
-        """By optimiser key. The shape is in it, so that a grown layer starts afresh."""
-        named = self.network.named_parameters() if self.is_built else ()
-        return {(self.id, f"mdrnn.{name}{list(p.shape)}"): p for name, p in named}
+def get_shim(model: Model) -> NetworkShim:
+    return cast(NetworkShim, model.shims[0])
+
+
+def count_mixes(tok2vec: Model | None) -> int:
+    """How many vectors the tok2vec gives for each token, side by side."""
+    return 1 if tok2vec is None else tok2vec.attrs.get("mixes", 1)

@@ -4,9 +4,8 @@ import random
 import string
 import zlib
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import accumulate
 from typing import Any
 
@@ -14,14 +13,14 @@ import numpy as np
 from numpy.typing import NDArray
 from spacy.lang.lex_attrs import word_shape
 from spacy.vocab import Vocab
-from torch import Tensor
 
-from ..nn.few_words import FEW_WORDS, FewWords
-from ..nn.word_embed import CHAR_ROWS, SHAPE_ROWS, SUFFIX_ROWS, WordEmbed, WordFeatures
+from ..inference.words import WordFeatures
 from .carried_vectors import compress
 from .embedder import Embedder, frequent_keys, normalised
+from .recipe import Recipe
 from .static_vectors import describe, look_up, static_width
 
+_SHAPE_ROWS, _SUFFIX_ROWS, CHAR_ROWS = 1024, 4096, 512
 _HALF_WORD = 8  # of a longer word, the network reads so many characters from each end
 _WORD_START, _WORD_END, _FIRST_CHAR = 1, 2, 3
 # spaCy's word_shape is slow, and this leaves few patterns for it to work on.
@@ -30,7 +29,7 @@ _SAME_SHAPE = str.maketrans(string.ascii_letters, "x" * 26 + "X" * 26)
 
 @dataclass(frozen=True, kw_only=True)
 class WordEmbedding:
-    module: Callable[..., WordEmbed]
+    module: Recipe
     max_words: int
     use_vectors: bool
     lower_case: float
@@ -54,37 +53,33 @@ class _WordEmbedder(Embedder):
     def __init__(self, embedding: WordEmbedding, collected: dict[str, Any]) -> None:
         self._carried = collected.get("carried")
         vectors = self._carried.description if self._carried else collected["vectors"]
-        module = embedding.module(
-            n_words=len(collected["words"]), static_width=static_width(vectors)
+        make_module = partial(
+            embedding.module,
+            n_words=len(collected["words"]),
+            shape_rows=_SHAPE_ROWS,
+            suffix_rows=_SUFFIX_ROWS,
+            char_rows=CHAR_ROWS,
+            static_width=static_width(vectors),
         )
-        super().__init__(module, collected["vectors"])
+        super().__init__(make_module, collected["vectors"])
         self._embedding = embedding
         self._rows = {word: row for row, word in enumerate(collected["words"], 1)}
-        self._few: FewWords | None = None
 
-    def forget(self) -> None:
-        super().forget()
-        self._few = None
-
-    def _compute(self, words: list[str], vocab: Vocab) -> Tensor:
+    def features(self, words: list[str], vocab: Vocab) -> WordFeatures:
         spelled = list(map(normalised, words))
         keys = list(map(str.lower, spelled))
         static = np.zeros((len(words), 0), "f")
         if self._carried or self._check:
             static = look_up(self._carried or vocab.vectors, words)
-        arrays = [
+        return WordFeatures(
             np.array([self._rows.get(key, 0) for key in keys]),
             np.array([_shape_row(word.translate(_SAME_SHAPE)) for word in spelled]),
-            np.array([zlib.crc32(key[-3:].encode()) for key in keys]) % SUFFIX_ROWS,
+            np.array([zlib.crc32(key[-3:].encode()) % _SUFFIX_ROWS for key in keys]),
             *_characters(spelled),
             static,
-        ]
-        if len(words) <= FEW_WORDS and not self.module.training and self._parameter.is_cpu:
-            self._few = self._few or FewWords(self.module)
-            return self._few(arrays)
-        return self.module(WordFeatures(*map(self._on_device, arrays)))
+        )
 
-    def _augment(self, words: list[str]) -> list[str]:
+    def augment(self, words: list[str]) -> list[str]:
         """Now and then take the capitals away, so that the model can do without them."""
         draw = random.random()
         if draw < self._embedding.lower_case:
@@ -111,4 +106,4 @@ def _characters(words: list[str]) -> tuple[NDArray[np.int64], NDArray[np.int64]]
 
 @lru_cache(maxsize=2**12)
 def _shape_row(pattern: str) -> int:
-    return zlib.crc32(word_shape(pattern).encode()) % SHAPE_ROWS
+    return zlib.crc32(word_shape(pattern).encode()) % _SHAPE_ROWS

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from spacy.vocab import Vocab
-from torch import Tensor
 
-from ..nn.table_embed import TableEmbed
 from .embedder import Embedder, frequent_keys, word_key
+from .recipe import Recipe
 from .static_vectors import describe, look_up_first
 
 
@@ -31,29 +31,31 @@ class WordTable:
 
     def build(self, collected: dict[str, Any]) -> Embedder:
         words, vectors = collected["words"], collected["vectors"]
-        module = TableEmbed(
+        recipe = Recipe(
+            "recurrent.table_embed.TableEmbed",
             width=self.width if vectors is None else vectors["width"],
             n_words=len(words),
             at_random=vectors is None,
+            trainable=self.trainable,
             dropout=self.dropout,
             word_dropout=self.word_dropout,
             vector_dropout=self.vector_dropout,
         )
-        module.requires_grad_(self.trainable)
-        return _TableEmbedder(module, words, vectors)
+        return _TableEmbedder(recipe, words, vectors)
 
 
 class _TableEmbedder(Embedder):
     def __init__(
-        self, module: TableEmbed, words: list[str], vectors: dict[str, Any] | None
+        self, recipe: Recipe, words: list[str], vectors: dict[str, Any] | None
     ) -> None:
-        super().__init__(module, vectors)
+        super().__init__(recipe, vectors)
+        self._width = recipe.settings["width"]
         self._rows = {word: row for row, word in enumerate(words, 1)}
 
-    def _compute(self, words: list[str], vocab: Vocab) -> Tensor:
+    def features(self, words: list[str], vocab: Vocab) -> list[NDArray[Any]]:
         rows = np.array([self._rows.get(word_key(word), 0) for word in words])
         if self._check:
             static = look_up_first(vocab.vectors, words)
         else:
-            static = np.zeros((len(words), self.module.width), dtype=np.float32)
-        return self.module(self._on_device(rows), self._on_device(static))
+            static = np.zeros((len(words), self._width), dtype=np.float32)
+        return [rows, static]

@@ -1,19 +1,13 @@
 """The record that passes between the stages of a network."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from ..spans.records import Scored
-from .stepped_lstm import Projected, mirror
-
-# For each segment of a batch, the spans found in it.
-Found = list[list[Scored]]
-# What learns in a step of `span_proposer`.
-Phase = Literal["joint", "proposer", "classifier"]
+from .lstm import mirror
+from .stages import Phase
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,11 +20,9 @@ class Batch:
     features: Tensor  # (batch, tokens, width); 0 wide without binary features
     states: Tensor  # (batch, tokens, width); 0 wide before the encoder
     second_mix: Tensor | None = None  # like `contextual`, if the head has a mix of its own
-    projected: Projected | None = None  # `words`, already through `BiLSTM.project`
     phase: Phase = "joint"
     with_proposals: bool = False  # predict the untyped candidates too
     with_runners_up: bool = False  # and each extent's less likely labels
-    least_score: float = 0.0  # spans under it will be dropped, so a head may skip them
 
     @property
     def head_contextual(self) -> Tensor:
@@ -55,18 +47,3 @@ class Batch:
         places = mirror(self.lengths, tokens) + tokens * np.arange(rows)
         order = torch.from_numpy(places.T.ravel()).to(x.device)
         return x.flatten(0, 1).index_select(0, order).view(rows, tokens, -1)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Sizes:
-    """What the stages can only know once the data, or the saved model, is there."""
-
-    words: int
-    contextual: int
-    features: int
-    states: int
-    labels: int
-
-    @property
-    def inputs(self) -> int:
-        return self.words + self.contextual + self.features

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from ..spans.records import Labelled, Scored, Target
-from .batch import Batch, Found, Sizes
+from ..spans.records import Found, Labelled, Scored, Target
+from .batch import Batch
+from .stages import Sizes
 
 _HIDDEN_WIDTH = 32
 

@@ -6,10 +6,11 @@ from itertools import chain
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import gelu
 
-from ..spans.records import KINDS, Labelled, Scored, Target
-from .batch import Batch, Found, Sizes
-from .gelu import gelu
+from ..spans.records import KINDS, Found, Labelled, Scored, Target
+from .batch import Batch
+from .stages import Sizes
 
 _HIDDEN_WIDTH = 32
 

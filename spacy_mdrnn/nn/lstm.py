@@ -1,12 +1,9 @@
 """One bidirectional LSTM layer over padded sequences."""
 
-from functools import cached_property
-
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
-
-from .stepped_lstm import SteppedLSTM, mirror
 
 
 class TwoWayLSTM(nn.Module):
@@ -38,21 +35,17 @@ class TwoWayLSTM(nn.Module):
         backwards = _reorder(self.backwards(_reorder(x, order))[0], order)
         return torch.cat([self.forwards(x)[0], backwards], dim=2).transpose(0, 1)
 
-    @cached_property
-    def stepped(self) -> SteppedLSTM:
-        """The same as `forward`, but faster. It needs inference mode and a CPU."""
-        return SteppedLSTM(self.forwards, self.backwards)
-
-    def forget(self) -> None:
-        """To be called whenever the weights change."""
-        vars(self).pop("stepped", None)
-
     def final(self, x: Tensor, lengths: Tensor) -> Tensor:
         """(batch, width): each direction's last state; zeros for an empty sequence."""
         lengths = lengths.to(x.device)
         forwards, backwards = self(x, lengths).chunk(2, dim=2)
         last = forwards[torch.arange(len(x), device=x.device), lengths - 1]
         return torch.cat([last, backwards[:, 0]], dim=1) * (lengths > 0)[:, None]
+
+
+def mirror(lengths: Tensor, steps: int) -> NDArray[np.int64]:
+    """(steps, batch): the places of each sequence backwards, with its padding still last."""
+    return (lengths.cpu().numpy() - 1 - np.arange(steps)[:, None]) % steps
 
 
 def _reorder(x: Tensor, order: Tensor) -> Tensor:

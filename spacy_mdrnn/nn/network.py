@@ -1,23 +1,18 @@
 """The one graph under both components: embed, encode, and a head that finds spans."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from torch import Tensor, nn
 
 from ..spans.layout import GAP_KINDS, SPACE
-from ..spans.records import Target
-from .batch import Batch, Found, Phase, Sizes
-from .bilstm import BiLSTM
+from ..spans.records import Found, Target
+from .batch import Batch
 from .dropout import drop_features
 from .head_finder import HeadFinder
 from .kind_classifier import KindClassifier
-from .stepped_lstm import Projected
-
-# Makes a stage once its sizes are known. An embedding or an encoder has a `width`, and
-# a head has `loss(batch, gold)` and `predict(batch)`.
-Stage = Callable[[Sizes], Any]
+from .stages import Embed, MakeEncoder, MakeHead, Phase, Sizes
 
 
 class Inputs(NamedTuple):
@@ -25,17 +20,16 @@ class Inputs(NamedTuple):
     words: Tensor  # (batch, tokens, width), through `Network.embed`
     contextual: Tensor  # (batch, tokens, mixes, width)
     features: Tensor  # (batch, tokens, width)
-    projected: Projected | None = None
-    gaps: Tensor | None = None  # (batch, tokens), what stands before each word
+    gaps: Tensor  # (batch, tokens), what stands before each word
 
 
 class Network(nn.Module):
     def __init__(
         self,
         *,
-        embed: Any,
-        encode: Stage,
-        head: Stage,
+        embed: Embed | None,
+        encode: MakeEncoder,
+        head: MakeHead,
         contextual_width: int,
         feature_width: int,
         n_labels: int,
@@ -43,6 +37,16 @@ class Network(nn.Module):
         head_weight: float = 0.0,
         reads_layout: bool = False,
     ) -> None:
+        """
+        embed: Gives the words their vectors. Without it, only `contextual` is read.
+        encode, head: Build those two stages.
+        contextual_width: Of a tok2vec's vectors, or 0.
+        feature_width: The number of binary features, or 0.
+        n_labels: How many labels a span can have.
+        kind_weight, head_weight: Of the losses for a span's kind and its head word. At 0,
+            the network does not find them.
+        reads_layout: Whether the gap before each word is an input.
+        """
         super().__init__()
         words = 0 if embed is None else embed.width
         sizes = Sizes(
@@ -54,10 +58,6 @@ class Network(nn.Module):
         )
         self.embed = embed
         self.encoder = encode(sizes)
-        # Where the encoder reads only words, its first product can be cached by word type.
-        self.can_project = (
-            isinstance(self.encoder, BiLSTM) and sizes.inputs == words and not reads_layout
-        )
         sizes = replace(sizes, states=self.encoder.width)
         self.head = head(sizes)
         self.kind_weight = kind_weight
@@ -69,11 +69,6 @@ class Network(nn.Module):
         if reads_layout:
             self.gaps = nn.Embedding(GAP_KINDS, words or contextual_width, SPACE)
             nn.init.zeros_(self.gaps.weight)
-
-    def forget(self) -> None:
-        """Drop what prediction derived from the weights, whenever they change."""
-        for layer in self.encoder.layers if isinstance(self.encoder, BiLSTM) else ():
-            layer.forget()
 
     def loss(
         self, inputs: Inputs, gold: Sequence[Target], dropout: float, phase: Phase
@@ -94,18 +89,10 @@ class Network(nn.Module):
         return loss
 
     def predict(
-        self,
-        inputs: Inputs,
-        with_proposals: bool,
-        least_score: float = 0.0,
-        with_runners_up: bool = False,
+        self, inputs: Inputs, *, with_proposals: bool, with_runners_up: bool
     ) -> Found:
         batch = self._encode(
-            inputs,
-            0.0,
-            with_proposals=with_proposals,
-            least_score=least_score,
-            with_runners_up=with_runners_up,
+            inputs, 0.0, with_proposals=with_proposals, with_runners_up=with_runners_up
         )
         found = self.head.predict(batch)
         for stage in (self.kinds, self.heads):
@@ -129,7 +116,6 @@ class Network(nn.Module):
             features=inputs.features,
             states=inputs.words[:, :, :0],
             second_mix=others[0] if others else None,
-            projected=inputs.projected,
             **settings,
         )
         states = drop_features(self.encoder(batch), dropout, self.training)

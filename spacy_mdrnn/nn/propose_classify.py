@@ -5,14 +5,11 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from ..spans.records import PROPOSAL, Scored, Target
-from .anchor_proposer import AnchorProposer
-from .attentive_classifier import AttentiveClassifier
-from .batch import Batch, Found, Sizes
-from .biluo_decoder import BiluoDecoder
-from .boundary_proposer import BoundaryProposer
+from ..spans.records import PROPOSAL, Found, Scored, Target
+from .batch import Batch
 from .candidates import Candidates
-from .pooled_classifier import PooledClassifier
+from .default.biluo_decoder import BiluoDecoder
+from .stages import MakeClassifier, MakeProposer, Sizes
 
 # Both stages judge whether a span is a mention, so the bare product of their probabilities
 # overstates that doubt. At this power, scores match precision on LitBank's and GUM's dev.
@@ -25,13 +22,13 @@ class ProposeClassify(nn.Module):
         self,
         sizes: Sizes,
         *,
-        proposer: BoundaryProposer | AnchorProposer,
-        classifier: PooledClassifier | AttentiveClassifier,
+        propose: MakeProposer,
+        classify: MakeClassifier,
         tagging_weight: float,
     ) -> None:
         super().__init__()
-        self.proposer = proposer
-        self.classifier = classifier
+        self.proposer = propose(sizes)
+        self.classifier = classify(sizes)
         self.tagging_weight = tagging_weight
         # A side task in training: tagging the outermost spans gives every word a signal.
         self.tagger = BiluoDecoder(sizes) if tagging_weight else None
@@ -80,10 +77,6 @@ class ProposeClassify(nn.Module):
 
     def predict(self, batch: Batch, floor: float | None = None) -> Found:
         candidates, proposed = self.proposer.predict(batch, floor)
-        if batch.least_score and not batch.with_proposals:
-            [hopeful] = (proposed**_POWER >= batch.least_score).nonzero(as_tuple=True)
-            candidates = Candidates(*(part[hopeful] for part in candidates))
-            proposed = proposed[hopeful]
         index, labels, labelled = self.classifier.predict(batch, candidates)
         scores = (proposed[index] * labelled) ** _POWER
         if batch.with_proposals:

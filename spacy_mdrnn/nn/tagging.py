@@ -8,8 +8,8 @@ from torch import Tensor, nn
 
 from ..spans import bio
 from ..spans.overlap import outermost
-from ..spans.records import Target
-from .batch import Batch, Found
+from ..spans.records import Found, Target
+from .batch import Batch
 from .coverage import uncovered_labels
 
 UNKNOWN = -1

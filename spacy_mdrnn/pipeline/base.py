@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import Any
 
@@ -14,6 +15,9 @@ from thinc.api import Model, Optimizer, set_dropout_rate
 
 from ..models import bridge
 from ..models.binary_features import History
+from ..models.recipe import require_torch
+from ..models.request import Request
+from ..models.shim import get_shim
 from ..models.survey import Survey
 from ..models.word_lists import Paths
 from ..spans.gold import filled_layers, layer_name, read_layer
@@ -24,9 +28,13 @@ from ..spans.records import Target
 from ..spans.segments import LayoutSegmenter, Segment
 from ..spans.targets import make_targets, targets_from_predictions
 from .predicting import PredictingPipe
+from .settings import Setting
+from .threads import torch_threads
 
 
 class MentionPipe(PredictingPipe):
+    training_threads = Setting[int | None]()
+
     def __init__(self, vocab: Vocab, model: Model, name: str, **settings: Any) -> None:
         super().__init__(vocab, model, name, **settings)
         # `spacy train` does not initialise a sourced component, so `update` makes the
@@ -61,13 +69,14 @@ class MentionPipe(PredictingPipe):
         vectors: str | None,
         lists: dict[str, Paths | None],
     ) -> None:
-        shim = bridge.get_shim(self.model)
+        require_torch()
+        shim = get_shim(self.model)
         self._add_labels(labels or ())
         shim.set_joins(frozenset())
         self._join_learner = None
         self._warned.discard("lost gold")
         self._learn_joins(get_examples())
-        survey = Survey(shim.features)
+        survey = Survey(shim.architecture.features)
         lost: Counter[str] = Counter()
         layers: set[str] = set()
         for example in get_examples():
@@ -86,7 +95,7 @@ class MentionPipe(PredictingPipe):
         vocab = spacy.load(vectors).vocab
         if not vocab.vectors.size:
             raise ValueError(f"{self.name}: the pipeline {vectors} has no word vectors.")
-        embed = bridge.get_shim(self.model).embed
+        embed = get_shim(self.model).architecture.embed
         if self.model.has_ref("tok2vec") or not getattr(embed, "vector_megabytes", None):
             # These stages read the pipeline's vectors, and keep none of their own.
             self.vocab.vectors = vocab.vectors
@@ -101,6 +110,7 @@ class MentionPipe(PredictingPipe):
         losses: dict[str, float] | None = None,
     ) -> dict[str, float]:
         """Learn from a batch. A label that the component has not met before is added."""
+        require_torch()
         examples = list(examples)
         validate_examples(examples, f"{type(self).__name__}.update")
         if not self._has_seen_gold:
@@ -127,7 +137,7 @@ class MentionPipe(PredictingPipe):
             segments.extend((index, segment) for segment in own_segments)
             gold.extend(targets)
         self._report_lost(lost, "this batch (later batches are not reported)")
-        request = bridge.Request(
+        request = Request(
             docs=docs,
             segments=segments,
             batch_tokens=self.batch_tokens,
@@ -156,13 +166,15 @@ class MentionPipe(PredictingPipe):
             )
             return {} if losses is None else losses
         docs = [example.predicted for example in examples]
-        request = bridge.Request(
+        request = Request(
             docs=docs,
             segments=bridge.segment(self.model, docs),
             batch_tokens=self.batch_tokens,
         )
-        known_labels = len(bridge.get_shim(earlier).spec.labels)
-        gold = targets_from_predictions(earlier.predict(request), known_labels)
+        known_labels = len(get_shim(earlier).spec.labels)
+        gold = targets_from_predictions(
+            bridge.predict_segments(earlier, request), known_labels
+        )
         request = replace(request, gold=gold, histories=[History() for _ in docs])
         return self._learn(request, drop, sgd, losses)
 
@@ -174,23 +186,33 @@ class MentionPipe(PredictingPipe):
 
     def _learn(
         self,
-        request: bridge.Request,
+        request: Request,
         drop: float,
         sgd: Optimizer | None,
         losses: dict[str, float] | None,
     ) -> dict[str, float]:
         losses = {} if losses is None else losses
         set_dropout_rate(self.model, drop)
-        loss, backprop = self.model.begin_update(request)
-        backprop(None)
+        with self._threads():
+            loss, backprop = self.model.begin_update(request)
+            backprop(None)
         if sgd not in (None, False):
             self.finish_update(sgd)
         losses[self.name] = losses.get(self.name, 0.0) + loss
         return losses
 
+    def finish_update(self, sgd: Optimizer) -> None:
+        with self._threads():
+            super().finish_update(sgd)
+
+    def _threads(self) -> AbstractContextManager[None]:
+        # Only a tok2vec has products so large that a second thread is worth the risk.
+        default = None if self.model.has_ref("tok2vec") else 1
+        return torch_threads(self.training_threads or default)
+
     def _learn_joins(self, examples: Iterable[Example]) -> None:
         if isinstance(self.segmenter, LayoutSegmenter):
-            shim = bridge.get_shim(self.model)
+            shim = get_shim(self.model)
             learner = self._join_learner or JoinLearner(self.segmenter, shim.spec.joins)
             for example in examples:
                 if (gold := read_layer(example.reference, self._gold_key)) is not None:
@@ -206,7 +228,7 @@ class MentionPipe(PredictingPipe):
             return [], []
         self._add_labels(sorted({span.label_ for span in gold.spans}))
         labels = {label: index for index, label in enumerate(self.labels)}
-        token_map, joins = TokenMap(reference, doc), bridge.get_shim(self.model).spec.joins
+        token_map, joins = TokenMap(reference, doc), get_shim(self.model).spec.joins
         if vary and isinstance(self.segmenter, LayoutSegmenter):
             segments = varied_segments(
                 self.segmenter, joins, doc, reference, gold, token_map
@@ -218,7 +240,7 @@ class MentionPipe(PredictingPipe):
         return segments, targets
 
     def _histories(self, examples: list[Example]) -> list[History]:
-        if bridge.get_shim(self.model).featurizer is None:
+        if get_shim(self.model).featurizer is None:
             return []
         codes = {label: code for code, label in enumerate(("", *self.labels))}
         return [

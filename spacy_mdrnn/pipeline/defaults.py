@@ -9,6 +9,8 @@ _SHARED = {
     "overwrite": False,
     "set_sents": False,
     "batch_tokens": 4096,
+    "backend": "auto",
+    "training_threads": None,
     "max_text_length": 1_000_000_000,
     "segmenter": {
         "@misc": "spacy-mdrnn.Segmenter.v2",

@@ -9,6 +9,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from thinc.api import Model
 
+from ..models.request import Backend
 from ..spans.agreement import agree
 from ..spans.overlap import select
 from ..spans.records import Scored
@@ -79,6 +80,8 @@ def make_mention_detector(
     batch_tokens: int,
     max_text_length: int | None,
     set_sents: bool,
+    backend: Backend,
+    training_threads: int | None,
 ) -> MentionDetector:
     prepare_host(nlp, max_text_length)
     return MentionDetector(
@@ -94,4 +97,6 @@ def make_mention_detector(
         overwrite=overwrite,
         set_sents=set_sents,
         batch_tokens=batch_tokens,
+        backend=backend,
+        training_threads=training_threads,
     )

@@ -9,13 +9,23 @@ from spacy.vocab import Vocab
 from thinc.api import Model
 
 from ..models import bridge
+from ..models.request import Backend, Request
+from ..models.shim import get_shim
 from ..spans.gold import layer_name
-from ..spans.records import Scored, best_first
+from ..spans.records import Found, Scored
 from ..spans.segments import Segmenter
 from .annotations import write_ents, write_group, write_sentences
 from .settings import Setting
 from .stored import StoredPipe
 from .threads import guard_forks, guard_worker
+
+# A program that was written for version 0.1.0 builds a component without these.
+_LATER_SETTINGS: dict[str, Any] = {
+    "agreement": 0.0,
+    "set_sents": False,
+    "backend": "auto",
+    "training_threads": None,
+}
 
 
 class PredictingPipe(StoredPipe):
@@ -26,6 +36,7 @@ class PredictingPipe(StoredPipe):
     overwrite = Setting[bool | list[str]]()
     set_sents = Setting[bool]()
     batch_tokens = Setting[int]()
+    backend = Setting[Backend]()
 
     def __init__(
         self,
@@ -35,13 +46,9 @@ class PredictingPipe(StoredPipe):
         *,
         segmenter: Segmenter,
         scorer: Callable[..., dict[str, Any]] | None,
-        agreement: float = 0.0,
-        set_sents: bool = False,
         **settings: Any,
     ) -> None:
-        super().__init__(
-            vocab, model, name, agreement=agreement, set_sents=set_sents, **settings
-        )
+        super().__init__(vocab, model, name, **_LATER_SETTINGS | settings)
         self.segmenter = segmenter
         self.scorer = scorer
         self._warned: set[str] = set()
@@ -49,11 +56,16 @@ class PredictingPipe(StoredPipe):
 
     @property
     def segmenter(self) -> Segmenter:
-        return bridge.get_shim(self.model).segmenter
+        return get_shim(self.model).segmenter
 
     @segmenter.setter
     def segmenter(self, segmenter: Segmenter) -> None:
-        bridge.get_shim(self.model).segmenter = segmenter
+        get_shim(self.model).segmenter = segmenter
+
+    @property
+    def active_backend(self) -> Backend:
+        """What predicts as things stand: "engine" or "torch"."""
+        return bridge.choose_backend(self.model, self.backend)
 
     @property
     def _gold_key(self) -> str | None:
@@ -62,7 +74,7 @@ class PredictingPipe(StoredPipe):
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return tuple(bridge.get_shim(self.model).spec.labels)
+        return tuple(get_shim(self.model).spec.labels)
 
     @property
     def label_data(self) -> list[str]:
@@ -94,7 +106,7 @@ class PredictingPipe(StoredPipe):
                 )
             self.vocab.strings.add(label)
         if new:
-            bridge.get_shim(self.model).add_labels(new)
+            get_shim(self.model).add_labels(new)
         return len(new)
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
@@ -102,26 +114,21 @@ class PredictingPipe(StoredPipe):
         guard_worker()
         yield from super().pipe(stream, batch_size=batch_size)
 
-    def predict(self, docs: Iterable[Doc]) -> list[list[Scored]]:
+    def predict(self, docs: Iterable[Doc]) -> Found:
         """For each Doc, its spans by token, best first, still to be thresholded and chosen."""
         docs = list(docs)
         self._check_label_thresholds()
-        request = bridge.Request(
+        request = Request(
             docs=docs,
             segments=bridge.segment(self.model, docs),
+            backend=self.backend,
             batch_tokens=self.batch_tokens,
             with_proposals=self.cfg.get("proposals_key") is not None,
             with_runners_up=self.agreement > 0,
             # Agreement needs the unsure spans too, or a threshold would sway it.
             least_score=0.0 if self.agreement else self._least_threshold(),
         )
-        found: list[list[Scored]] = [[] for _ in docs]
-        for (index, segment), spans in zip(
-            request.segments, self.model.predict(request), strict=True
-        ):
-            if spans:
-                found[index] += segment.in_doc(spans)
-        return list(map(best_first, found))
+        return self.model.predict(request)
 
     def _least_threshold(self) -> float:
         return min([self.threshold, *(self.label_thresholds or {}).values()])

@@ -50,8 +50,11 @@ def check_settings(settings: dict[str, Any]) -> None:
         )
     if (key := settings.get("proposals_key")) and key == settings.get("spans_key"):
         raise ValueError(f"proposals_key and spans_key are both {key!r}. They must differ.")
-    if settings.get("batch_tokens", 1) < 1:
-        raise ValueError(f"batch_tokens must be positive, not {settings['batch_tokens']}.")
+    if (backend := settings.get("backend", "auto")) not in ("auto", "engine", "torch"):
+        raise ValueError(f"backend must be 'auto', 'engine' or 'torch', not {backend!r}.")
+    for name in ("batch_tokens", "training_threads"):
+        if (count := settings.get(name)) is not None and count < 1:
+            raise ValueError(f"{name} must be positive, not {count}.")
 
 
 def changed_settings(configured: dict[str, Any], current: dict[str, Any]) -> dict[str, Any]:

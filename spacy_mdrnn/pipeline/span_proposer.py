@@ -8,7 +8,8 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from thinc.api import Model
 
-from ..models.bridge import get_shim
+from ..models.request import Backend
+from ..models.shim import get_shim
 from ..spans.agreement import agree
 from ..spans.overlap import Overlap, select
 from ..spans.records import PROPOSAL, Scored
@@ -34,7 +35,11 @@ class SpanProposer(MentionPipe):
     @property
     def max_span_length(self) -> int | None:
         """The most words that a candidate can have, if the proposer sets a limit."""
-        return get_shim(self.model).network.head.proposer.max_length
+        shim = get_shim(self.model)
+        if shim.architecture.has_default_stages:
+            return None
+        head: Any = shim.network.head
+        return head.proposer.max_length
 
     @property
     def _gold_key(self) -> str:
@@ -95,6 +100,8 @@ def make_span_proposer(
     max_text_length: int | None,
     agreement: float,
     set_sents: bool,
+    backend: Backend,
+    training_threads: int | None,
 ) -> SpanProposer:
     prepare_host(nlp, max_text_length)
     return SpanProposer(
@@ -114,4 +121,6 @@ def make_span_proposer(
         overwrite=overwrite,
         set_sents=set_sents,
         batch_tokens=batch_tokens,
+        backend=backend,
+        training_threads=training_threads,
     )

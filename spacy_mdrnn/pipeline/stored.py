@@ -10,7 +10,7 @@ from spacy.pipeline import TrainablePipe
 from spacy.vocab import Vocab
 from thinc.api import Model
 
-from ..models.bridge import get_shim
+from ..models.shim import get_shim
 from .settings import changed_settings, check_settings, restored_settings
 
 PipeT = TypeVar("PipeT", bound="StoredPipe")

@@ -105,7 +105,9 @@ def span_values(doc: Doc, key: str, name: str, spans: list[Span]) -> list[Any]:
 def replace_gold(doc: Doc, key: str, spans: list[Span], **attrs: Any) -> None:
     """Give a gold group other spans. Each keeps its values of PER_SPAN_ATTRS."""
     old = doc.spans[key].attrs
-    kept = {name: span_values(doc, key, name, spans) for name in PER_SPAN_ATTRS if name in old}
+    kept = {
+        name: span_values(doc, key, name, spans) for name in PER_SPAN_ATTRS if name in old
+    }
     doc.spans[key] = SpanGroup(doc, name=key, attrs={**old, **kept, **attrs}, spans=spans)
 
 

@@ -24,6 +24,10 @@ class Scored(NamedTuple):
     head: int | None = None  # counted as `start` is
 
 
+# For each of several segments or Docs, the spans that were found in it.
+Found = list[list[Scored]]
+
+
 def best_first(spans: Iterable[Scored]) -> list[Scored]:
     """Equal scores keep their order."""
     return sorted(spans, key=attrgetter("score"), reverse=True)

@@ -11,6 +11,7 @@ from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
 from .breaks import LINES_AS_CONTEXT, Break, Joins, find_breaks, is_joined
+from .invisible import visible
 from .layout import Layout, read_layout
 from .records import Scored
 from .sentences import find_sentences
@@ -68,6 +69,10 @@ class Segmenter:
                 f"than its max_length ({self.max_length})."
             )
 
+    def clean(self, word: str) -> str:
+        """A word as the network reads it."""
+        return word
+
     def uses_marks(self, doc: Doc) -> bool:
         """Whether the sentence boundaries that the Doc came with count."""
         return self.boundaries == "doc" or (
@@ -100,6 +105,9 @@ class LayoutSegmenter(Segmenter):
     context_length: int  # the words that are read together in a list or a form
     vary_layout: bool  # in training, for a corpus that has none of its own
     corpus_tokens: float  # the share of training that reads the corpus's own tokens
+
+    def clean(self, word: str) -> str:
+        return visible(word)
 
     def read(self, doc: Doc) -> tuple[Layout, list[Break]]:
         layout = read_layout(doc, self.skip)

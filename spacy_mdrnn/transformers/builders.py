@@ -1,6 +1,8 @@
-"""The registered transformer layers, and the callback that gives them a cache."""
+"""The registered transformer layers, and the callback that gives them a cache.
 
-import zlib
+spaCy imports this file for every pipeline, so it imports torch only when a layer is built.
+"""
+
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -9,11 +11,6 @@ from typing import Any
 import spacy
 from spacy.language import Language
 from thinc.api import Model, Shim
-
-from .cache import LayerCache
-from .fine_tuned import fine_tuned
-from .frozen_mix import FrozenMix
-from .layer import get_shim
 
 _MIN_PIECES = 8
 
@@ -29,6 +26,8 @@ def build_transformer(
     dropout: bool,
 ) -> Model:
     shim = _shim(name, sentences, max_pieces, bfloat16, learn_rate_factor, frozen_layers)
+    from .fine_tuned import fine_tuned
+
     return fine_tuned(shim, sentences=sentences, dropout=dropout)
 
 
@@ -45,6 +44,8 @@ def build_frozen_mix(
             f"classifier, not {scales}."
         )
     shim = _shim(name, sentences, max_pieces, bfloat16)
+    from .frozen_mix import FrozenMix
+
     return FrozenMix(shim, sentences=sentences, scales=scales)
 
 
@@ -82,23 +83,6 @@ def build_cache_callback(
     max_gb: float, folder: Path | None
 ) -> Callable[[Language, dict[str, Any]], None]:
     """For `[training] before_update`, which a loaded pipeline never calls."""
-    return partial(_attach_caches, max_bytes=int(max_gb * 1e9), folder=folder)
+    from .frozen_mix import attach_caches
 
-
-def _attach_caches(
-    nlp: Language, info: dict[str, Any], *, max_bytes: int, folder: Path | None
-) -> None:
-    models = [getattr(pipe, "model", None) for _, pipe in nlp.pipeline]
-    for model in models:
-        for node in model.walk() if isinstance(model, Model) else ():
-            if isinstance(node, FrozenMix) and node.cache is None:
-                node.cache = LayerCache(folder and Path(folder), max_bytes, _identity(node))
-
-
-def _identity(model: FrozenMix) -> str:
-    shim, checksum = get_shim(model), 0
-    for name, weights in shim.transformer.named_parameters():
-        # A pooler that the checkpoint lacks is random, and feeds no layer.
-        if not name.startswith("pooler."):
-            checksum = zlib.crc32(weights.detach().cpu().contiguous().numpy(), checksum)
-    return f"{shim.name} {checksum} {shim.max_pieces} {shim.bfloat16}"
+    return partial(attach_caches, max_bytes=int(max_gb * 1e9), folder=folder)

@@ -1,9 +1,12 @@
 """ELMo's slot: learned mixes of all the layers of a transformer that does not learn."""
 
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import torch
+from spacy.language import Language
 from spacy.tokens import Doc
 from thinc.api import Model, Shim, torch2xp, xp2torch
 from torch import Tensor
@@ -83,3 +86,22 @@ def _forward(
         return docs
 
     return vectors, backprop
+
+
+def attach_caches(
+    nlp: Language, info: dict[str, Any], *, max_bytes: int, folder: Path | None
+) -> None:
+    models = [getattr(pipe, "model", None) for _, pipe in nlp.pipeline]
+    for model in models:
+        for node in model.walk() if isinstance(model, Model) else ():
+            if isinstance(node, FrozenMix) and node.cache is None:
+                node.cache = LayerCache(folder and Path(folder), max_bytes, _identity(node))
+
+
+def _identity(model: FrozenMix) -> str:
+    shim, checksum = get_shim(model), 0
+    for name, weights in shim.transformer.named_parameters():
+        # A pooler that the checkpoint lacks is random, and feeds no layer.
+        if not name.startswith("pooler."):
+            checksum = zlib.crc32(weights.detach().cpu().contiguous().numpy(), checksum)
+    return f"{shim.name} {checksum} {shim.max_pieces} {shim.bfloat16}"

@@ -5,11 +5,12 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_mdrnn.nn.anchor_proposer import AnchorProposer
-from spacy_mdrnn.nn.attentive_classifier import AttentiveClassifier
-from spacy_mdrnn.nn.batch import Batch, Sizes
+from spacy_mdrnn.nn.batch import Batch
 from spacy_mdrnn.nn.candidates import Candidates
-from spacy_mdrnn.nn.ragged_lstm import RaggedLSTM
+from spacy_mdrnn.nn.mgepn.anchor_proposer import AnchorProposer
+from spacy_mdrnn.nn.mgepn.attentive_classifier import AttentiveClassifier
+from spacy_mdrnn.nn.mgepn.ragged_lstm import RaggedLSTM
+from spacy_mdrnn.nn.stages import Sizes
 from spacy_mdrnn.spans.anchors import anchors
 from spacy_mdrnn.spans.records import Labelled, Target
 

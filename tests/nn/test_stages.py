@@ -4,12 +4,13 @@ import pytest
 import torch
 from torch.nn.functional import gelu, softplus
 
-from spacy_mdrnn.nn.batch import Batch, Sizes
-from spacy_mdrnn.nn.bilstm import BiLSTM
-from spacy_mdrnn.nn.biluo_decoder import BiluoDecoder
-from spacy_mdrnn.nn.boundary_proposer import BoundaryProposer
+from spacy_mdrnn.nn.batch import Batch
 from spacy_mdrnn.nn.candidates import Candidates
-from spacy_mdrnn.nn.pooled_classifier import PooledClassifier
+from spacy_mdrnn.nn.default.bilstm import BiLSTM
+from spacy_mdrnn.nn.default.biluo_decoder import BiluoDecoder
+from spacy_mdrnn.nn.default.boundary_proposer import BoundaryProposer
+from spacy_mdrnn.nn.default.pooled_classifier import PooledClassifier
+from spacy_mdrnn.nn.stages import Sizes
 from spacy_mdrnn.spans.records import Labelled, Target
 
 SIZES = Sizes(words=5, contextual=2, features=1, states=6, labels=3)

@@ -11,12 +11,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from spacy.lang.lex_attrs import word_shape
 from spacy.training import Example
+from spacy_mdrnn.nn.stepped_lstm import Projected, SteppedLSTM
 from thinc.api import Adam
 
 from spacy_mdrnn.models import word_cache, word_features
 from spacy_mdrnn.nn import lstm
 from spacy_mdrnn.nn.network import Network
-from spacy_mdrnn.nn.stepped_lstm import Projected, SteppedLSTM
 
 
 @pytest.mark.parametrize("batch_size", [1, 2, 64])

@@ -18,7 +18,7 @@ from helpers import (
     trained,
 )
 
-from spacy_mdrnn.models.bridge import get_shim
+from spacy_mdrnn.models.shim import get_shim
 
 
 def mgepn(steps=100, **settings):

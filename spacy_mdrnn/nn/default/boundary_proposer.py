@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import gelu
 
-from ..spans.records import Target
-from .batch import Batch, Sizes
-from .candidates import Candidates, gold_masks, likely
-from .gelu import gelu
+from ...spans.records import Target
+from ..batch import Batch
+from ..candidates import Candidates, gold_masks, likely
+from ..stages import Sizes
 
 _LENGTH_BIASES = 32
 _LONGEST_WAVE = 200.0  # words for each radian of the slowest rotation

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 from torch import Tensor, nn
 
-from ..spans.bio import count_tags, span_tags
-from ..spans.records import Target
-from .batch import Batch, Found, Sizes
-from .cells import Cell, CellName
-from .tagging import gold_tags, read_bio, tag_loss
+from ...spans.bio import count_tags, span_tags
+from ...spans.records import Found, Target
+from ..batch import Batch
+from ..stages import Sizes
+from ..tagging import gold_tags, read_bio, tag_loss
+from . import CellName
+from .cells import Cell
 
 
 class RecurrentDecoder(nn.Module):

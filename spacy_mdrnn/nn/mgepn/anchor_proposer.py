@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from ..spans.anchors import anchors
-from ..spans.records import Target
-from .batch import Batch, Sizes
-from .candidates import Candidates, gold_masks, likely
+from ...spans.anchors import anchors
+from ...spans.records import Target
+from ..batch import Batch
+from ..candidates import Candidates, gold_masks, likely
+from ..stages import Sizes
 
 
 class AnchorProposer(nn.Module):

@@ -1,28 +1,13 @@
 """A vector for each word type, from its spelling and its static vector."""
 
-from typing import NamedTuple
-
 import torch
 from torch import Tensor, nn
 
-from .dropout import drop_tokens
-from .gelu import Gelu
+from ..dropout import drop_tokens
 
-SHAPE_ROWS = 1024
-SUFFIX_ROWS = 4096
-CHAR_ROWS = 512
 _AFFIX_WIDTH = 24
 _CHAR_WINDOW = 3
-RMS = 0.6  # of a word's vector, at the start of training
-
-
-class WordFeatures(NamedTuple):
-    word: Tensor  # (types,) 0 for a word outside the vocabulary
-    shape: Tensor  # (types,)
-    suffix: Tensor  # (types,)
-    windows: Tensor  # (characters, 3) each character of each type, between its neighbours
-    starts: Tensor  # (types,) the first of those that is its own
-    static: Tensor  # (types, static_width)
+_RMS = 0.6  # of a word's vector, at the start of training
 
 
 class WordEmbed(nn.Module):
@@ -32,6 +17,9 @@ class WordEmbed(nn.Module):
         width: int,
         hidden_width: int,
         n_words: int,
+        shape_rows: int,
+        suffix_rows: int,
+        char_rows: int,
         static_width: int,
         word_width: int,
         char_width: int,
@@ -46,9 +34,9 @@ class WordEmbed(nn.Module):
         self.vector_dropout = vector_dropout
         self.token_dropout = token_dropout
         self.word = nn.Embedding(n_words + 1, word_width)
-        self.shape = nn.Embedding(SHAPE_ROWS, _AFFIX_WIDTH)
-        self.suffix = nn.Embedding(SUFFIX_ROWS, _AFFIX_WIDTH)
-        self.char = nn.Embedding(CHAR_ROWS, _AFFIX_WIDTH, padding_idx=0)
+        self.shape = nn.Embedding(shape_rows, _AFFIX_WIDTH)
+        self.suffix = nn.Embedding(suffix_rows, _AFFIX_WIDTH)
+        self.char = nn.Embedding(char_rows, _AFFIX_WIDTH, padding_idx=0)
         self.char_filters = nn.Linear(_CHAR_WINDOW * _AFFIX_WIDTH, char_width)
         self.dropout = nn.Dropout(dropout)
         self.project = nn.Linear(
@@ -58,7 +46,7 @@ class WordEmbed(nn.Module):
         self.refine = nn.Sequential(
             nn.LayerNorm(width),
             nn.Linear(width, hidden_width),
-            Gelu(),
+            nn.GELU(),
             nn.Dropout(dropout),
             nn.Linear(hidden_width, width),
         )
@@ -67,9 +55,16 @@ class WordEmbed(nn.Module):
         for table in (self.word, self.shape, self.suffix):
             nn.init.normal_(table.weight, std=0.1)
 
-    def forward(self, features: WordFeatures) -> Tensor:
-        """(types, width). A word's vector does not depend on its context."""
-        word, static = features.word, features.static
+    def forward(
+        self,
+        word: Tensor,
+        shape: Tensor,
+        suffix: Tensor,
+        windows: Tensor,
+        starts: Tensor,
+        static: Tensor,
+    ) -> Tensor:
+        """(types, width). `inference.words.WordFeatures` describes the arguments."""
         if self.training:
             # Some words play unknown, to the vocabulary or to the vectors as well.
             draws = torch.rand(2, len(word), device=word.device)
@@ -79,12 +74,12 @@ class WordEmbed(nn.Module):
         parts = [
             static,
             self.word(word),
-            self.shape(features.shape),
-            self.suffix(features.suffix),
-            self._spell(features.windows, features.starts),
+            self.shape(shape),
+            self.suffix(suffix),
+            self._spell(windows, starts),
         ]
         x = self.project(self.dropout(torch.cat(parts, dim=1)))
-        return self.norm(x + self.refine(x)) * RMS
+        return self.norm(x + self.refine(x)) * _RMS
 
     def spread(self, vectors: Tensor, types: Tensor) -> Tensor:
         """(batch, tokens, width), from each token's row in `vectors`."""

@@ -3,9 +3,11 @@
 import torch
 from torch import Tensor, nn
 
-from ..spans.bio import count_tags
-from .batch import Batch, Sizes
-from .cells import Cell, CellName, standardised
+from ...spans.bio import count_tags
+from ..batch import Batch
+from ..stages import Sizes
+from . import CellName
+from .cells import Cell, standardised
 
 
 class WindowEncoder(nn.Module):

@@ -3,16 +3,21 @@
 import torch
 from torch import Tensor, nn
 
-from .lstm import TwoWayLSTM
-from .word_embed import CHAR_ROWS
+from ..lstm import TwoWayLSTM
 
 
 class CharEmbed(nn.Module):
     def __init__(
-        self, *, static_width: int, char_width: int, hidden_width: int, dropout: float
+        self,
+        *,
+        static_width: int,
+        char_rows: int,
+        char_width: int,
+        hidden_width: int,
+        dropout: float,
     ) -> None:
         super().__init__()
-        self.char = nn.Embedding(CHAR_ROWS, char_width)
+        self.char = nn.Embedding(char_rows, char_width)
         nn.init.normal_(self.char.weight, std=0.5)
         self.spell = TwoWayLSTM(char_width, hidden_width)
         self.dropout = nn.Dropout(dropout)

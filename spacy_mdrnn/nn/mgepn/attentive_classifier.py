@@ -1,18 +1,17 @@
 """MGEPN's classifier: an entity BiLSTM, attention over its context, and a ranking hinge."""
 
 from collections.abc import Sequence
-from typing import Literal
 
 import torch
 from torch import Tensor, nn
 
-from ..spans.records import Target
-from .batch import Batch, Sizes
-from .candidates import Candidates, gold_labels
-from .coverage import uncovered_labels
+from ...spans.records import Target
+from ..batch import Batch
+from ..candidates import Candidates, gold_labels
+from ..coverage import uncovered_labels
+from ..stages import Sizes
+from . import Context
 from .ragged_lstm import RaggedLSTM
-
-Context = Literal["attention", "plain", "none"]
 
 _TOKENS_AT_ONCE = 8192  # every candidate has a copy of its sentence
 

@@ -17,6 +17,7 @@ class TableEmbed(nn.Module):
         width: int,
         n_words: int,
         at_random: bool,
+        trainable: bool,
         dropout: float,
         word_dropout: float,
         vector_dropout: float,
@@ -28,6 +29,7 @@ class TableEmbed(nn.Module):
         self.word = nn.Embedding(n_words + 1, width, padding_idx=0)
         self.unknown = nn.Parameter(torch.zeros(width))  # stands in for a static vector
         nn.init.normal_(self.word.weight[1:], std=0.1 if at_random else 0.0)
+        self.requires_grad_(trainable)
 
     def forward(self, word: Tensor, static: Tensor) -> Tensor:
         """(types, width), from rows (0 for none) and static vectors (zeros for none)."""

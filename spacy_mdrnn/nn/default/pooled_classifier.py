@@ -5,12 +5,13 @@ from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import gelu
 
-from ..spans.records import FAINT, Target
-from .batch import Batch, Sizes
-from .candidates import Candidates, gold_labels
-from .coverage import uncovered_labels
-from .gelu import gelu
+from ...spans.records import FAINT, Target
+from ..batch import Batch
+from ..candidates import Candidates, gold_labels
+from ..coverage import uncovered_labels
+from ..stages import Sizes
 
 # Attention logits stay within this bound, so their exponentials need no shifting.
 _ATTENTION_BOUND = 8.0

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from ..spans.bio import count_tags, span_tags
-from ..spans.records import Target
-from .batch import Batch, Found, Sizes
-from .tagging import UNKNOWN, gold_tags, read_bio, tag_layer, tag_loss
+from ...spans.bio import count_tags, span_tags
+from ...spans.records import Found, Target
+from ..batch import Batch
+from ..stages import Sizes
+from ..tagging import UNKNOWN, gold_tags, read_bio, tag_layer, tag_loss
 
 
 class MemmDecoder(nn.Module):

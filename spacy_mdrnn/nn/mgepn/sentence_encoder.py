@@ -3,7 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-from .batch import Batch, Sizes
+from ..batch import Batch
+from ..stages import Sizes
 from .ragged_lstm import RaggedLSTM
 
 

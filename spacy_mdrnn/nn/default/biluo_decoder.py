@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from ..spans.biluo import best_spans, count_tags, span_tags
-from ..spans.records import FAINT, Scored, Target
-from .batch import Batch, Found, Sizes
-from .tagging import gold_tags, tag_layer, tag_loss
+from ...spans.biluo import best_spans, count_tags, span_tags
+from ...spans.records import FAINT, Found, Scored, Target
+from ..batch import Batch
+from ..stages import Sizes
+from ..tagging import gold_tags, tag_layer, tag_loss
 
 _TINY = np.finfo(np.float64).tiny
 

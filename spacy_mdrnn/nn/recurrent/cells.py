@@ -1,13 +1,10 @@
 """The four recurrent cells of Nguyen, Sil, Dinu and Florian (section 3 of their paper)."""
 
-from typing import Literal
-
 import torch
 from torch import Tensor, nn
 
-from .tagging import tag_layer
-
-CellName = Literal["elman", "jordan", "elman_gru", "jordan_gru"]
+from ..tagging import tag_layer
+from . import CellName
 
 
 def standardised(states: Tensor) -> Tensor:

@@ -1,0 +1,1 @@
+"""The default architectures, run from their weights by a kernel in C. It needs no torch."""

@@ -1,0 +1,47 @@
+"""The kernel in C. Every array has two axes and is C-contiguous, or a ValueError is raised."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+def instruction_sets() -> list[str]:
+    """Those that this processor has, the fastest first."""
+
+def load(arrays: dict[str, NDArray[np.float32]], instruction_set: str, /) -> object:
+    """Gives a network with a quantised copy of the arrays, which weights.py names."""
+
+def embed(
+    network: object,
+    features: NDArray[np.float32],
+    windows: NDArray[np.int64],
+    starts: NDArray[np.int64],
+    vectors: NDArray[np.float32],
+    gates: NDArray[np.int16],
+    /,
+) -> None:
+    """Computes all that depends on a word type alone.
+
+    features: (types, width), the static vector and the rows of the three tables.
+    windows, starts: As in `WordFeatures`, but `starts` is (1, types).
+    vectors: Gets the (types, width) results of `WordEmbed`.
+    gates: Gets their (types, 8 * hidden_width) share of the first LSTM's gates.
+    """
+
+def predict(
+    network: object,
+    vectors: NDArray[np.float32],
+    gates: NDArray[np.int16],
+    words: NDArray[np.int64],
+    segments: NDArray[np.int64],
+    min_probability: float,
+    least_score: float,
+    with_proposals: bool,
+    with_runners_up: bool,
+    /,
+) -> bytes:
+    """Gives the spans as `engine.SPAN` lays them out, by Doc and then best first.
+
+    vectors, gates: From `embed`.
+    words: (3, words), for the segments in turn: each word's row in `vectors`, the gap
+        before it, and its token in its Doc.
+    segments: (segments, 4): the Doc, the length, and twice the core's start and end.
+    """

@@ -1,0 +1,115 @@
+"""A trained network in the kernel: from the segments of Docs to their scored spans."""
+
+import struct
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from spacy.attrs import ORTH
+from spacy.tokens import Doc
+
+from ..spans.layout import SPACE
+from ..spans.records import KINDS, Found, Scored
+from ..spans.segments import Segment
+from .weights import kernel_arrays
+from .words import Describe, Tables, WordCache
+
+try:
+    from . import _kernel
+
+    IS_COMPILED = True
+except ImportError:
+    IS_COMPILED = False
+
+# The Doc, start, end, label, kind, head and score. A kind or a head of -1 is none.
+SPAN = struct.Struct("6if")
+_KINDS = (*KINDS, None)
+
+
+class Engine:
+    """It copies the weights. Many threads may use it at once."""
+
+    def __init__(self, weights: dict[str, NDArray[Any]], min_probability: float) -> None:
+        """
+        weights: Those of a `Network` with the default stages, by their names in torch.
+        min_probability: Of a proposer's candidates.
+        """
+        self.instruction_set = _kernel.instruction_sets()[0]
+        try:
+            arrays = kernel_arrays(weights)
+            self._tables = [
+                weights[f"embed.{name}.weight"].astype(np.float32)
+                for name in ("word", "shape", "suffix")
+            ]
+        except KeyError as error:
+            raise ValueError(f"The component's weights lack {error}.") from None
+        self._network = _kernel.load(arrays, self.instruction_set)
+        self._min_probability = min_probability
+        self._widths = arrays["gap_vectors"].shape[1], 2 * arrays["gap_gates"].shape[1]
+        self.forget_words()
+
+    def forget_words(self) -> None:
+        self._cache = WordCache(*self._widths)
+
+    def predict(
+        self,
+        docs: Sequence[Doc],
+        segments: Sequence[tuple[int, Segment]],
+        describe: Describe,
+        *,
+        least_score: float,
+        with_proposals: bool,
+        with_runners_up: bool,
+    ) -> Found:
+        """Each Doc's spans, by its tokens, best first.
+
+        segments: At least one, each with the index of its Doc.
+        describe: Gives the features of the words that the engine has not met.
+        least_score: Spans under it are left out.
+        with_proposals: Give the untyped candidates too.
+        with_runners_up: Give each extent's less likely labels too.
+        """
+        by_doc = [doc.to_array(ORTH) for doc in docs]
+        keys = np.concatenate([by_doc[doc][part.tokens] for doc, part in segments]).tolist()
+        stores = {id(doc.vocab): doc.vocab.strings for doc in docs}.values()
+
+        def fill(new: list[int], tables: Tables) -> None:
+            texts = {key: store[key] for store in stores for key in new if key in store}
+            self._embed(describe([texts[key] for key in new]), tables)
+
+        rows, tables = self._cache.look_up(keys, fill)
+        words = np.empty((3, len(keys)), np.int64)
+        words[0], words[1] = rows, SPACE
+        if segments[0][1].gaps is not None:
+            np.concatenate([part.gaps for _, part in segments], out=words[1])  # type: ignore[misc]
+        np.concatenate([part.tokens for _, part in segments], out=words[2])
+        places = [
+            (doc, len(part.tokens), 2 * part.core_start, 2 * part.core_end)
+            for doc, part in segments
+        ]
+        packed = _kernel.predict(
+            self._network,
+            tables.vectors,
+            tables.gates,
+            words,
+            np.array(places, np.int64),
+            self._min_probability,
+            least_score,
+            with_proposals,
+            with_runners_up,
+        )
+        found: Found = [[] for _ in docs]
+        for doc, start, end, label, kind, head, score in SPAN.iter_unpack(packed):
+            found[doc].append(
+                Scored(start, end, label, score, _KINDS[kind], None if head < 0 else head)
+            )
+        return found
+
+    def _embed(self, features: Sequence[NDArray[Any]], tables: Tables) -> None:
+        *rows, windows, starts, static = features
+        looked_up = [
+            table.take(row, 0) for table, row in zip(self._tables, rows, strict=True)
+        ]
+        joined = np.concatenate([static, *looked_up], axis=1)
+        _kernel.embed(self._network, joined, windows, starts[None], *tables)

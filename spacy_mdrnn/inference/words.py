@@ -1,0 +1,67 @@
+"""What depends on a word's type alone: computed once, and kept for later texts."""
+
+import threading
+from collections.abc import Callable, Sequence
+from itertools import count, filterfalse
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+_ROWS = 2**14  # about the types in 200,000 words
+_TYPES_AT_ONCE = 240  # so that their features stay in the processor's cache
+
+
+class WordFeatures(NamedTuple):
+    """Word types, as the default embed stage reads them."""
+
+    word: NDArray[np.int64]  # (types,) 0 for a word outside the vocabulary
+    shape: NDArray[np.int64]  # (types,)
+    suffix: NDArray[np.int64]  # (types,)
+    windows: NDArray[np.int64]  # (characters, 3) each character between its neighbours
+    starts: NDArray[np.int64]  # (types,) each type's first window
+    static: NDArray[np.float32]  # (types, static_width)
+
+
+class Tables(NamedTuple):
+    vectors: NDArray[np.float32]  # (rows, width)
+    gates: NDArray[np.int16]  # (rows, 8 * hidden_width)
+
+
+# Gives the `WordFeatures` of words.
+Describe = Callable[[list[str]], Sequence[NDArray[Any]]]
+
+
+class WordCache:
+    """Full, it starts again with new tables. Other threads go on reading the old ones."""
+
+    def __init__(self, width: int, gate_width: int) -> None:
+        self._widths = width, gate_width
+        self._lock = threading.Lock()
+        self._clear(_ROWS)
+
+    def look_up(
+        self, keys: list[int], fill: Callable[[list[int], Tables], None]
+    ) -> tuple[list[int], Tables]:
+        """Each key's row, and the tables. `fill` writes the rows of keys that are new."""
+        types = dict.fromkeys(keys)
+        with self._lock:
+            new = list(filterfalse(self._rows.__contains__, types))
+            if len(self._rows) + len(new) > len(self._tables.vectors):
+                self._clear(max(_ROWS, len(types)))
+                new = list(types)
+            vectors, gates = self._tables
+            for first in range(0, len(new), _TYPES_AT_ONCE):
+                some = new[first : first + _TYPES_AT_ONCE]
+                rows = slice(len(self._rows), len(self._rows) + len(some))
+                fill(some, Tables(vectors[rows], gates[rows]))
+                self._rows.update(zip(some, count(rows.start)))
+            return list(map(self._rows.__getitem__, keys)), self._tables
+
+    def _clear(self, rows: int) -> None:
+        width, gate_width = self._widths
+        self._rows: dict[int, int] = {}
+        # Memory is taken only as rows are written.
+        self._tables = Tables(
+            np.empty((rows, width), np.float32), np.empty((rows, gate_width), np.int16)
+        )

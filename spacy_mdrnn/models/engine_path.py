@@ -1,0 +1,38 @@
+"""Running a request through the compiled engine."""
+
+from ..inference.engine import Engine
+from ..spans.records import Found
+from .request import Request
+from .shim import NetworkShim
+
+
+def find_obstacle(shim: NetworkShim) -> str | None:
+    """Why the engine cannot run this model, as the end of a sentence. None if it can."""
+    if shim.device != "cpu":
+        return "the model is on a GPU."
+    if shim.spec.contextual_width:
+        return "the model has a tok2vec."
+    if shim.featurizer is not None:
+        return "the model has binary features."
+    if not shim.architecture.has_default_stages:
+        return "the model has other stages than those of the default configs."
+    return None
+
+
+def predict(shim: NetworkShim, request: Request) -> Found:
+    """Each Doc's spans, by its tokens, best first."""
+    if (engine := shim.engine) is None:
+        engine = shim.engine = Engine(shim.arrays(), shim.architecture.min_probability)
+    if not request.segments:
+        return [[] for _ in request.docs]
+    embedder, clean, vocab = shim.embedder, shim.segmenter.clean, request.docs[0].vocab
+    assert embedder is not None
+    embedder.check_vectors(vocab)
+    return engine.predict(
+        request.docs,
+        request.segments,
+        lambda words: embedder.features(list(map(clean, words)), vocab),
+        least_score=request.least_score,
+        with_proposals=request.with_proposals,
+        with_runners_up=request.with_runners_up,
+    )
