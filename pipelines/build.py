@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import safetensors.torch
+import safetensors.numpy
 import spacy
 from safetensors import safe_open
 from spacy.strings import get_string_id
@@ -16,6 +16,7 @@ from spacy.vectors import Vectors
 from spacy_mdrnn.cli.app import new_app, run
 from spacy_mdrnn.corpus.files import folder_written_whole, list_files
 from spacy_mdrnn.corpus.source import Source
+from spacy_mdrnn.models.saving import CARRIED
 from spacy_mdrnn.pipeline.tokenizer import blank
 
 app = new_app(__doc__)
@@ -25,10 +26,10 @@ GENERAL_WORDS = 30_000  # the source's most frequent, for text that is no novel
 PACKAGE = Path(__file__).parent / "en_mg_literary" / "en_mg_literary"
 META = {
     "name": "mg_literary",
-    "version": "0.1.0",
+    "version": "0.1.1",
     "description": "Nested names, nominals and pronouns in English fiction, on a CPU",
     "license": "CC BY 4.0",
-    "requirements": ["spacy-mdrnn>=0.1.0"],
+    "requirements": ["spacy-mdrnn>=0.1.1"],
     "sources": [
         {
             "name": "LitBank",
@@ -89,7 +90,7 @@ def package(student: Path, output: Path = PACKAGE) -> None:
     nlp.vocab.vectors = trained.vocab.vectors
     settings = {**trained.get_pipe_config("span_proposer"), "set_ents": ["name"]}
     # Project Gutenberg's marks of italics.
-    settings["segmenter"] = {**settings["segmenter"], "skip": ["_", "_."]}
+    settings["segmenter"] = {"@misc": "spacy-mdrnn.Segmenter.v2", "skip": ["_", "_."]}
     pipe = nlp.add_pipe(settings.pop("factory"), config=settings)
     pipe.from_disk(student / "span_proposer")  # type: ignore[attr-defined]
     nlp.meta.update(META, distilled=trained.meta["distilled"])
@@ -114,10 +115,13 @@ def _know_italic_titles(tokenizer: Any) -> None:
 
 def _halve(path: Path) -> None:
     """Store the weights in float16. Loading makes them float32 again."""
-    with safe_open(path, "pt") as file:
+    with safe_open(path, "np") as file:
         metadata = file.metadata()
-    halved = {k: v.half() for k, v in safetensors.torch.load(path.read_bytes()).items()}
-    path.write_bytes(safetensors.torch.save(halved, metadata))
+    halved = {
+        name: array if name.startswith(CARRIED) else array.astype(np.float16)
+        for name, array in safetensors.numpy.load(path.read_bytes()).items()
+    }
+    path.write_bytes(safetensors.numpy.save(halved, metadata))
 
 
 if __name__ == "__main__":

@@ -1,8 +1,10 @@
 """The commands of `spacy-mdrnn`."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
+from spacy.tokens import Doc
 from spacy.vocab import Vocab
 from typer import Argument, Option
 
@@ -65,7 +67,9 @@ def inspect(
     distinct = len({path.name for path in paths}) == len(paths)
     names = {path.name if distinct else str(path): path for path in paths}
     training = next((name for name in names if "train" in names[name].name), [*names][0])
-    docs = {name: read_any_gold(path, nlp, encoding) for name, path in names.items()}
+    docs: dict[str, Iterable[Doc]] = {
+        name: read_any_gold(path, nlp, encoding) for name, path in names.items()
+    }
     docs[training] = training_docs = list(docs[training])
     reach = Reach(nlp, build_segmenter_v2(), training_docs)
     print(describe({name: Profile(split, reach) for name, split in docs.items()}))

@@ -11,17 +11,17 @@ def load(arrays: dict[str, NDArray[np.float32]], instruction_set: str, /) -> obj
 
 def embed(
     network: object,
-    features: NDArray[np.float32],
-    windows: NDArray[np.int64],
-    starts: NDArray[np.int64],
+    spellings: list[str],
+    rows: NDArray[np.int64],
+    casings: NDArray[np.float32],
+    found: NDArray[np.bool_],
     vectors: NDArray[np.float32],
     gates: NDArray[np.int16],
     /,
 ) -> None:
     """Computes all that depends on a word type alone.
 
-    features: (types, width), the static vector and the rows of the three tables.
-    windows, starts: As in `WordFeatures`, but `starts` is (1, types).
+    spellings, rows, casings, found: The fields of `WordTypes`.
     vectors: Gets the (types, width) results of `WordEmbed`.
     gates: Gets their (types, 8 * hidden_width) share of the first LSTM's gates.
     """

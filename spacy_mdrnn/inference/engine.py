@@ -1,7 +1,7 @@
 """A trained network in the kernel: from the segments of Docs to their scored spans."""
 
 import struct
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from ..spans.layout import SPACE
 from ..spans.records import KINDS, Found, Scored
 from ..spans.segments import Segment
 from .weights import kernel_arrays
-from .words import Describe, Tables, WordCache
+from .words import Tables, WordCache, WordTypes
 
 try:
     from . import _kernel
@@ -38,10 +38,6 @@ class Engine:
         self.instruction_set = _kernel.instruction_sets()[0]
         try:
             arrays = kernel_arrays(weights)
-            self._tables = [
-                weights[f"embed.{name}.weight"].astype(np.float32)
-                for name in ("word", "shape", "suffix")
-            ]
         except KeyError as error:
             raise ValueError(f"The component's weights lack {error}.") from None
         self._network = _kernel.load(arrays, self.instruction_set)
@@ -56,7 +52,7 @@ class Engine:
         self,
         docs: Sequence[Doc],
         segments: Sequence[tuple[int, Segment]],
-        describe: Describe,
+        describe: Callable[[list[str]], WordTypes],
         *,
         least_score: float,
         with_proposals: bool,
@@ -65,24 +61,22 @@ class Engine:
         """Each Doc's spans, by its tokens, best first.
 
         segments: At least one, each with the index of its Doc.
-        describe: Gives the features of the words that the engine has not met.
+        describe: Looks up the words that the engine has not met.
         least_score: Spans under it are left out.
         with_proposals: Give the untyped candidates too.
         with_runners_up: Give each extent's less likely labels too.
         """
         by_doc = [doc.to_array(ORTH) for doc in docs]
         keys = np.concatenate([by_doc[doc][part.tokens] for doc, part in segments]).tolist()
-        stores = {id(doc.vocab): doc.vocab.strings for doc in docs}.values()
 
         def fill(new: list[int], tables: Tables) -> None:
-            texts = {key: store[key] for store in stores for key in new if key in store}
-            self._embed(describe([texts[key] for key in new]), tables)
+            _kernel.embed(self._network, *describe(_texts(new, docs)), *tables)
 
         rows, tables = self._cache.look_up(keys, fill)
         words = np.empty((3, len(keys)), np.int64)
         words[0], words[1] = rows, SPACE
         if segments[0][1].gaps is not None:
-            np.concatenate([part.gaps for _, part in segments], out=words[1])  # type: ignore[misc]
+            np.concatenate([part.gaps for _, part in segments], out=words[1])
         np.concatenate([part.tokens for _, part in segments], out=words[2])
         places = [
             (doc, len(part.tokens), 2 * part.core_start, 2 * part.core_end)
@@ -101,15 +95,14 @@ class Engine:
         )
         found: Found = [[] for _ in docs]
         for doc, start, end, label, kind, head, score in SPAN.iter_unpack(packed):
-            found[doc].append(
-                Scored(start, end, label, score, _KINDS[kind], None if head < 0 else head)
-            )
+            fields = start, end, label, score, _KINDS[kind], None if head < 0 else head
+            found[doc].append(tuple.__new__(Scored, fields))  # twice as fast as Scored()
         return found
 
-    def _embed(self, features: Sequence[NDArray[Any]], tables: Tables) -> None:
-        *rows, windows, starts, static = features
-        looked_up = [
-            table.take(row, 0) for table, row in zip(self._tables, rows, strict=True)
-        ]
-        joined = np.concatenate([static, *looked_up], axis=1)
-        _kernel.embed(self._network, joined, windows, starts[None], *tables)
+
+def _texts(keys: list[int], docs: Sequence[Doc]) -> list[str]:
+    try:
+        return list(map(docs[0].vocab.strings.__getitem__, keys))  # type: ignore[arg-type]
+    except KeyError:  # the Docs have several vocabularies
+        texts = {token.orth: token.text for doc in docs for token in doc}
+        return [texts[key] for key in keys]

@@ -14,6 +14,9 @@ _RMS = 0.6  # by which `WordEmbed` scales its result
 _CHAR_WINDOW = 3
 # From the start of a weight's name in torch to its name in the kernel.
 _NAMES = {
+    "embed.word.weight": "words",
+    "embed.shape.weight": "shapes",
+    "embed.suffix.weight": "suffixes",
     "embed.project": "project",
     "embed.refine.0": "inner_norm",
     "embed.refine.1": "widen",

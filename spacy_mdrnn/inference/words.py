@@ -1,9 +1,9 @@
 """What depends on a word's type alone: computed once, and kept for later texts."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from itertools import count, filterfalse
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,24 +12,18 @@ _ROWS = 2**14  # about the types in 200,000 words
 _TYPES_AT_ONCE = 240  # so that their features stay in the processor's cache
 
 
-class WordFeatures(NamedTuple):
-    """Word types, as the default embed stage reads them."""
+class WordTypes(NamedTuple):
+    """What is looked up about words, for the default embed stage."""
 
-    word: NDArray[np.int64]  # (types,) 0 for a word outside the vocabulary
-    shape: NDArray[np.int64]  # (types,)
-    suffix: NDArray[np.int64]  # (types,)
-    windows: NDArray[np.int64]  # (characters, 3) each character between its neighbours
-    starts: NDArray[np.int64]  # (types,) each type's first window
-    static: NDArray[np.float32]  # (types, static_width)
+    spellings: list[str]  # normalised
+    rows: NDArray[np.int64]  # (3, types) in the tables of words, shapes and suffixes
+    casings: NDArray[np.float32]  # (3 * types, width) the static vector of each casing
+    found: NDArray[np.bool_]  # (types, 3) which of those exist
 
 
 class Tables(NamedTuple):
     vectors: NDArray[np.float32]  # (rows, width)
     gates: NDArray[np.int16]  # (rows, 8 * hidden_width)
-
-
-# Gives the `WordFeatures` of words.
-Describe = Callable[[list[str]], Sequence[NDArray[Any]]]
 
 
 class WordCache:

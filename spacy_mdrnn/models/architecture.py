@@ -1,6 +1,7 @@
 """All that is needed to build a network: what the config says, and what the data decided."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from ..nn.stages import MakeEncoder, MakeHead
@@ -24,7 +25,7 @@ class Architecture:
     reads_layout: bool = False
     proposer_steps: int = 0  # in which the proposer learns alone, before the classifier
 
-    @property
+    @cached_property
     def has_default_stages(self) -> bool:
         """Whether the stages are those of the default configs, in any size."""
         if not isinstance(self.embed, WordEmbedding):

@@ -4,6 +4,7 @@ from ..inference.engine import Engine
 from ..spans.records import Found
 from .request import Request
 from .shim import NetworkShim
+from .word_features import WordEmbedder
 
 
 def find_obstacle(shim: NetworkShim) -> str | None:
@@ -26,12 +27,12 @@ def predict(shim: NetworkShim, request: Request) -> Found:
     if not request.segments:
         return [[] for _ in request.docs]
     embedder, clean, vocab = shim.embedder, shim.segmenter.clean, request.docs[0].vocab
-    assert embedder is not None
+    assert isinstance(embedder, WordEmbedder)
     embedder.check_vectors(vocab)
     return engine.predict(
         request.docs,
         request.segments,
-        lambda words: embedder.features(list(map(clean, words)), vocab),
+        lambda words: embedder.look_up(list(map(clean, words)), vocab),
         least_score=request.least_score,
         with_proposals=request.with_proposals,
         with_runners_up=request.with_runners_up,

@@ -19,20 +19,24 @@ _WINDOW_RMS = 0.12
 
 
 def static_width(vectors: dict[str, Any] | None) -> int:
-    """The width of `look_up`'s rows, for vectors that `describe` gave."""
+    """The width of the rows of `mix_casings`, for vectors that `describe` gave."""
     return 0 if vectors is None else 2 * vectors["width"] + _FORMS
 
 
-def look_up(vectors: Vectors | CarriedVectors, words: list[str]) -> NDArray[np.float32]:
+def mix_casings(
+    casings: NDArray[np.float32], found: NDArray[np.bool_]
+) -> NDArray[np.float32]:
     """Each word's mean over three casings, its own vector, and which casings were found.
 
     The mean finds "Ghent" in "GHENT" and "ghent"; its own tells "Bush" from "bush".
     """
-    table, scales = _casings(vectors, words)
+    if not casings.shape[1]:
+        return np.zeros((len(found), 0), np.float32)
+    table, scales = _with_scales(casings, found)
     width = table.shape[2]
     mean = np.einsum("wf,wfd->wd", scales, table)
     norms = np.maximum(np.sqrt(np.einsum("wd,wd->w", mean, mean)), 1e-8)
-    rows = np.empty((len(words), 2 * width + _FORMS), dtype=np.float32)
+    rows = np.empty((len(found), 2 * width + _FORMS), dtype=np.float32)
     np.multiply(mean, _RMS * width**0.5 / norms[:, None], out=rows[:, :width])
     np.multiply(table[:, 0], _RMS * width**0.5 * scales[:, :1], out=rows[:, width:-_FORMS])
     rows[:, -_FORMS:] = scales > 0
@@ -41,39 +45,47 @@ def look_up(vectors: Vectors | CarriedVectors, words: list[str]) -> NDArray[np.f
 
 def look_up_first(vectors: Vectors, words: list[str]) -> NDArray[np.float32]:
     """The vector of the first casing that has one; zeros if none has."""
-    table, scales = _casings(vectors, words)
+    table, scales = _with_scales(*find_casings(vectors, words))
     chosen = np.arange(len(words)), (scales > 0).argmax(axis=1)
     return table[chosen] * (scales[chosen] * (_WINDOW_RMS * table.shape[2] ** 0.5))[:, None]
 
 
 def look_up_as_written(vectors: Vectors, words: list[str]) -> NDArray[np.float32]:
     """The word's own vector, else that of its lower case, else zeros."""
-    table, scales = _casings(vectors, words)
+    table, scales = _with_scales(*find_casings(vectors, words))
     chosen = np.arange(len(words)), np.where(scales[:, 0] > 0, 0, 2)
     return table[chosen] * (scales[chosen] * (_RMS * table.shape[2] ** 0.5))[:, None]
 
 
-def _casings(
-    vectors: Vectors | CarriedVectors, words: list[str]
-) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """(words, casings, width) vectors, and the factors that make their lengths 1.
-
-    The factor is 0 where a casing has no vector.
-    """
+def find_casings(
+    vectors: Vectors | CarriedVectors | None, words: list[str]
+) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
+    """(words * casings, width) vectors, and (words, casings) for which of them exist."""
     forms = [form for word in words for form in (word, word.title(), word.lower())]
-    if isinstance(vectors, CarriedVectors):
+    if vectors is None:
+        table, found = np.zeros((len(forms), 0), np.float32), np.zeros(len(forms), bool)
+    elif isinstance(vectors, CarriedVectors):
         table, found = vectors.find(forms)
     elif vectors.mode == "floret":
         table, found = to_numpy(vectors.get_batch(forms)), np.ones(len(forms), bool)
     else:
         keys = map(get_string_id, forms)
-        rows = np.fromiter(map(vectors.key2row.get, keys, repeat(-1)), int)
+        rows = np.fromiter(map(vectors.key2row.get, keys, repeat(-1)), int, len(forms))
         table, found = to_numpy(vectors.data[rows]), rows >= 0
-    table = table.astype(np.float32, copy=False)
+    return np.ascontiguousarray(table, np.float32), found.reshape(-1, _FORMS)
+
+
+def _with_scales(
+    table: NDArray[np.float32], found: NDArray[np.bool_]
+) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """(words, casings, width) vectors, and the factors that make their lengths 1.
+
+    The factor is 0 where a casing has no vector.
+    """
     norms = np.sqrt(np.einsum("fd,fd->f", table, table))
     table[~np.isfinite(norms)] = 0
-    scales: NDArray[Any] = 1 / np.where(found & (norms > 0), norms, np.inf)
-    return table.reshape(len(words), _FORMS, -1), scales.reshape(-1, _FORMS)
+    scales: NDArray[Any] = 1 / np.where(found.ravel() & (norms > 0), norms, np.inf)
+    return table.reshape(len(found), _FORMS, -1), scales.reshape(-1, _FORMS)
 
 
 def describe(vectors: Vectors, first_rows: int | None = None) -> dict[str, Any] | None:

@@ -50,7 +50,7 @@ def _run(model: Model, request: Request, is_train: bool) -> tuple[Any, Callable]
     if tok2vec is not None and uses_tok2vec:
         vectors, backprop_tok2vec = tok2vec(request.docs, is_train)
         flat = model.ops.xp.concatenate([model.ops.asarray(v) for v in vectors if len(v)])
-        contextual = xp2torch(flat, requires_grad=is_train, device=shim.device)
+        contextual = xp2torch(flat, requires_grad=is_train, device=mixes.device)
         _check_vectors(request, contextual)
         mixes = contextual.unflatten(1, shape)
 

@@ -14,11 +14,11 @@ from numpy.typing import NDArray
 from spacy.lang.lex_attrs import word_shape
 from spacy.vocab import Vocab
 
-from ..inference.words import WordFeatures
+from ..inference.words import WordTypes
 from .carried_vectors import compress
 from .embedder import Embedder, frequent_keys, normalised
 from .recipe import Recipe
-from .static_vectors import describe, look_up, static_width
+from .static_vectors import describe, find_casings, mix_casings, static_width
 
 _SHAPE_ROWS, _SUFFIX_ROWS, CHAR_ROWS = 1024, 4096, 512
 _HALF_WORD = 8  # of a longer word, the network reads so many characters from each end
@@ -46,10 +46,10 @@ class WordEmbedding:
         return {**collected, "carried": compress(vocab.vectors, self.vector_megabytes)}
 
     def build(self, collected: dict[str, Any]) -> Embedder:
-        return _WordEmbedder(self, collected)
+        return WordEmbedder(self, collected)
 
 
-class _WordEmbedder(Embedder):
+class WordEmbedder(Embedder):
     def __init__(self, embedding: WordEmbedding, collected: dict[str, Any]) -> None:
         self._carried = collected.get("carried")
         vectors = self._carried.description if self._carried else collected["vectors"]
@@ -65,19 +65,21 @@ class _WordEmbedder(Embedder):
         self._embedding = embedding
         self._rows = {word: row for row, word in enumerate(collected["words"], 1)}
 
-    def features(self, words: list[str], vocab: Vocab) -> WordFeatures:
-        spelled = list(map(normalised, words))
-        keys = list(map(str.lower, spelled))
-        static = np.zeros((len(words), 0), "f")
-        if self._carried or self._check:
-            static = look_up(self._carried or vocab.vectors, words)
-        return WordFeatures(
-            np.array([self._rows.get(key, 0) for key in keys]),
-            np.array([_shape_row(word.translate(_SAME_SHAPE)) for word in spelled]),
-            np.array([zlib.crc32(key[-3:].encode()) % _SUFFIX_ROWS for key in keys]),
-            *_characters(spelled),
-            static,
-        )
+    def look_up(self, words: list[str], vocab: Vocab) -> WordTypes:
+        """The engine goes on from here, as `features` does for torch."""
+        spellings = list(map(normalised, words))
+        keys = list(map(str.lower, spellings))
+        rows = [
+            [self._rows.get(key, 0) for key in keys],
+            [_shape_row(word.translate(_SAME_SHAPE)) for word in spellings],
+            [zlib.crc32(key[-3:].encode()) % _SUFFIX_ROWS for key in keys],
+        ]
+        vectors = vocab.vectors if self._check else self._carried
+        return WordTypes(spellings, np.array(rows, np.int64), *find_casings(vectors, words))
+
+    def features(self, words: list[str], vocab: Vocab) -> list[NDArray[Any]]:
+        spellings, rows, casings, found = self.look_up(words, vocab)
+        return [*rows, *_characters(spellings), mix_casings(casings, found)]
 
     def augment(self, words: list[str]) -> list[str]:
         """Now and then take the capitals away, so that the model can do without them."""
@@ -90,7 +92,7 @@ class _WordEmbedder(Embedder):
 
 
 def _characters(words: list[str]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """`WordFeatures.windows` and `starts`. Beyond each end of a word stands a mark."""
+    """The `windows` and `starts` of `WordEmbed`. Beyond each end of a word stands a mark."""
     ends = [
         word if len(word) <= 2 * _HALF_WORD else word[:_HALF_WORD] + word[-_HALF_WORD:]
         for word in words

@@ -18,24 +18,27 @@ def write_group(
     doc: Doc, key: str, found: Sequence[Scored], labels: Sequence[str]
 ) -> list[Span]:
     """Replace `doc.spans[key]` with spans that are in reading order."""
-    _forget_details(doc, key)
+    if user_data := doc.user_data:
+        _forget_details(doc, key)
     # A Span does not know its group. Where another of ours holds the same span with a
     # score of its own, only an id can tell `mention_score` which one is meant.
     taken = {
         (span.start, span.end, span.label_)
-        for name, group in doc.spans.items()
-        if name != key and group.attrs.get(OURS)
-        for span in group
+        for name in doc.spans
+        if name != key and doc.spans[name].attrs.get(OURS)
+        for span in doc.spans[name]
         if not span.id
     }
     scores = np.array([span.score for span in found], dtype=np.float32)
-    spans, listed = [], []
+    spans, listed, kinds, heads = [], [], [], []
     for (start, end, index, _, kind, head), score in zip(
         found, scores.tolist(), strict=True
     ):
         label = labels[index]
         span_id = key if taken and (start, end, label) in taken else ""
-        span = Span(doc, start, end, label, span_id=span_id or 0)
+        span = Span(doc, start, end, label)
+        if span_id:
+            span.id_ = span_id
         left, right = span.start_char, span.end_char
         details = {
             "label": label,
@@ -45,14 +48,15 @@ def write_group(
             "group": key,
             "id": span_id,
         }
-        doc.user_data.setdefault(details_key(left, right), []).append(details)
+        user_data.setdefault(details_key(left, right), []).append(details)
         spans.append(span)
         listed.append((left, right, details))
+        kinds.append(kind)
+        heads.append(None if head is None else head - start)
     attrs = {"scores": scores, OURS: True, GROUP_DETAILS: listed}
-    if any(span.kind for span in found):
-        attrs["kinds"] = [span.kind for span in found]
-    if any(span.head is not None for span in found):
-        attrs["heads"] = [None if s.head is None else s.head - s.start for s in found]
+    for name, values in (("kinds", kinds), ("heads", heads)):
+        if values.count(None) < len(values):
+            attrs[name] = values
     doc.spans[key] = SpanGroup(doc, name=key, attrs=attrs, spans=spans)
     return spans
 

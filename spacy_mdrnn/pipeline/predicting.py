@@ -134,7 +134,8 @@ class PredictingPipe(StoredPipe):
         return min([self.threshold, *(self.label_thresholds or {}).values()])
 
     def _check_label_thresholds(self) -> None:
-        if unknown := sorted(set(self.label_thresholds or ()) - set(self.labels)):
+        named = self.label_thresholds
+        if named and (unknown := sorted(set(named) - set(self.labels))):
             self._warn_once(
                 f"thresholds of {unknown}",
                 f"label_thresholds names {', '.join(map(repr, unknown))}, which has no "
@@ -144,10 +145,15 @@ class PredictingPipe(StoredPipe):
     def _write_spans(
         self, doc: Doc, chosen: list[Scored]
     ) -> tuple[list[Scored], list[Span]]:
-        """Takes what the overlap policy has chosen, so that no threshold sways that."""
+        """Takes what the overlap policy has chosen among the spans over the least threshold.
+
+        A label's own threshold comes after, so that it does not sway the policy.
+        """
         labels, by_label = self.labels, self.label_thresholds or {}
-        least = [by_label.get(label, self.threshold) for label in labels]
-        found = [span for span in chosen if span.score >= least[span.label]]
+        found = chosen
+        if by_label:
+            least = [by_label.get(label, self.threshold) for label in labels]
+            found = [span for span in chosen if span.score >= least[span.label]]
         spans = write_group(doc, self.spans_key, found, labels)
         if self.set_sents:
             write_sentences(doc, self.segmenter.sentence_starts(doc), spans)

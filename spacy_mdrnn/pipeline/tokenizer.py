@@ -9,13 +9,13 @@ import spacy
 from spacy.attrs import ORTH
 from spacy.lang.char_classes import ALPHA, ALPHA_LOWER, ALPHA_UPPER
 from spacy.language import Language
-from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import compile_prefix_regex, compile_suffix_regex
 
 from .awkward_text import is_awkward, tokenize_awkward
 from .learned_cuts import learn_cuts
+from .quick_tokenizer import QuickTokenizer
 
 TOKENIZER = "spacy-mdrnn.Tokenizer.v2"
 
@@ -47,8 +47,8 @@ Revd Rt Sen Sens Sgt Sra St Ste Supt"""
 _LEARNED = "|(?#learned)"
 
 
-class MentionTokenizer(Tokenizer):
-    """spaCy's tokenizer, which also reads awkward text and learns cuts from gold."""
+class MentionTokenizer(QuickTokenizer):
+    """It also reads awkward text and learns cuts from gold."""
 
     def __call__(self, text: str) -> Doc:
         if is_awkward(text):
@@ -119,7 +119,7 @@ def _create_tokenizer(nlp: Language, *, version: int) -> Callable[[str], Doc]:
             for form in (f"{title}.", f"{title.upper()}.")[: 1 + (len(title) > 2)]:
                 rules.setdefault(form, [{ORTH: form}])
     # Built in one go, because each later change of a rule reads all the exceptions again.
-    return (MentionTokenizer if version > 1 else Tokenizer)(
+    return (MentionTokenizer if version > 1 else QuickTokenizer)(
         nlp.vocab,
         rules=rules,
         prefix_search=compile_prefix_regex(prefixes).search,

@@ -1,6 +1,7 @@
 """The layout of a text: its words, and the gap before each of them."""
 
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,7 +29,7 @@ _FULL_SHARE = 0.85
 _NEIGHBOURS = 2  # the lines on each side that show how wide a paragraph is
 
 _COLUMNS = [
-    *(attrs.ORTH, attrs.IDX, attrs.LENGTH, attrs.SPACY, attrs.SENT_START),
+    *(attrs.ORTH, attrs.SPACY, attrs.SENT_START),
     *(attrs.IS_SPACE, attrs.IS_PUNCT, attrs.IS_ALPHA, attrs.IS_ASCII),
 ]
 
@@ -51,87 +52,92 @@ def read_layout(doc: Doc, skip: tuple[str, ...] = ()) -> Layout:
     """Whitespace, invisible tokens and the tokens in `skip` are no words."""
     table: Any = doc.to_array(_COLUMNS)
     keys, strings = table[:, 0], doc.vocab.strings
-    _, offsets, lengths, spaced, marks, is_space, is_punctuation, is_alpha, is_ascii = (
-        table.view(np.int64).T
-    )
-    is_word = is_space == 0
-    for index in ((is_alpha | is_ascii | is_punctuation) == 0).nonzero()[0].tolist():
-        is_word[index] &= bool(visible(strings[keys.item(index)]))
+    columns = table.view(np.int64)
+    spaced, marks, is_space, is_punctuation = (columns[:, index] for index in range(1, 5))
+    # The tokens that are no words, each with the whitespace that it holds.
+    left_out = {i: strings[keys.item(i)] for i in is_space.nonzero()[0].tolist()}
+    for index in (
+        ((is_punctuation | columns[:, 5] | columns[:, 6]) == 0).nonzero()[0].tolist()
+    ):
+        if not visible(strings[keys.item(index)]):
+            left_out[index] = ""
     for text in skip:
-        is_word &= keys != np.uint64(get_string_id(text))
+        for index in (keys == np.uint64(get_string_id(text))).nonzero()[0].tolist():
+            left_out.setdefault(index, "")
+    gaps = np.zeros(len(doc), np.int64)
+    np.subtract(NO_GAP, spaced[:-1], out=gaps[1:])
+    if not left_out:
+        return Layout(np.arange(len(doc)), gaps, keys, is_punctuation, marks, strings)
+
+    is_word = np.ones(len(doc), bool)
+    is_word[list(left_out)] = False
     tokens = is_word.nonzero()[0]
-    if len(tokens) == len(doc):
-        gaps = np.empty(len(doc), np.int64)
-        gaps[:1], gaps[1:] = SPACE, 1 - spaced[:-1]
-        return Layout(tokens, gaps, keys, is_punctuation, marks, strings)
-
-    blanks = spaced + is_space * lengths
-    before = (blanks.cumsum() - blanks)[tokens]
-    widths = np.diff(before, prepend=before[:1] - 1)
-    gaps = np.where(widths == 0, NO_GAP, np.where(widths == 1, SPACE, WIDE_GAP))
-    # A sentence that opens on a token that is left out opens on the next word.
-    opening = tokens.searchsorted((marks == 1).nonzero()[0])
-    marks = marks[tokens]
-    marks[opening[opening < len(tokens)]] = 1
-    layout = Layout(tokens, gaps, keys[tokens], is_punctuation[tokens], marks, strings)
-
-    spaces = is_space.nonzero()[0]
+    gaps, word_marks = gaps[tokens], marks[tokens]
+    between: dict[int, str] = {}  # by the word that follows
+    for passed, index in enumerate(sorted(left_out)):
+        if (word := index - passed) == len(tokens):
+            break
+        before = between[word] if word in between else " " * spaced.item(index - 1)
+        between[word] = before + left_out[index] + " " * spaced.item(index)
+        # A sentence that opens on a token that is left out opens on the next word.
+        if marks.item(index) == 1:
+            word_marks[word] = 1
     indents = {0: 0}  # by the first word of each line
-    followers = tokens.searchsorted(spaces).tolist()
-    for word, key in zip(followers, keys[spaces].tolist(), strict=True):
-        if 0 < word < len(tokens):
-            gap, indent = _whitespace(strings[key])
-            if gap >= SHORT_LINE:
-                gap, indents[word] = BLANK_LINE if word in indents else gap, indent
-            if gap > gaps.item(word):
-                gaps[word] = gap
+    for word, whitespace in between.items():
+        gaps[word], indent = _read_whitespace(whitespace if word else " ")
+        if indent is not None:
+            indents[word] = indent
+    layout = Layout(tokens, gaps, keys[tokens], is_punctuation[tokens], word_marks, strings)
     if len(indents) > 1:
-        _mark_full_lines(doc, layout, indents, offsets[tokens], lengths[tokens])
+        _mark_full_lines(doc, layout, indents)
     return layout
 
 
 @lru_cache(maxsize=2**8)
-def _whitespace(text: str) -> tuple[int, int]:
-    """The gap that a whitespace token makes at least, and the indent of the line after it."""
+def _read_whitespace(text: str) -> tuple[int, int | None]:
+    """The gap that it makes, and the indent of the next line if it ends one."""
     *ended, last = f"{text}.".splitlines()
     if not ended:
-        return WIDE_GAP if "\t" in text else SPACE, 0
+        return NO_GAP if not text else WIDE_GAP if text[1:] or text == "\t" else SPACE, None
     is_blank = len(ended) > 1 or "\f" in text or "\u2029" in text
     return BLANK_LINE if is_blank else SHORT_LINE, len(last.expandtabs()) - 1
 
 
-def _mark_full_lines(
-    doc: Doc,
-    layout: Layout,
-    indents: dict[int, int],
-    offsets: NDArray[np.int64],
-    lengths: NDArray[np.int64],
-) -> None:
+def _mark_full_lines(doc: Doc, layout: Layout, indents: dict[int, int]) -> None:
     """Turn SHORT_LINE into FULL_LINE where the text seems to have been wrapped."""
-    gaps, ends = layout.gaps, offsets + lengths
-    firsts = np.fromiter(indents, np.int64)
-    lasts = np.append(firsts[1:], len(gaps)) - 1
-    widths = ends[lasts] - offsets[firsts] + np.fromiter(indents.values(), np.int64)
-    # The words up to a line's first space would all have had to fit on the line before.
-    spaced = np.append((gaps != NO_GAP).nonzero()[0], len(gaps))
-    opening_lasts = spaced[spaced.searchsorted(firsts, "right")] - 1
-    reaches = widths[:-1] + 1 + (ends[opening_lasts] - offsets[firsts])[1:]
-    # A line without a space, such as a long address, says nothing of the width.
-    telling = np.where(opening_lasts < lasts, widths, 0)
+    gaps, tokens, firsts = layout.gaps.tolist(), layout.tokens.tolist(), list(indents)
+    # For each line: its width, that of its words up to the first space, and so on.
+    widths, openings, telling_widths, begins_lower, goes_on = [], [], [], [], []
+    for first, after in pairwise([*firsts, len(gaps)]):
+        second = first + 1
+        while second < after and gaps[second] == NO_GAP:
+            second += 1
+        start, end, opening = (
+            doc[tokens[first]],
+            doc[tokens[after - 1]],
+            doc[tokens[second - 1]],
+        )
+        widths.append(indents[first] + end.idx + len(end) - start.idx)
+        openings.append(opening.idx + len(opening) - start.idx)
+        # A line without a space, such as a long address, says nothing of the width.
+        telling_widths.append(widths[-1] if second < after else 0)
+        begins_lower.append(start.is_lower)
+        # However short it is, a line that ends in a word such as "of" or "the" goes on.
+        goes_on.append(end.is_lower and end.is_stop)
 
-    flags = doc.to_array([attrs.IS_LOWER, attrs.IS_STOP]).astype(bool)
-    begins_lower = flags[layout.tokens[firsts], 0]
-    paragraphs = (gaps[firsts] == BLANK_LINE).cumsum()
-    # (line breaks, neighbours): the lines around each break, within its paragraph.
-    breaks = np.arange(len(reaches))[:, None]
-    around = (breaks + np.arange(-_NEIGHBOURS, _NEIGHBOURS + 1)).clip(0, len(firsts) - 1)
-    around = np.where(paragraphs[around] == paragraphs[breaks], around, breaks)
-    is_prose = begins_lower[around].sum(axis=1) > _NEIGHBOURS
-    least = np.maximum(
-        _FULL_SHARE * telling[around].max(axis=1),
-        np.where(is_prose, _NARROW_COLUMN, _LEAST_WIDTH),
-    )
-    is_full = (reaches > least) & (widths[:-1] <= _MOST_WIDTH)
-    # However short it is, a line that ends in a word such as "of" or "the" goes on.
-    is_full |= flags[layout.tokens[lasts[:-1]]].all(axis=1)
-    gaps[firsts[1:][is_full & (gaps[firsts[1:]] == SHORT_LINE)]] = FULL_LINE
+    blanks = [line for line, first in enumerate(firsts) if gaps[first] == BLANK_LINE]
+    for top, bottom in pairwise([0, *blanks, len(firsts)]):
+        for line in range(top, bottom - 1):
+            around = slice(
+                max(top, line - _NEIGHBOURS), min(bottom, line + _NEIGHBOURS + 1)
+            )
+            lower = begins_lower[around]
+            is_prose = 2 * sum(lower) > len(lower)
+            least = max(
+                _FULL_SHARE * max(telling_widths[around]),
+                _NARROW_COLUMN if is_prose else _LEAST_WIDTH,
+            )
+            # The next line's opening would all have had to fit on this one.
+            reach = widths[line] + 1 + openings[line + 1]
+            if goes_on[line] or (reach > least and widths[line] <= _MOST_WIDTH):
+                layout.gaps[firsts[line + 1]] = FULL_LINE

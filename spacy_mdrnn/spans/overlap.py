@@ -65,6 +65,9 @@ def _without_crossing(ranked: Iterable[ExtentT]) -> list[ExtentT]:
     farthest_start: dict[int, int] = {}
     for span in ranked:
         start, end = span.start, span.end
+        if end - start == 1:  # it crosses nothing, and nothing crosses it
+            kept.append(span)
+            continue
         for inside in range(start + 1, end):
             if farthest_end.get(inside, end) > end:
                 break

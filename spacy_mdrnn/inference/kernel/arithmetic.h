@@ -19,9 +19,9 @@ typedef struct {
     int inputs, outputs;
     int stride; /* the outputs, padded */
     int bits;   /* 8 or 16 */
-    int groups; /* of four bytes, in the weights of one output */
+    int groups; /* of four bytes, in the weights of one output; an even number */
     const int32_t *weights; /* (stride / block, groups, block) */
-    const int32_t *sums;    /* (stride) of each output's weights */
+    const int32_t *starts;  /* (stride) the opposite of what the inputs' offset adds */
     const float *scales;    /* (stride) */
     const float *bias;      /* (stride) */
 } Matrix;
@@ -29,13 +29,15 @@ typedef struct {
 typedef struct {
     const char *name;
     int block; /* the outputs that lie side by side in a matrix's weights */
+    int least_bits;
+    int byte_offset; /* added to each 8-bit input */
     /* Adds the product of each of `count` rows to `out`, which is (count, stride). Each row
        is scaled by itself alone, so no result depends on the rows beside it. `scratch` has
        room for (MOST_ROWS, groups). */
     void (*add_product)(const Matrix *matrix, const float *const *rows, int count,
                         float *out, int32_t *scratch);
     /* One step of an LSTM, from its gates in torch's order: i, f, g, o. */
-    void (*step_cell)(const float *gates, float *cell, float *state, int width);
+    void (*step_cell)(const float *gates, float *cell, float *state, size_t width);
     void (*pack_gates)(int16_t *cached, const float *gates, int size);
     /* gates = cached + extra */
     void (*unpack_gates)(float *gates, const int16_t *cached, const float *extra, int size);

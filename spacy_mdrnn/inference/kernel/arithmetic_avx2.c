@@ -11,14 +11,28 @@
 #define VECTORS 2
 #define BLOCK (8 * VECTORS)
 #define TILE_ROWS 4
-#define BYTE_OFFSET 0
+#define LEAST_BITS 8
+#define BYTE_OFFSET 128 /* the instruction takes unsigned inputs */
 
-TARGET INLINE __m256i dot_groups(__m256i inputs, __m256i weights, const int bits) {
-    if (bits == 16) return _mm256_madd_epi16(inputs, weights);
-    /* One side must be unsigned. With its sign moved over, no pair of products saturates. */
-    __m256i pairs =
-        _mm256_maddubs_epi16(_mm256_abs_epi8(inputs), _mm256_sign_epi8(weights, inputs));
-    return _mm256_madd_epi16(pairs, _mm256_set1_epi16(1));
+TARGET INLINE __m256i add_in_place(__m256i sums, __m256i more) {
+#ifdef _MSC_VER
+    return _mm256_add_epi32(sums, more);
+#else
+    /* Given the intrinsic, gcc 12 copies every sum in each round of the loop. */
+    __asm__("vpaddd %1, %0, %0" : "+x"(sums) : "x"(more));
+    return sums;
+#endif
+}
+
+/* Two groups at once. matrix.c scales 8-bit weights so that these 16-bit sums cannot overflow. */
+TARGET INLINE __m256i dot_groups(const int32_t *inputs, const __m256i *weights, const int bits) {
+    __m256i first = _mm256_set1_epi32(inputs[0]), second = _mm256_set1_epi32(inputs[1]);
+    if (bits == 16)
+        return _mm256_add_epi32(_mm256_madd_epi16(first, weights[0]),
+                                _mm256_madd_epi16(second, weights[VECTORS]));
+    __m256i sums = _mm256_add_epi16(_mm256_maddubs_epi16(first, weights[0]),
+                                    _mm256_maddubs_epi16(second, weights[VECTORS]));
+    return _mm256_madd_epi16(sums, _mm256_set1_epi16(1));
 }
 
 TARGET INLINE void add_tile(const Matrix *matrix, int first, const int32_t *inputs,
@@ -26,14 +40,15 @@ TARGET INLINE void add_tile(const Matrix *matrix, int first, const int32_t *inpu
     const size_t groups = matrix->groups;
     const __m256i *weights = (const __m256i *)(matrix->weights + first * groups);
     __m256i sums[TILE_ROWS][VECTORS];
-    for (int row = 0; row < rows; row++)
-        for (int v = 0; v < VECTORS; v++) sums[row][v] = _mm256_setzero_si256();
-    for (size_t group = 0; group < groups; group++, weights += VECTORS)
-        for (int row = 0; row < rows; row++) {
-            __m256i input = _mm256_set1_epi32(inputs[row * groups + group]);
+    for (int v = 0; v < VECTORS; v++) {
+        __m256i start = _mm256_loadu_si256((const __m256i *)(matrix->starts + first) + v);
+        for (int row = 0; row < rows; row++) sums[row][v] = start;
+    }
+    for (size_t group = 0; group < groups; group += 2, weights += 2 * VECTORS)
+        for (int row = 0; row < rows; row++)
             for (int v = 0; v < VECTORS; v++)
-                sums[row][v] = _mm256_add_epi32(sums[row][v], dot_groups(input, weights[v], bits));
-        }
+                sums[row][v] = add_in_place(
+                    sums[row][v], dot_groups(inputs + row * groups + group, weights + v, bits));
     for (int row = 0; row < rows; row++)
         for (int v = 0; v < VECTORS; v++) {
             float *at = out + (size_t)row * matrix->stride + first + 8 * v;

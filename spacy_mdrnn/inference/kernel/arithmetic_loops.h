@@ -1,7 +1,8 @@
 /* The body of an Arithmetic, which the compiler vectorises for the file that includes it.
 
-   That file defines ARITHMETIC, NAME, TARGET, BLOCK, TILE_ROWS, BYTE_OFFSET (which is added
-   to each 8-bit input), and `add_tile` for up to TILE_ROWS rows and BLOCK outputs. */
+   That file defines ARITHMETIC, NAME, TARGET, BLOCK, TILE_ROWS, LEAST_BITS, BYTE_OFFSET
+   (which is added to each 8-bit input), and `add_tile` for up to TILE_ROWS rows and BLOCK
+   outputs. */
 
 #include <math.h>
 #include <string.h>
@@ -74,31 +75,37 @@ typedef struct {
     float over, under;
 } Fraction;
 
+/* Volatile, or gcc would give the clipped values a branch of their own, which is slower. */
+static const volatile float tanh_limit = 4.97f;
+
 /* Lambert's continued fraction, cut where it is within 1e-4. */
-TARGET INLINE Fraction tanh_fraction(float x) {
-    x = clipped(x, 4.97f);
+TARGET INLINE Fraction tanh_fraction(float x, float limit) {
+    x = clipped(x, limit);
     float square = x * x;
     float over = 1 + square * (5.0f / 39 + square * (2.0f / 715 + square * (1.0f / 135135)));
     float under = 1 + square * (6.0f / 13 + square * (10.0f / 429 + square * (4.0f / 19305)));
     return (Fraction){x * over, under};
 }
 
-TARGET INLINE Fraction sigmoid_fraction(float x) {
-    Fraction half = tanh_fraction(0.5f * x);
+TARGET INLINE Fraction sigmoid_fraction(float x, float limit) {
+    Fraction half = tanh_fraction(0.5f * x, limit);
     return (Fraction){0.5f * (half.over + half.under), half.under};
 }
 
 /* c = f c + i g, and h = o tanh(c). Over common denominators, they take two divisions. */
 TARGET static void step_cell(const float *restrict gates, float *restrict cell,
-                             float *restrict state, int width) {
-    for (int unit = 0; unit < width; unit++) {
-        Fraction i = sigmoid_fraction(gates[unit]), f = sigmoid_fraction(gates[width + unit]);
-        Fraction g = tanh_fraction(gates[2 * width + unit]);
+                             float *restrict state, size_t width) {
+    const float limit = tanh_limit;
+    for (size_t unit = 0; unit < width; unit++) {
+        Fraction i = sigmoid_fraction(gates[unit], limit);
+        Fraction f = sigmoid_fraction(gates[width + unit], limit);
+        Fraction g = tanh_fraction(gates[2 * width + unit], limit);
         float under = i.under * g.under;
         cell[unit] = (f.over * cell[unit] * under + i.over * g.over * f.under) / (f.under * under);
     }
-    for (int unit = 0; unit < width; unit++) {
-        Fraction o = sigmoid_fraction(gates[3 * width + unit]), c = tanh_fraction(cell[unit]);
+    for (size_t unit = 0; unit < width; unit++) {
+        Fraction o = sigmoid_fraction(gates[3 * width + unit], limit);
+        Fraction c = tanh_fraction(cell[unit], limit);
         state[unit] = o.over * c.over / (o.under * c.under);
     }
 }
@@ -137,5 +144,6 @@ TARGET static void add_scaled(float *restrict out, const float *restrict x, floa
 }
 
 const Arithmetic ARITHMETIC = {
-    NAME, BLOCK, add_product, step_cell, pack_gates, unpack_gates, gelu, dot, add_scaled,
+    NAME, BLOCK, LEAST_BITS, BYTE_OFFSET,
+    add_product, step_cell, pack_gates, unpack_gates, gelu, dot, add_scaled,
 };

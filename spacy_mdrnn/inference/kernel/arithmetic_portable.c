@@ -8,6 +8,12 @@
 #define BLOCK 1
 #define TILE_ROWS 6
 #define BYTE_OFFSET 0
+/* Bytes pay only where one instruction sums their products. */
+#ifdef __ARM_FEATURE_DOTPROD
+#define LEAST_BITS 8
+#else
+#define LEAST_BITS 16
+#endif
 
 /* Dot products, which compilers know how to vectorise. */
 #define ADD_DOTS(Integer)                                                     \

@@ -11,7 +11,16 @@
 #define VECTORS 4
 #define BLOCK (16 * VECTORS)
 #define TILE_ROWS 6
+#define LEAST_BITS 8
 #define BYTE_OFFSET 128 /* the instruction takes unsigned inputs */
+
+#ifdef _MSC_VER
+#define ADD_DOTS(name, instruction, sums, x, y) (sums = name(sums, x, y))
+#else
+/* Given the intrinsic, gcc 12 copies every sum to memory in each round of the loop. */
+#define ADD_DOTS(name, instruction, sums, x, y) \
+    __asm__(instruction " %2, %1, %0" : "+v"(sums) : "v"(x), "v"(y))
+#endif
 
 TARGET INLINE void add_tile(const Matrix *matrix, int first, const int32_t *inputs,
                             const float *units, float *out, const int rows, const int bits) {
@@ -19,17 +28,18 @@ TARGET INLINE void add_tile(const Matrix *matrix, int first, const int32_t *inpu
     const __m512i *weights = (const __m512i *)(matrix->weights + first * groups);
     __m512i sums[TILE_ROWS][VECTORS];
     for (int v = 0; v < VECTORS; v++) {
-        /* Start from the opposite of what the offset will add. */
-        __m512i start = _mm512_mullo_epi32(_mm512_loadu_si512(matrix->sums + first + 16 * v),
-                                           _mm512_set1_epi32(bits == 8 ? -BYTE_OFFSET : 0));
+        __m512i start = _mm512_loadu_si512(matrix->starts + first + 16 * v);
         for (int row = 0; row < rows; row++) sums[row][v] = start;
     }
     for (size_t group = 0; group < groups; group++, weights += VECTORS)
         for (int row = 0; row < rows; row++) {
             __m512i input = _mm512_set1_epi32(inputs[row * groups + group]);
-            for (int v = 0; v < VECTORS; v++)
-                sums[row][v] = bits == 8 ? _mm512_dpbusd_epi32(sums[row][v], input, weights[v])
-                                         : _mm512_dpwssd_epi32(sums[row][v], input, weights[v]);
+            for (int v = 0; v < VECTORS; v++) {
+                __m512i sum = sums[row][v];
+                if (bits == 8) ADD_DOTS(_mm512_dpbusd_epi32, "vpdpbusd", sum, input, weights[v]);
+                else ADD_DOTS(_mm512_dpwssd_epi32, "vpdpwssd", sum, input, weights[v]);
+                sums[row][v] = sum;
+            }
         }
     for (int row = 0; row < rows; row++)
         for (int v = 0; v < VECTORS; v++) {

@@ -6,6 +6,7 @@
 #include "network.h"
 
 #define NORM_EPSILON 1e-5f
+#define STATIC_RMS 0.5f
 
 static void normalise(const Network *network, Norm norm, const float *x, float *out) {
     const int width = network->word_width;
@@ -17,17 +18,39 @@ static void normalise(const Network *network, Norm norm, const float *x, float *
     for (int i = 0; i < width; i++) out[i] = out[i] * scale * norm.weight[i] + norm.bias[i];
 }
 
+/* `mix_casings` in models/static_vectors.py. */
+static float *mix_casings(const Network *network, const Types *types, size_t type, float *out) {
+    const Arithmetic *arithmetic = network->arithmetic;
+    const int width = network->vector_width;
+    if (!width) return out;
+    const float length = STATIC_RMS * sqrtf((float)width);
+    float *mean = out, *as_written = out + width, *flags = out + 2 * width;
+    memset(out, 0, 2 * width * sizeof(float));
+    for (int casing = 0; casing < CASINGS; casing++) {
+        const float *vector = types->casings + (CASINGS * type + casing) * width;
+        const float norm = sqrtf(arithmetic->dot(vector, vector, width));
+        flags[casing] = types->found[CASINGS * type + casing] && norm > 0 && isfinite(norm);
+        if (!flags[casing]) continue;
+        arithmetic->add_scaled(mean, vector, 1 / norm, width);
+        if (!casing) arithmetic->add_scaled(as_written, vector, length / norm, width);
+    }
+    const float scale = length / fmaxf(sqrtf(arithmetic->dot(mean, mean, width)), 1e-8f);
+    for (int i = 0; i < width; i++) mean[i] *= scale;
+    return flags + CASINGS;
+}
+
 /* The convolution over a type's characters, max-pooled. */
-static void spell(const Network *network, const Types *types, size_t type,
-                  float *restrict out) {
+static void spell(const Network *network, const Spelling *spelling, float *restrict out) {
     const size_t width = network->char_width, table = network->char_rows * width;
-    size_t end = type + 1 < types->count ? (size_t)types->starts[type + 1] : types->characters;
+    size_t rows[2 * HALF_WORD + 2] = {WORD_START};
+    for (int place = 0; place < spelling->length; place++)
+        rows[place + 1] = FIRST_CHAR + spelling->codes[place] % (network->char_rows - FIRST_CHAR);
+    rows[spelling->length + 1] = WORD_END;
     for (size_t i = 0; i < width; i++) out[i] = -INFINITY;
-    for (size_t character = types->starts[type]; character < end; character++) {
-        const int64_t *window = types->windows + CHAR_WINDOW * character;
-        const float *before = network->char_filters + window[0] * width;
-        const float *middle = network->char_filters + table + window[1] * width;
-        const float *after = network->char_filters + 2 * table + window[2] * width;
+    for (int place = 0; place < spelling->length; place++) {
+        const float *before = network->char_filters + rows[place] * width;
+        const float *middle = network->char_filters + table + rows[place + 1] * width;
+        const float *after = network->char_filters + 2 * table + rows[place + 2] * width;
         for (size_t i = 0; i < width; i++) {
             float value = before[i] + middle[i] + after[i];
             out[i] = value > out[i] ? value : out[i];
@@ -35,10 +58,22 @@ static void spell(const Network *network, const Types *types, size_t type,
     }
 }
 
+/* The static vectors, the rows of the tables, and the spelling, side by side. */
+static void join_features(const Network *network, const Types *types, size_t type, float *out) {
+    out = mix_casings(network, types, type, out);
+    for (int index = 0; index < TABLES; index++) {
+        const Table *table = &network->tables[index];
+        const size_t row = types->rows[index * types->count + type];
+        memcpy(out, table->values + row * table->width, table->width * sizeof(float));
+        out += table->width;
+    }
+    spell(network, types->spellings + type, out);
+}
+
 int embed_types(const Network *network, const Types *types, float *vectors, int16_t *gates) {
     const Arithmetic *arithmetic = network->arithmetic;
     const Matrix *project = &network->project, *widen = &network->widen;
-    const size_t width = network->word_width, features = network->feature_width;
+    const size_t width = network->word_width;
     const int gate_width = 4 * network->hidden_width;
     Workspace space;
     open_workspace(&space, network);
@@ -48,11 +83,8 @@ int embed_types(const Network *network, const Types *types, float *vectors, int1
     for (size_t first = 0; first < types->count && !space.arena.failed; first += MOST_ROWS) {
         const size_t count = at_most(types->count - first, MOST_ROWS);
         float *out = vectors + first * width;
-        for (size_t row = 0; row < count; row++) {
-            float *input = inputs + row * project->inputs;
-            memcpy(input, types->features + (first + row) * features, features * sizeof(float));
-            spell(network, types, first + row, input + features);
-        }
+        for (size_t row = 0; row < count; row++)
+            join_features(network, types, first + row, inputs + row * project->inputs);
         /* vector = norm(x + narrow(gelu(widen(norm(x))))) */
         apply_to_all(&space, project, inputs, project->inputs, count, projected);
         for (size_t row = 0; row < count; row++)

@@ -4,18 +4,13 @@
 #include "binding.h"
 
 #define MOST_WIDTH 65536 /* keeps every sum of a product within 32 bits */
+#define MOST_HEIGHT (1 << 24)
 #define KINDS 3
 
-/* Errors add up in a recurrence much less than they do in the layers that give scores. */
-#ifndef LSTM_BITS
+/* The LSTMs have most of the work, and 8 bits change hardly a score there. In the other layers
+   they would move scores by up to 0.06. */
 #define LSTM_BITS 8
-#endif
-#ifndef WORD_BITS
-#define WORD_BITS 16
-#endif
-#ifndef HEAD_BITS
-#define HEAD_BITS 16
-#endif
+#define OTHER_BITS 16
 
 /* After an error, the functions below do nothing and give zeros. */
 typedef struct {
@@ -36,13 +31,12 @@ static int open_array(Loader *loader, const char *name, int rows, int columns,
     if (!array) {
         PyErr_Format(PyExc_ValueError, "%s is missing.", name);
     } else if (view_array(array, name, FLOAT32, rows, columns, 0, view)) {
-        if (view->len && view->shape[0] <= MOST_WIDTH && view->shape[1] <= MOST_WIDTH) {
+        if (view->len && view->shape[0] <= MOST_HEIGHT && view->shape[1] <= MOST_WIDTH) {
             loader->rows = (int)view->shape[0];
             loader->columns = (int)view->shape[1];
             return 1;
         }
-        PyErr_Format(PyExc_ValueError, "%s must have from 1 to %d rows and columns.", name,
-                     MOST_WIDTH);
+        PyErr_Format(PyExc_ValueError, "%s is empty or too large.", name);
     }
     return 0;
 }
@@ -84,12 +78,21 @@ static void load_embedding(Loader *loader, Network *network) {
     network->char_filters = floats(loader, "char_filters", ANY_SIZE, ANY_SIZE);
     network->char_rows = loader->rows / CHAR_WINDOW;
     network->char_width = loader->columns;
-    network->project = linear(loader, "project", ANY_SIZE, ANY_SIZE, WORD_BITS);
+    network->project = linear(loader, "project", ANY_SIZE, ANY_SIZE, OTHER_BITS);
     const int width = network->word_width = network->project.outputs;
-    network->feature_width = network->project.inputs - network->char_width;
-    require(network->feature_width > 0, "project.weight has too few columns.");
-    network->widen = linear(loader, "widen", ANY_SIZE, width, WORD_BITS);
-    network->narrow = linear(loader, "narrow", width, network->widen.outputs, WORD_BITS);
+    require(network->char_rows > FIRST_CHAR, "char_filters has too few rows.");
+    static const char *names[TABLES] = {"words", "shapes", "suffixes"};
+    int static_width = network->project.inputs - network->char_width;
+    for (int index = 0; index < TABLES; index++) {
+        const float *values = floats(loader, names[index], ANY_SIZE, ANY_SIZE);
+        network->tables[index] = (Table){values, loader->rows, loader->columns};
+        static_width -= loader->columns;
+    }
+    network->vector_width = static_width > CASINGS ? (static_width - CASINGS) / 2 : 0;
+    require(static_width == (network->vector_width ? 2 * network->vector_width + CASINGS : 0),
+            "project.weight does not fit the features of a word.");
+    network->widen = linear(loader, "widen", ANY_SIZE, width, OTHER_BITS);
+    network->narrow = linear(loader, "narrow", width, network->widen.outputs, OTHER_BITS);
     network->inner_norm.weight = floats(loader, "inner_norm.weight", 1, width);
     network->inner_norm.bias = floats(loader, "inner_norm.bias", 1, width);
     network->outer_norm.weight = floats(loader, "outer_norm.weight", 1, width);
@@ -109,9 +112,8 @@ static void load_encoder(Loader *loader, Network *network) {
     if (!network->layers) PyErr_NoMemory();
     for (int i = 0; network->layers && i < 2 * network->depth; i++) {
         PyOS_snprintf(name, sizeof name, "lstm.%d.input", i);
-        network->layers[i].input =
-            i < 2 ? linear(loader, name, 4 * hidden, network->word_width, WORD_BITS)
-                  : linear(loader, name, 4 * hidden, 2 * hidden, LSTM_BITS);
+        const int inputs = i < 2 ? network->word_width : 2 * hidden;
+        network->layers[i].input = linear(loader, name, 4 * hidden, inputs, LSTM_BITS);
         PyOS_snprintf(name, sizeof name, "lstm.%d.recurrent", i);
         network->layers[i].recurrent = linear(loader, name, 4 * hidden, hidden, LSTM_BITS);
     }
@@ -120,21 +122,21 @@ static void load_encoder(Loader *loader, Network *network) {
 static void load_head(Loader *loader, Network *network) {
     const int states = network->state_width;
     if (has(loader, "tags.weight")) {
-        network->tags = linear(loader, "tags", ANY_SIZE, states, HEAD_BITS);
+        network->tags = linear(loader, "tags", ANY_SIZE, states, OTHER_BITS);
         network->labels = network->tags.outputs / 4;
         require(network->tags.outputs % 4 == 1, "tags.weight must have O and four for a label.");
         return;
     }
     network->first_alone = floats(loader, "first_alone", 1, ANY_SIZE);
     const int width = loader->columns;
-    network->edges = linear(loader, "edges", 2 * width, states, HEAD_BITS);
-    network->pair = linear(loader, "pair", width, width, HEAD_BITS);
+    network->edges = linear(loader, "edges", 2 * width, states, OTHER_BITS);
+    network->pair = linear(loader, "pair", width, width, OTHER_BITS);
     network->length_bias = floats(loader, "length_bias", 1, ANY_SIZE);
     network->length_biases = loader->columns;
     network->attention = floats(loader, "attention", 1, states);
     network->hidden =
-        linear(loader, "hidden", ANY_SIZE, 3 * states + network->word_width, HEAD_BITS);
-    network->output = linear(loader, "output", ANY_SIZE, network->hidden.outputs, HEAD_BITS);
+        linear(loader, "hidden", ANY_SIZE, 3 * states + network->word_width, OTHER_BITS);
+    network->output = linear(loader, "output", ANY_SIZE, network->hidden.outputs, OTHER_BITS);
     network->labels = network->output.outputs;
 }
 
@@ -143,15 +145,15 @@ static void load_details(Loader *loader, Network *network) {
     if (has(loader, "kind_alone")) {
         network->kind_alone = floats(loader, "kind_alone", 1, ANY_SIZE);
         const int width = loader->columns;
-        network->kind_first = linear(loader, "kind_first", width, states, HEAD_BITS);
-        network->kind_last = linear(loader, "kind_last", width, states, HEAD_BITS);
-        network->kind_output = linear(loader, "kind_output", KINDS, width, HEAD_BITS);
+        network->kind_first = linear(loader, "kind_first", width, states, OTHER_BITS);
+        network->kind_last = linear(loader, "kind_last", width, states, OTHER_BITS);
+        network->kind_output = linear(loader, "kind_output", KINDS, width, OTHER_BITS);
     }
     if (has(loader, "head_output")) {
         network->head_output = floats(loader, "head_output", 1, ANY_SIZE);
         const int width = loader->columns;
         network->head_edges = floats(loader, "head_edges", 2, width);
-        network->head_roles = linear(loader, "head_roles", 3 * width, states, HEAD_BITS);
+        network->head_roles = linear(loader, "head_roles", 3 * width, states, OTHER_BITS);
     }
 }
 

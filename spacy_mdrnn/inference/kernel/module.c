@@ -11,7 +11,8 @@ int view_array(PyObject *array, const char *name, ItemType type, Py_ssize_t rows
     static const struct {
         const char *name, *codes;
         Py_ssize_t size;
-    } types[] = {{"float32", "f", 4}, {"int16", "h", 2}, {"int64", "lq", 8}};
+    } types[] = {{"float32", "f", 4}, {"int16", "h", 2}, {"int64", "lq", 8},
+                 {"bool", "?", 1}};
     int flags = PyBUF_C_CONTIGUOUS | PyBUF_FORMAT | (writable ? PyBUF_WRITABLE : 0);
     if (PyObject_GetBuffer(array, view, flags) < 0) return 0;
     if (view->ndim != 2 || view->itemsize != types[type].size || strlen(view->format) != 1 ||
@@ -75,43 +76,53 @@ static PyObject *load(PyObject *module, PyObject *arguments) {
     return capsule;
 }
 
-static int check_types(const Network *network, const Types *types) {
-    for (size_t type = 1; type < types->count; type++)
-        if (types->starts[type] <= types->starts[type - 1]) {
-            PyErr_SetString(PyExc_ValueError, "Every word needs a character.");
-            return 0;
+/* Sets an exception and gives NULL if they are no words. The caller frees the result. */
+static Spelling *read_spellings(PyObject *words) {
+    Spelling *spellings = calloc(PyList_GET_SIZE(words) + 1, sizeof(Spelling));
+    if (!spellings) return (Spelling *)PyErr_NoMemory();
+    for (Py_ssize_t type = 0; type < PyList_GET_SIZE(words); type++) {
+        PyObject *word = PyList_GET_ITEM(words, type);
+        const Py_ssize_t length = PyUnicode_Check(word) ? PyUnicode_GetLength(word) : 0;
+        if (length < 1) {
+            PyErr_SetString(PyExc_ValueError, "Every word must be a string with a character.");
+            free(spellings);
+            return NULL;
         }
-    return all_below(types->starts, types->count, types->characters, "starts") &&
-           all_below(types->windows, CHAR_WINDOW * types->characters, network->char_rows,
-                     "windows");
+        const int kept = spellings[type].length = at_most(length, 2 * HALF_WORD);
+        for (int i = 0; i < kept; i++)
+            spellings[type].codes[i] =
+                PyUnicode_ReadChar(word, i < HALF_WORD ? i : length - kept + i);
+    }
+    return spellings;
 }
 
 static PyObject *embed(PyObject *module, PyObject *arguments) {
-    PyObject *capsule, *given[5];
-    if (!PyArg_ParseTuple(arguments, "OOOOOO", &capsule, given, given + 1, given + 2, given + 3,
-                          given + 4))
+    PyObject *capsule, *words, *given[5];
+    if (!PyArg_ParseTuple(arguments, "OO!OOOOO", &capsule, &PyList_Type, &words, given,
+                          given + 1, given + 2, given + 3, given + 4))
         return NULL;
     const Network *network = PyCapsule_GetPointer(capsule, CAPSULE);
-    Py_buffer features = {0}, windows = {0}, starts = {0}, vectors = {0}, gates = {0};
-    int ok =
-        network &&
-        view_array(given[0], "features", FLOAT32, ANY_SIZE, network->feature_width, 0, &features) &&
-        view_array(given[1], "windows", INT64, ANY_SIZE, CHAR_WINDOW, 0, &windows) &&
-        view_array(given[2], "starts", INT64, 1, features.shape[0], 0, &starts) &&
-        view_array(given[3], "vectors", FLOAT32, features.shape[0], network->word_width, 1,
-                   &vectors) &&
-        view_array(given[4], "gates", INT16, features.shape[0], 8 * network->hidden_width, 1,
-                   &gates);
+    const Py_ssize_t count = PyList_GET_SIZE(words);
+    Spelling *spellings = network ? read_spellings(words) : NULL;
+    Py_buffer rows = {0}, casings = {0}, found = {0}, vectors = {0}, gates = {0};
+    int ok = spellings && view_array(given[0], "rows", INT64, TABLES, count, 0, &rows) &&
+             view_array(given[1], "casings", FLOAT32, CASINGS * count, network->vector_width, 0,
+                        &casings) &&
+             view_array(given[2], "found", BOOL, count, CASINGS, 0, &found) &&
+             view_array(given[3], "vectors", FLOAT32, count, network->word_width, 1, &vectors) &&
+             view_array(given[4], "gates", INT16, count, 8 * network->hidden_width, 1, &gates);
+    for (int table = 0; ok && table < TABLES; table++)
+        ok = all_below((int64_t *)rows.buf + table * count, count, network->tables[table].rows,
+                       "rows");
     if (ok) {
-        Types types = {features.shape[0], windows.shape[0], features.buf, windows.buf, starts.buf};
-        if ((ok = check_types(network, &types))) {
-            Py_BEGIN_ALLOW_THREADS
-            ok = embed_types(network, &types, vectors.buf, gates.buf);
-            Py_END_ALLOW_THREADS
-            if (!ok) PyErr_NoMemory();
-        }
+        Types types = {count, spellings, rows.buf, casings.buf, found.buf};
+        Py_BEGIN_ALLOW_THREADS
+        ok = embed_types(network, &types, vectors.buf, gates.buf);
+        Py_END_ALLOW_THREADS
+        if (!ok) PyErr_NoMemory();
     }
-    PyBuffer_Release(&features), PyBuffer_Release(&windows), PyBuffer_Release(&starts);
+    free(spellings);
+    PyBuffer_Release(&rows), PyBuffer_Release(&casings), PyBuffer_Release(&found);
     PyBuffer_Release(&vectors), PyBuffer_Release(&gates);
     return ok ? Py_NewRef(Py_None) : NULL;
 }

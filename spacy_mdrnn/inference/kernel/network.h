@@ -7,6 +7,10 @@
 
 #define GAP_KINDS 6 /* spans/layout.py */
 #define CHAR_WINDOW 3
+#define CASINGS 3 /* models/static_vectors.py */
+#define TABLES 3  /* for the word, its shape and its suffix */
+#define HALF_WORD 8 /* models/word_features.py */
+enum { WORD_START = 1, WORD_END, FIRST_CHAR }; /* rows among the characters */
 #define PROPOSAL (-1) /* spans/records.py */
 #define FAINT 0.01f
 #define NONE (-1) /* for a kind or a head */
@@ -26,6 +30,11 @@ typedef struct {
 } Norm;
 
 typedef struct {
+    const float *values;
+    int rows, width;
+} Table;
+
+typedef struct {
     Matrix input, recurrent;
 } Direction;
 
@@ -35,7 +44,9 @@ typedef struct {
     int most_groups, most_stride; /* of any matrix */
 
     /* The embedding. `char_filters` is (CHAR_WINDOW, char_rows, char_width). */
-    int word_width, feature_width, char_rows, char_width;
+    int word_width, char_rows, char_width;
+    int vector_width; /* of a static vector; 0 without them */
+    Table tables[TABLES];
     const float *char_filters;
     Matrix project, widen, narrow;
     Norm inner_norm, outer_norm;
@@ -78,12 +89,19 @@ void apply(Workspace *space, const Matrix *matrix, const float *const *rows, int
 void apply_to_all(Workspace *space, const Matrix *matrix, const float *rows,
                   size_t row_stride, size_t count, float *out);
 
-/* Word types, as `WordEmbed` takes them, but with the rows of its tables looked up. */
+/* Of a longer word, HALF_WORD code points from each end. */
 typedef struct {
-    size_t count, characters;
-    const float *features;  /* (count, feature_width) */
-    const int64_t *windows; /* (characters, CHAR_WINDOW) */
-    const int64_t *starts;  /* (count) */
+    int length;
+    uint32_t codes[2 * HALF_WORD];
+} Spelling;
+
+/* `WordTypes` in words.py. */
+typedef struct {
+    size_t count;
+    const Spelling *spellings; /* (count) */
+    const int64_t *rows;       /* (TABLES, count) */
+    const float *casings;      /* (count, CASINGS, vector_width) */
+    const char *found;         /* (count, CASINGS) */
 } Types;
 
 /* Writes (count, word_width) vectors, and the (count, 2, 4 * hidden_width) gates that the

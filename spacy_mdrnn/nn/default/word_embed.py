@@ -64,7 +64,13 @@ class WordEmbed(nn.Module):
         starts: Tensor,
         static: Tensor,
     ) -> Tensor:
-        """(types, width). `inference.words.WordFeatures` describes the arguments."""
+        """Gives (types, width) vectors.
+
+        word, shape, suffix: (types,) rows of those tables. Word 0 is any unknown one.
+        windows: (characters, 3), each character of each type between its neighbours.
+        starts: (types,), each type's first window.
+        static: (types, static_width).
+        """
         if self.training:
             # Some words play unknown, to the vocabulary or to the vectors as well.
             draws = torch.rand(2, len(word), device=word.device)
