@@ -254,7 +254,7 @@ commands:
       - python pipelines/build.py package training/literary/distilled/span_proposer/model-best
       - >-
         python -m spacy_mdrnn evaluate
-        pipelines/en_mg_literary/en_mg_literary/en_mg_literary-0.1.0
+        pipelines/en_mg_literary/en_mg_literary/en_mg_literary-0.1.1
         corpus/litbank-mentions/test.spacy --output metrics/literary.json
 
   # It always runs, and itself keeps the rows that are finished.

@@ -68,7 +68,7 @@ def test_its_wheel_is_whole(tmp_path):
     python("-m", "pip", "wheel", "--no-deps", "-w", tmp_path, source)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path / "site")
-    nlp = spacy.load(tmp_path / "site/en_mg_literary/en_mg_literary-0.1.0")
+    nlp = spacy.load(tmp_path / "site/en_mg_literary/en_mg_literary-0.1.1")
     assert pairs(nlp("They went to Paris.").ents) == [("Paris", "GPE")]
 
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import IO, NamedTuple
 
-import spacy
 from spacy.language import Language
 from thinc.api import Model as ThincModel
 
 from ..corpus.document import InputError
+from ..corpus.loading import load_on
 from ..spans.outputs import output_layers, set_threshold, thresholded_pipes
 
 _loaded: dict["Model", Language] = {}  # the last one only
@@ -20,16 +20,20 @@ class Model(NamedTuple):
     checksum: str
     floor: float | None  # replaces the thresholds of its components
     bfloat16: bool  # for our transformers in it
+    gpu_id: int
 
     @classmethod
-    def open(cls, name: str, floor: float | None = None, bfloat16: bool = False) -> "Model":
-        nlp = spacy.load(name)
+    def open(
+        cls, name: str, floor: float | None = None, bfloat16: bool = False, gpu_id: int = -1
+    ) -> "Model":
+        nlp = load_on(gpu_id, name)
         output_layers(nlp)  # refuses a pipeline that would write nothing
         model = cls(
             str(Path(name).resolve()) if Path(name).exists() else name,
             _checksum(nlp),
             floor,
             bfloat16,
+            gpu_id,
         )
         if floor is not None:
             for pipe in thresholded_pipes(nlp).values():
@@ -41,7 +45,8 @@ class Model(NamedTuple):
         return model
 
     def load(self) -> Language:
-        if self not in _loaded and Model.open(self.name, self.floor, self.bfloat16) != self:
+        settings = self.floor, self.bfloat16, self.gpu_id
+        if self not in _loaded and Model.open(self.name, *settings) != self:
             raise InputError(f"{self.name}: a worker has another pipeline by that name.")
         return _loaded[self]
 

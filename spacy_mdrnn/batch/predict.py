@@ -82,7 +82,7 @@ class Job:
         pool = (
             ray_workers(self.ray, self.processes)
             if self.ray
-            else local_workers(self.processes or 1)
+            else local_workers(self.processes or 1, uses_gpu=model.gpu_id >= 0)
         )
         running: dict[Future[Finished], int] = {}
         words = resumed = 0

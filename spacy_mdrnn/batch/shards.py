@@ -2,8 +2,11 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
+from unittest.mock import patch
 
+import srsly
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin, Span, SpanGroup
 from spacy.training.batchers import minibatch_by_words
@@ -51,7 +54,7 @@ def finish(model: Model, shard: Shard, with_docs: bool) -> Finished:
     layers, align = output_layers(nlp), Aligner(Tally())
     lines, docbin, words, spans = [], DocBin(store_user_data=True), 0, 0
     # The vocabulary forgets this shard's words when the block ends.
-    with nlp.memory_zone():
+    with nlp.memory_zone(), _encoders_found_once():
         for batch in minibatch_by_words(records, _BATCH_CHARACTERS, get_length=_length):
             docs = nlp.pipe((_doc(r, nlp, align) for r in batch), batch_size=len(batch))
             for doc, record in zip(docs, batch, strict=True):
@@ -65,6 +68,12 @@ def finish(model: Model, shard: Shard, with_docs: bool) -> Finished:
         json_line(record._asdict()) for record in shard if isinstance(record, Reject)
     )
     return Finished(b"".join(lines), b"".join(rejects), packed, words, spans)
+
+
+def _encoders_found_once() -> AbstractContextManager[Any]:
+    """srsly searches all entry points whenever it packs a value: three times for each Doc."""
+    encoders = srsly.msgpack_encoders.get_all()
+    return patch.object(srsly.msgpack_encoders, "get_all", lambda: encoders)
 
 
 def _checked(record: Record | Reject, nlp: Language) -> Record | Reject:

@@ -21,11 +21,13 @@ class Workers(NamedTuple):
 
 
 @contextmanager
-def local_workers(processes: int) -> Iterator[Workers]:
+def local_workers(processes: int, *, uses_gpu: bool) -> Iterator[Workers]:
     if processes == 1:
         yield Workers(_finish_here, lambda: 1)
         return
-    with ProcessPoolExecutor(processes, initializer=_end_with_parent) as pool:
+    # CUDA does not work in the fork of a process that has started it.
+    context = multiprocessing.get_context("spawn" if uses_gpu else None)
+    with ProcessPoolExecutor(processes, context, initializer=_end_with_parent) as pool:
         try:
             yield Workers(
                 lambda *arguments: pool.submit(finish, *arguments), lambda: 2 * processes

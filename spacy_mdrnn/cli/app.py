@@ -11,6 +11,7 @@ ModelName = Annotated[
 ]
 Encoding = Annotated[str, typer.Option(help="The encoding of the input, such as latin-1.")]
 TextKey = Annotated[str, typer.Option(help="The key or column of the text.")]
+GpuId = Annotated[int, typer.Option(help="The GPU to use, or -1 for the CPU.")]
 
 
 class Truth(str, Enum):

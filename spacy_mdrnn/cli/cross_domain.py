@@ -14,6 +14,7 @@ from ..evaluation.domain_matrix import add_baseline, legend, make_matrix, matrix
 from ..evaluation.domain_runs import DomainRuns
 from ..evaluation.domains import by_domain, cells
 from ..evaluation.page import write_heat_map
+from .app import GpuId
 
 MATRIX = "matrix.json"
 
@@ -45,6 +46,7 @@ def cross_domain(
     ] = None,
     jobs: Annotated[int, Option(min=1, help="Training runs at a time.")] = 1,
     seed: Annotated[int, Option(help="For the folds and for training.")] = 0,
+    gpu_id: GpuId = -1,
 ) -> None:
     """Train on each domain and score on every other, as a table and a heat map."""
     if not config.is_file():
@@ -61,7 +63,7 @@ def cross_domain(
     )
     overrides = [part for setting in set or () for part in f"--{setting}".split("=", 1)]
     planned = list(cells(domains, list(dict.fromkeys(source or domains)), folds))
-    results = DomainRuns(config, overrides, seed, output).results(planned, jobs)
+    results = DomainRuns(config, overrides, seed, output, gpu_id).results(planned, jobs)
     matrix = make_matrix(results, list(domains))
     if baseline:
         add_baseline(

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import train as run_training
 from spacy.util import is_package, load_config
-from thinc.api import Config, require_gpu
+from thinc.api import Config
 from typer import Argument, Option
 
 from ..batch.inputs import find_inputs
@@ -22,7 +22,7 @@ from ..distill.silver import MARK, Silver
 from ..pipeline.tokenizer import blank
 from ..spans.gold import GOLD_KEY
 from ..training.mixed import READER
-from .app import Encoding, ModelName, TextKey, Truth, flag
+from .app import Encoding, GpuId, ModelName, TextKey, Truth, flag
 from .configs import set_steps, shipped_configs
 
 
@@ -66,7 +66,7 @@ def distill(
     bfloat16: Annotated[
         Truth, Option(help="Run the teacher's transformer in bfloat16.")
     ] = Truth.FALSE,
-    gpu_id: Annotated[int, Option(help="As for spacy train.")] = -1,
+    gpu_id: GpuId = -1,
     restart: Annotated[
         bool, flag("--restart", "Discard the labels of an earlier run.")
     ] = False,
@@ -99,9 +99,9 @@ def distill(
     )
     if vectors and not (Path(vectors).exists() or is_package(vectors)):
         raise InputError(f"--vectors {vectors}: is no folder and no installed pipeline.")
-    if gpu_id >= 0:
-        require_gpu(gpu_id)
-    model = Model.open(teacher, floor=unsure, bfloat16=bfloat16 == Truth.TRUE)
+    model = Model.open(
+        teacher, floor=unsure, bfloat16=bfloat16 == Truth.TRUE, gpu_id=gpu_id
+    )
     name = "{lang}_{name}".format(**model.load().meta) + f" {model.checksum[:12]}"
 
     passages, labelled = output / "passages.jsonl", output / "model-labelled.jsonl"

@@ -4,18 +4,18 @@ import shutil
 from pathlib import Path
 from typing import Annotated, Any
 
-import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
 from typer import Argument, Option
 
 from ..corpus.document import InputError
 from ..corpus.files import folder_written_whole, write_json
+from ..corpus.loading import load_on
 from ..evaluation import report, systems, tables
 from ..evaluation.breakdowns import words_of
 from ..evaluation.page import write_report
 from ..pipeline.tokenizer import blank
-from .app import Encoding, flag
+from .app import Encoding, GpuId, flag
 from .gold import read_any_gold
 
 System = Annotated[
@@ -57,9 +57,10 @@ def evaluate(
         bool, flag("--by-label", "With --save-thresholds: each label's own too.")
     ] = False,
     lang: Lang = "en",
+    gpu_id: GpuId = -1,
 ) -> None:
     """Score a pipeline or its predictions, and show where it fails."""
-    nlp = _load(model)
+    nlp = _load(model, gpu_id)
     if save_thresholds or by_label:
         _check_saving(nlp, save_thresholds, by_label)
     reader = nlp or blank(lang)
@@ -98,9 +99,10 @@ def compare(
     output: Json = None,
     encoding: Encoding = "utf-8",
     lang: Lang = "en",
+    gpu_id: GpuId = -1,
 ) -> None:
     """Score two pipelines or predictions on the same data, and test the difference."""
-    loaded = [(name, _load(name)) for name in (first, second)]
+    loaded = [(name, _load(name, gpu_id)) for name in (first, second)]
     reader = loaded[0][1] or loaded[1][1]
     gold = list(read_any_gold(data, reader or blank(lang), encoding))
     layers = [_run(name, nlp, gold, data, raw, encoding) for name, nlp in loaded]
@@ -110,8 +112,8 @@ def compare(
     _write(comparison, output)
 
 
-def _load(model: str) -> Language | None:
-    return None if Path(model).is_file() else spacy.load(model)
+def _load(model: str, gpu_id: int) -> Language | None:
+    return None if Path(model).is_file() else load_on(gpu_id, model)
 
 
 def _run(

@@ -16,7 +16,7 @@ from ..corpus.labels import listed
 from ..pipeline.base import MentionPipe
 from ..pipeline.tokenizer import MentionTokenizer
 from ..training.rehearsal import Rehearsal
-from .app import ModelName
+from .app import GpuId, ModelName
 from .configs import set_steps, shipped_configs
 
 EXTEND_STEPS = 1200
@@ -37,7 +37,7 @@ def extend(
         ),
     ] = None,
     steps: Annotated[int, Option(min=1, help="Training steps.")] = EXTEND_STEPS,
-    gpu_id: Annotated[int, Option(help="As for spacy train.")] = -1,
+    gpu_id: GpuId = -1,
 ) -> None:
     """Go on training a pipeline, on new data or new labels, and keep what it knows."""
     nlp = spacy.load(model)

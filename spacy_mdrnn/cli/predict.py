@@ -9,7 +9,8 @@ from ..batch.model import Model
 from ..batch.outputs import Output, format_of
 from ..batch.predict import Job
 from ..batch.shards import SHARD_CHARACTERS
-from .app import Encoding, ModelName, TextKey, flag
+from ..corpus.document import InputError
+from .app import Encoding, GpuId, ModelName, TextKey, flag
 
 
 def predict(
@@ -41,10 +42,15 @@ def predict(
     restart: Annotated[
         bool, flag("--restart", "Discard the shards of an unfinished run.")
     ] = False,
+    gpu_id: GpuId = -1,
 ) -> None:
     """Find mentions, and write each record with its fields and its spans. It resumes."""
+    if ray and gpu_id >= 0:
+        raise InputError(
+            "--gpu-id names a GPU of this machine, so it cannot go with --ray."
+        )
     job = Job(
-        model=Model.open(model),
+        model=Model.open(model, gpu_id=gpu_id),
         input=input,
         output=output.resolve() if output.name in ("", "..") else output,
         format=format or format_of(output),

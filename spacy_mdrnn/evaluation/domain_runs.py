@@ -14,12 +14,12 @@ from threading import Lock
 from typing import Any
 from urllib.parse import quote
 
-import spacy
 from spacy.tokens import Doc
 
 from ..corpus.docbin import write_docbin
 from ..corpus.document import InputError
 from ..corpus.files import write_json
+from ..corpus.loading import load_on
 from ..spans.gold import GOLD_KEY
 from .domains import Cell
 from .report import FORMAT_VERSION
@@ -38,6 +38,7 @@ class DomainRuns:
     overrides: list[str]  # as `spacy train` takes them
     seed: int
     output: Path
+    gpu_id: int = -1
 
     def results(self, cells: list[Cell], jobs: int) -> list[dict[str, Any]]:
         """A cell that is finished with the same config and documents is not run again."""
@@ -81,6 +82,7 @@ class DomainRuns:
                 scratch,
                 "--system.seed",
                 str(self.seed),
+                *("--gpu-id", str(self.gpu_id)),
                 *self.overrides,
             ]
             for split, docs in (("train", cell.train), ("dev", cell.dev)):
@@ -91,7 +93,7 @@ class DomainRuns:
             if subprocess.call(command, stdout=stream, stderr=stream, env=environment):
                 raise InputError(f"Training on {cell.source} failed: see {log}.")
             with _SPACY:
-                nlp = spacy.load(Path(scratch, "model-best"))
+                nlp = load_on(self.gpu_id, Path(scratch, "model-best"))
                 layers = {
                     domain: run_pipeline(nlp, docs, raw=False, source=domain)[0]
                     for domain, docs in cell.tests.items()
