@@ -186,3 +186,19 @@ def train_briefly(name, corpus):
     overrides |= {"training.max_steps": 2, "training.eval_frequency": 2}
     train(f"{corpus}/{name}.cfg", f"{corpus}/model", overrides=overrides)
     return spacy.load(f"{corpus}/model/model-best").get_pipe(name).labels
+
+
+def with_details(data):
+    """Gives each gold mention a kind by its form, and its first noun-like word as its head."""
+    for example in data:
+        group = example.reference.spans["mg"]
+        group.attrs["kinds"] = [
+            "pronoun"
+            if len(s) == 1 and s[0].is_stop
+            else "nominal"
+            if s[0].is_stop
+            else "name"
+            for s in group
+        ]
+        group.attrs["heads"] = [int(len(span) > 1) for span in group]
+    return data
