@@ -137,7 +137,7 @@ commands:
     script:
       - >-
         python -m spacy assemble corpus/${vars.corpus}/combined.cfg
-        training/${vars.corpus}/combined --paths.vectors "${vars.vectors}"
+        training/${vars.corpus}/combined
         --paths.mention_detector training/${vars.corpus}/mention_detector/model-best
         --paths.span_proposer training/${vars.corpus}/span_proposer/model-best
     deps:

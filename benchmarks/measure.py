@@ -54,6 +54,20 @@ def empty_caches(nlp: Language) -> None:
             engine.forget_words()
 
 
+def against_torch(nlp: Language, data: Path) -> tuple[float, float]:
+    """The percentage of spans that the engine and torch share, and the engine's gain in F1."""
+    [pipe] = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, MentionPipe)]
+    spans, figures = [], []
+    for pipe.backend in ("torch", "auto"):
+        docs = enumerate(nlp.pipe(pieces(nlp, data)))
+        key = pipe.spans_key
+        spans.append(
+            {(n, s.start, s.end, s.label) for n, doc in docs for s in doc.spans[key]}
+        )
+        figures.append(f1(nlp, data))
+    return 100 * len(spans[0] & spans[1]) / max(map(len, spans)), figures[1] - figures[0]
+
+
 def pieces(nlp: Language, data: Path, limit: int = 0) -> list[Doc]:
     return [eg.predicted for eg in build_corpus(data, sentences=10, limit=limit)(nlp)]
 

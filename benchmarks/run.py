@@ -20,7 +20,7 @@ import speed
 from corpora import ELSEWHERE, prepare
 from curve import seconds_to_pass
 from layouts import f1_a_sentence_a_line, same_when_wrapped
-from measure import f1, megabytes, scores
+from measure import against_torch, f1, megabytes, scores
 from tables import markdown
 from train import train
 
@@ -49,6 +49,7 @@ TABLES = {
     ],
     "raw text": ["a sentence a line", "run together", "same when wrapped", "MB on disk"],
     "elsewhere": ["F1"],
+    "engine": ["% of spans as with torch", "F1 against torch"],
     "speed": speed.COLUMNS,
     "training": ["seconds to its best dev F1", "ours to pass that", "share"],
 }
@@ -90,7 +91,10 @@ def rows(corpus: str, output: Path) -> Iterator[tuple[str, list[str]]]:
         for other in ELSEWHERE.get(corpus, ()):
             yield "elsewhere", [other, system, f"{f1(nlp, data / f'{other}.spacy'):.1f}"]
         yield "speed", [corpus, system, *speeds[name]]
-        if name in peers:
+        if name == ours:
+            same, gain = against_torch(nlp, test)
+            yield "engine", [corpus, system, f"{same:.2f}", f"{gain:+.2f}"]
+        else:
             own, theirs = seconds_to_pass(runs / "timed", runs / name)
             passed = (
                 ["not in those steps", ""]

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -10,7 +11,9 @@ from unittest.mock import patch
 from measure import empty_caches, pieces, words_per_second
 from spacy.language import Language
 
-from spacy_mdrnn.nn.network import Network
+from spacy_mdrnn.inference import _kernel
+from spacy_mdrnn.inference.words import WordCache
+from spacy_mdrnn.models import bridge
 
 _SHORT_TEXTS, _SHORT_WORDS = 200, 20
 
@@ -33,8 +36,15 @@ def milliseconds_alone(pipelines: dict[str, Language], data: Path) -> dict[str, 
 
 
 def shares(nlp: Language, data: Path, *, cold: bool) -> str:
-    """Of one of ours: the network with its decoding, features, and writing Docs."""
-    spent: dict[str, float] = {"network": 0, "writing": 0}
+    """Of one of ours: segments, new word types, the kernel, writing Docs, and the rest."""
+    [(_, pipe)], docs = nlp.pipeline, pieces(nlp, data)
+    stages = {
+        "segment": bridge,
+        "look_up": WordCache,
+        "predict": _kernel,
+        "set_annotations": pipe,
+    }
+    spent = dict.fromkeys(stages, 0.0)
 
     def timed(part: str, function: Callable[..., Any]) -> Callable[..., Any]:
         def run(*arguments: Any) -> Any:
@@ -45,18 +55,18 @@ def shares(nlp: Language, data: Path, *, cold: bool) -> str:
 
         return run
 
-    [(_, pipe)], docs = nlp.pipeline, pieces(nlp, data)
     list(nlp.pipe([doc.copy() for doc in docs]))
     if cold:
         empty_caches(nlp)
-    with (
-        patch.object(Network, "predict", timed("network", Network.predict)),
-        patch.object(pipe, "set_annotations", timed("writing", pipe.set_annotations)),  # type: ignore[attr-defined]
-    ):
+    with ExitStack() as patches:
+        for name, owner in stages.items():
+            patches.enter_context(
+                patch.object(owner, name, timed(name, getattr(owner, name)))
+            )
         start = time.process_time()
         list(nlp.pipe(docs, batch_size=128))
         total = time.process_time() - start
-    parts = spent["network"], total - sum(spent.values()), spent["writing"]
+    parts = *spent.values(), total - sum(spent.values())
     return " / ".join(f"{100 * part / total:.0f}" for part in parts)
 
 

@@ -1,6 +1,7 @@
 """A tiny nested corpus, and quick ways to train on it and to look at results."""
 
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -143,6 +144,17 @@ def python(*arguments, executable=sys.executable, timeout=300, **options):
     )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
+
+
+def copy_of_the_source(folder):
+    """What a clone would have, with the changes that are not yet committed."""
+    listed = subprocess.check_output(
+        ["git", "ls-files", "-co", "--exclude-standard"], cwd=ROOT, text=True
+    )
+    for name in listed.splitlines():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / name, folder / name)
+    return folder
 
 
 CELLS = ["elman", "jordan", "elman_gru", "jordan_gru"]

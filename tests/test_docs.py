@@ -10,7 +10,7 @@ import venv
 from pathlib import Path
 
 import pytest
-from helpers import ROOT
+from helpers import NESTED, ROOT, TEXT, examples, fit, found
 
 
 def label_studio_export():
@@ -48,6 +48,14 @@ def test_the_walk_from_label_studio_to_a_package(tmp_path):
     assert "Use span_proposer" in done.stdout
     tasks = json.loads((tmp_path / "tasks.json").read_text("utf-8"))
     assert [len(task["predictions"][0]["result"]) > 10 for task in tasks] == [True] * 4
+
+
+def test_adding_a_stage():
+    page, names = (ROOT / "docs/stages.md").read_text("utf-8"), {}
+    exec("\n".join(re.findall(r"```python\n(.+?)```", page, re.DOTALL)), names)
+    nlp = fit(names["nlp"], examples(names["nlp"]), 60, rate=0.003)
+    assert found(nlp(TEXT), "mg") == NESTED
+    assert nlp.get_pipe("span_proposer").active_backend == "torch"
 
 
 def test_links_between_pages():

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 import spacy
-from helpers import ROOT, python
+from helpers import ROOT, copy_of_the_source, python
 
 ROOMS = {
     "spans": set(),
@@ -65,13 +65,7 @@ def test_every_registered_name_has_an_entry_point_and_is_documented():
 @pytest.mark.slow
 @pytest.mark.parametrize("route", ["wheel", "git"])
 def test_installed_outside_the_checkout(route, tmp_path):
-    source = tmp_path / "source"
-    listed = subprocess.check_output(
-        ["git", "ls-files", "-co", "--exclude-standard"], cwd=ROOT, text=True
-    )
-    for name in listed.splitlines():
-        (source / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(ROOT / name, source / name)
+    source = copy_of_the_source(tmp_path / "source")
     if route == "wheel":
         python("-m", "pip", "wheel", "--no-deps", "-w", tmp_path, source)
         [requirement] = tmp_path.glob("*.whl")
@@ -94,6 +88,7 @@ def test_installed_outside_the_checkout(route, tmp_path):
         return python(*arguments, executable=executable, cwd=tmp_path)
 
     assert str(tmp_path) in run("-c", "import spacy_mdrnn; print(spacy_mdrnn.__file__)")
+    run("-c", "import spacy_mdrnn.inference._kernel")
     script, sample = Path(paths["scripts"], "spacy-mdrnn"), ROOT / "assets/sample"
     run(script, "init", "span_proposer")
     run(script, "convert", sample / "dev.jsonl", "dev.spacy")
