@@ -64,7 +64,9 @@ def test_out_and_back(cli, told, tmp_path_factory, format, data):
     words = st.lists(st.sampled_from(WORDS), min_size=1, max_size=8).map(" ".join)
     texts = data.draw(st.lists(words, min_size=1, max_size=3, unique=True))
     for text in texts:
-        solid = [token.i for token in told.make_doc(text) if token.text.strip()]
+        solid = [
+            token.i for token in told.make_doc(text) if token.text.strip().strip("\ufeff")
+        ]
         extents = [(start, end + 1) for start in solid for end in solid if start <= end]
         spans = [(*extent, label) for extent in extents for label in ("A", "É-1")]
         SPANS[text] = (

@@ -24,7 +24,8 @@ def test_parts_brackets_and_genres(convert):
     assert [sentence.text for sentence in docs[0].sents] == ["Ghent Port .", "She"]
     assert found(docs[0], "mg") == [("Ghent Port", "ORG"), ("Ghent", "GPE"), ("She", "PER")]
     assert docs[1].spans["mg"].attrs == {
-        "mdrnn_version": 1,
+        "mdrnn_version": 2,
+        "real_text": False,
         "id": "nw/a:001",
         "domain": "nw",
     }

@@ -34,9 +34,12 @@ def test_brackets_spacing_and_documents(convert):
     assert found(docs[0], "mg") == [("Ghent's mayor", "person"), ("Ghent", "place")]
     assert found(docs[1], "mg") == [("She", "person")]
     assert docs[0].spans["mg"].attrs == {
-        "mdrnn_version": 1,
+        "mdrnn_version": 2,
         "id": "first",
         "domain": "news",
+        "real_text": True,
+        "heads": [0, 0],
+        "head_extents": [[0, 1], [0, 1]],
     }
     assert "Format: conllu" in printed
 

@@ -98,6 +98,7 @@ def test_no_result_depends_on_the_batch_or_the_cache(detailed, monkeypatch):
     nlp, pipe = detailed
     texts = [*TEXTS, " ".join(TEXTS * 5), "", "Ilse", "\n"]
     docs = list(map(nlp.make_doc, texts))
+    pipe.model.shims[0].engine = None
     together = through("engine", pipe, docs)
     monkeypatch.setattr(words, "_ROWS", 8)
     pipe.model.shims[0].engine = None

@@ -29,7 +29,8 @@ def test_no_score_is_better_than_a_wrong_one(nlp, factory):
     assert Span(doc, 4, 5, "PER")._.mention_score is None
     group = doc.spans[KEYS[factory]]
     group.append(Span(doc, 4, 5, "PER"))
-    assert group[0]._.mention_score is None
+    assert group[-1]._.mention_score is None
+    assert group[0]._.mention_score == group.attrs["scores"][0]
 
 
 def test_one_extent_takes_two_labels_with_a_score_each(proposer):

@@ -49,8 +49,9 @@ def listening(*factories):
     return nlp
 
 
-def test_vectors_are_used_and_others_are_an_error(factory, tmp_path):
-    nlp = trained(factory, nlp=with_vectors(seed=0))
+def test_the_first_embedding_needs_its_own_vectors(factory, tmp_path):
+    embed = small()["model"]["embed"] | {"@architectures": "spacy-mdrnn.WordEmbed.v1"}
+    nlp = trained(factory, nlp=with_vectors(seed=0), model={"embed": embed})
     nlp.to_disk(tmp_path)
     assert found(spacy.load(tmp_path)(TEXT), KEYS[factory]) == EXPECTED[factory]
     same = with_vectors(seed=0)

@@ -41,6 +41,7 @@ def test_capitalisation():
     nlp = initialize(detector("capitalisation"))
     assert seen(nlp, lambda: nlp("de Vos NATO eBay 12")) == [[[0], [1], [2], [3], [4]]]
     nlp = initialize(detector())
+    nlp.get_pipe("mention_detector").backend = "torch"
     assert seen(nlp, lambda: nlp("de Vos")) == [[[], []]]
 
 

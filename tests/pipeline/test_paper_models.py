@@ -87,9 +87,10 @@ def test_a_new_label_keeps_what_was_learned(name, settings):
 
 
 def embedded(nlp, *words):
-    embedder = nlp.get_pipe("mention_detector").model.shims[0].embedder
+    shim = nlp.get_pipe("mention_detector").model.shims[0]
+    features = shim.embedder.features(list(words), nlp.vocab)
     with torch.no_grad():
-        return embedder([list(words)], nlp.vocab, None)[0][0]
+        return shim.network.embed(*map(torch.from_numpy, features))
 
 
 @pytest.mark.parametrize("trainable", [True, False])

@@ -63,8 +63,9 @@ def through_json(doc, key):
 )
 def test_details_survive(detailed, change):
     nlp, key = detailed
-    before = details(nlp(TEXT).spans[key])
-    doc = change(nlp(TEXT), key)
+    doc = nlp(TEXT)
+    before = details(doc.spans[key])
+    doc = change(doc, key)
     after = details(doc.spans[key])
     assert after["The mayor of Ghent", "PER"][1:] == ("nominal", "mayor")
     assert after["her", "PER"][1:] == ("pronoun", "her")
@@ -73,10 +74,11 @@ def test_details_survive(detailed, change):
 
 
 def test_a_span_of_the_users_has_none(detailed):
-    nlp, key = detailed
+    nlp, _ = detailed
     span = Span(nlp(TEXT), 0, 4, "OTHER")
     assert (span._.mention_score, span._.mention_kind, span._.mention_head) == (None,) * 3
 
 
 def test_no_head_is_made_up(nlp, factory):
-    assert {span._.mention_head for span in nlp(TEXT).spans[KEYS[factory]]} == {None}
+    doc = nlp(TEXT)
+    assert {span._.mention_head for span in doc.spans[KEYS[factory]]} == {None}

@@ -15,9 +15,9 @@ def test_weights_are_safetensors_with_a_version(models, factory):
         "model.json",
         "model.safetensors",
     }
-    assert json.loads((folder / "model.json").read_text())["format_version"] == 1
+    assert json.loads((folder / "model.json").read_text())["format_version"] == 2
     with safetensors.safe_open(folder / "model.safetensors", "pt") as weights:
-        assert weights.metadata() == {"format_version": "1"}
+        assert weights.metadata() == {"format_version": "2"}
         assert "embed.project.weight" in list(weights.keys())
 
 
@@ -38,7 +38,7 @@ def test_bytes_and_pickles_round_trip(nlp, factory):
     [
         (
             "model.json",
-            lambda data: data.replace(b'_version":1', b'_version":9'),
+            lambda data: data.replace(b'_version":2', b'_version":9'),
             "version 9",
         ),
         ("model.json", lambda data: data.replace(b'"PER"', b'"PER","X"'), "do not fit"),

@@ -1,9 +1,11 @@
 """Empty, oddly spaced and very long texts."""
 
+import textwrap
+
 import numpy as np
 import pytest
 import spacy
-from helpers import EXPECTED, KEYS, TEXT, examples, fit, found, pairs, small
+from helpers import EXPECTED, KEYS, ROOT, TEXT, examples, fit, found, pairs, small
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -27,19 +29,34 @@ def test_blank_texts_are_trained_on(factory):
     assert found(nlp(TEXT), KEYS[factory]) == EXPECTED[factory]
 
 
+@pytest.fixture
+def first_version(factory):
+    return spacy.load(ROOT / "tests/released/0.1.0" / factory)
+
+
 @REUSES_FIXTURES
 @given(
     gaps=st.lists(
         st.sampled_from([" ", "\n", "\r\n", "  ", " \n\t"]), min_size=20, max_size=20
     )
 )
-def test_wrapped_text_gives_the_same_spans(nlp, factory, gaps):
+def test_first_version_models_read_any_spacing_alike(first_version, factory, gaps):
     wrapped = "".join(gap + word for gap, word in zip(gaps, PROSE.split(), strict=False))
-    docs = [nlp(wrapped), nlp(PROSE)]
+    docs = [first_version(wrapped), first_version(PROSE)]
+    group, plain = (doc.spans[KEYS[factory]] for doc in docs)
+    assert [(" ".join(s.text.split()), s.label_) for s in group] == pairs(plain) != []
+    assert all(span.text == span.text.strip() for span in group)
+    np.testing.assert_allclose(group.attrs["scores"], plain.attrs["scores"], atol=1e-4)
+
+
+@REUSES_FIXTURES
+@given(width=st.integers(45, 100))
+def test_wrapped_text_gives_the_same_spans(nlp, factory, width):
+    text = " ".join([TEXT] * 9)
+    docs = [nlp(textwrap.fill(text, width)), nlp(text)]
     group, plain = (doc.spans[KEYS[factory]] for doc in docs)
     assert [(" ".join(s.text.split()), s.label_) for s in group] == pairs(plain)
     assert all(span.text == span.text.strip() for span in group)
-    np.testing.assert_allclose(group.attrs["scores"], plain.attrs["scores"], atol=1e-4)
 
 
 def test_a_novel_of_two_million_characters(nlp, factory):
@@ -51,13 +68,16 @@ def test_a_novel_of_two_million_characters(nlp, factory):
 
 
 @pytest.mark.slow
-def test_100_000_tokens_without_a_full_stop_are_read_in_bounded_batches(nlp, factory):
+@pytest.mark.parametrize("backend", ["engine", "torch"])
+def test_100_000_tokens_without_a_full_stop_are_read_in_windows(nlp, factory, backend):
     pipe, shapes = nlp.get_pipe(factory), []
+    pipe.backend = backend
     encoder = pipe.model.shims[0].network.encoder
     encoder.register_forward_hook(lambda module, batch, states: shapes.append(states.shape))
     doc = nlp("She thanked her brother in Liège and The mayor of Ghent met her " * 7700)
     assert len(doc) > 100_000
-    assert max(rows * tokens for rows, tokens, _ in shapes) <= pipe.batch_tokens
+    assert bool(shapes) == (backend == "torch")
+    assert all(rows * tokens <= pipe.batch_tokens for rows, tokens, _ in shapes)
     # Mentions are found all the way through, and none twice.
     spans = [(span.start, span.end, span.label) for span in doc.spans[KEYS[factory]]]
     assert len(set(spans)) == len(spans)

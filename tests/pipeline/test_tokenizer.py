@@ -94,9 +94,9 @@ def test_regular_cuts_are_learned_and_saved(tmp_path):
     )
     nlp.to_disk(tmp_path)
     for pipeline in (nlp, spacy.load(tmp_path)):
-        assert "30/11/02" in words("Seen:30/11/02", pipeline)
+        assert "30/11/02" in words("REF:30/11/02", pipeline)
         assert words("IL-4-dependent", pipeline)[-2:] == ["-", "dependent"]
-    assert "30/11/02" not in words("Seen:30/11/02")
+    assert "30/11/02" not in words("REF:30/11/02")
 
 
 def test_gold_that_fits_the_tokens_teaches_no_cut():

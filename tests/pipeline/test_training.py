@@ -20,6 +20,8 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 from thinc.api import SGD, Adam
 
+from spacy_mdrnn.spans.segments import Segmenter
+
 
 @pytest.fixture
 def fresh(factory):
@@ -59,6 +61,8 @@ def test_an_untrained_component_says_so(fresh):
 
 
 def loss(nlp, example):
+    [(_, pipe)] = nlp.pipeline
+    pipe.segmenter = Segmenter(max_length=256, overlap=64, boundaries="input")  # no chance
     torch.manual_seed(0)
     [value] = nlp.update([example], sgd=False).values()
     return value
@@ -84,9 +88,8 @@ def test_gold_that_no_segment_holds_is_counted_and_is_no_negative(fresh, nlp):
     both = "Ilse Vos. She thanked her brother"
     [crossing, unmarked] = examples(nlp, [f"[PER {both}]", both])
     [too_long] = examples(nlp, ["[PER " + "word " * 300 + "end]"])
-    with pytest.warns(
-        UserWarning, match="2 cross a sentence boundary or the segmenter's max"
-    ):
+    # The stop after "Vos" is learned, so only the long mention is lost.
+    with pytest.warns(UserWarning, match="1 gold spans .* 1 do not fit in a window"):
         fresh.initialize(lambda: [crossing, too_long])
     with pytest.warns(UserWarning):
         assert loss(nlp, crossing) == 0 < loss(nlp, unmarked)

@@ -11,6 +11,6 @@ NAMES = ["O", "B-0", "I-0", "B-1", "I-1"]
 def test_tags_are_read_as_conlleval_reads_them(words):
     tags, scores = zip(*words, strict=True)
     assert read_spans(tags, scores) == [
-        (first, last + 1, int(label), min(scores[first : last + 1]), None)
+        (first, last + 1, int(label), min(scores[first : last + 1]), None, None)
         for label, first, last in get_entities([NAMES[tag] for tag in tags])
     ]

@@ -78,6 +78,6 @@ def test_either_layer_stands_in_for_the_other(read):
 
 def test_a_newer_corpus_is_refused(read):
     doc = gold_doc(NLP, MARKED[0])
-    doc.spans["mg"].attrs["mdrnn_version"] = 2
-    with pytest.raises(ValueError, match="docs.spacy: has format version 2"):
+    doc.spans["mg"].attrs["mdrnn_version"] = 3
+    with pytest.raises(ValueError, match="docs.spacy: has format version 3"):
         read(doc)

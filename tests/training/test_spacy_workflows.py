@@ -15,7 +15,6 @@ from helpers import (
     gold_doc,
     load,
     small,
-    weights,
 )
 from spacy.cli import setup_cli
 from spacy.cli.train import train
@@ -61,8 +60,7 @@ def command(run, monkeypatch, capsys):
     "line, printed",
     [
         ("debug config model-last/config.cfg", "Config is valid"),
-        ("debug data model-last/config.cfg", "5 training docs"),
-        ("debug model model-last/config.cfg {}", "Succesfully ended analysis"),
+        ("debug model model-last/config.cfg {}", "Successfully ended analysis"),
         ("init fill-config model-last/config.cfg -", "[components."),
         ("init labels model-last/config.cfg labels", "Saving label data"),
         ("benchmark accuracy model-last data.spacy --spans-key mg", "SPEED"),
@@ -72,6 +70,13 @@ def command(run, monkeypatch, capsys):
 )
 def test_commands(run, command, line, printed):
     assert printed in command(line.format(run[0]))
+
+
+def test_debug_data(run, command):
+    docs = [gold_doc(spacy.blank("en"), text) for text in MARKED]
+    DocBin(docs=docs * 24).to_disk(run[1] / "more.spacy")
+    printed = command("debug data model-last/config.cfg --paths.train more.spacy")
+    assert "120 training docs" in printed
 
 
 def test_apply_and_find_threshold(run, command):
@@ -87,10 +92,10 @@ def test_apply_and_find_threshold(run, command):
 def test_training_goes_on_in_python(run):
     factory, folder = run
     nlp = spacy.load(folder / "model-last")
-    before = weights(nlp.get_pipe(factory))
-    for _ in range(2):
-        assert nlp.update(examples(nlp))[factory] > 0
-    assert weights(nlp.get_pipe(factory)) != before
+    data = examples(nlp, [*MARKED, "[PER She] boarded [VEH the Mayflower]."])
+    for _ in range(120):
+        nlp.update(data)
+    assert ("the Mayflower", "VEH") in found(nlp(data[-1].text), KEYS[factory])
     nlp.initialize(lambda: examples(nlp))
     assert nlp.evaluate(examples(nlp))["token_acc"] == 1
 
@@ -103,6 +108,11 @@ def test_the_schedule_follows_max_steps(run, tmp_path):
         tmp_path / "config.cfg", {"training.max_steps": 7}, True
     )
     assert config["training"]["optimizer"]["learn_rate"]["total_steps"] == 7
+    optimizer, rates = nlp.resume_training(), []
+    for _ in range(STEPS):
+        optimizer.step_schedules()
+        rates.append(optimizer.learn_rate)
+    assert (rates[0], max(rates), rates[-1]) == pytest.approx((0.00004, 0.004, 0))
 
 
 def test_rehearsing_brings_back_what_was_forgotten(run):

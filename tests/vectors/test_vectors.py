@@ -1,4 +1,5 @@
 import gzip
+import json
 import random
 import struct
 import sys
@@ -62,7 +63,8 @@ def test_the_output_goes_into_spacy_train(cli, corpus, tmp_path):
     overrides = {"paths.train": str(corpus), "paths.dev": str(corpus)}
     overrides |= {"paths.vectors": "out", "training.max_steps": 1}
     train("mention_detector.cfg", tmp_path, overrides=overrides)
-    assert spacy.load("model-best").vocab["Liège"].vector.shape == (16,)
+    saved = json.loads((tmp_path / "model-best/mention_detector/model.json").read_text())
+    assert saved["embed"]["carried"]["width"] == 16
     assert "exists already" in cli("vectors", "a.txt", "out", fails=True)
 
 
