@@ -71,7 +71,7 @@ SPAN_PROPOSER: dict[str, Any] = {
     "spans_key": "mg",
     "threshold": 0.3,
     "label_thresholds": None,
-    "agreement": 0.0,
+    "agreement": None,
     "overlap": "nested",
     "multi_label": True,
     "set_ents": False,

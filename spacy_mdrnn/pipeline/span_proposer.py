@@ -22,6 +22,7 @@ from .host import prepare_host
 from .settings import Setting
 
 _SECOND_LABEL = 0.5
+_AGREEMENT = 0.6
 
 
 class SpanProposer(MentionPipe):
@@ -98,12 +99,15 @@ def make_span_proposer(
     overwrite: bool | list[str],
     batch_tokens: int,
     max_text_length: int | None,
-    agreement: float,
+    agreement: float | None,
     set_sents: bool,
     backend: Backend,
     training_threads: int | None,
 ) -> SpanProposer:
     prepare_host(nlp, max_text_length)
+    if agreement is None:
+        # The pipelines that were saved before there was this setting are all `.v1`.
+        agreement = _AGREEMENT if get_shim(model).architecture.reads_layout else 0.0
     return SpanProposer(
         nlp.vocab,
         model,

@@ -6,6 +6,8 @@ minister Ehud Barak" did not.
 
 import math
 from collections import defaultdict
+from itertools import starmap
+from typing import Any
 
 from spacy.attrs import IS_LOWER, IS_SPACE, IS_STOP, LOWER
 from spacy.tokens import Doc
@@ -31,10 +33,19 @@ def agree(doc: Doc, spans: list[Scored], weight: float) -> list[Scored]:
         extents[span[:2]].append(span)
     if len(extents) < 2:
         return best_first(spans)
-    words = doc.to_array([LOWER, IS_LOWER, IS_STOP, IS_SPACE])
+    table: Any = doc.to_array([LOWER, IS_LOWER, IS_STOP, IS_SPACE])
+    keys, is_lower, is_stop, is_space = table.T.tolist()
+
+    def name_of(start: int, end: int) -> _Name:
+        """A name's words, and none for a pronoun or a description such as "mayor of Ghent"."""
+        if is_stop[end - 1] or 1 in is_lower[start:end]:
+            return ()
+        if 1 in is_space[start:end]:
+            return tuple(keys[at] for at in range(start, end) if not is_space[at])
+        return tuple(keys[start:end])
 
     pools: dict[_Name, list[tuple[float, list[Scored]]]] = defaultdict(list)
-    names = [_name(words[start:end].tolist()) for start, end in extents]
+    names = list(starmap(name_of, extents))
     for name, own in zip(names, extents.values(), strict=True):
         if name:
             pools[name].append((1.0, own))
@@ -61,12 +72,6 @@ def agree(doc: Doc, spans: list[Scored], weight: float) -> list[Scored]:
             ]
         agreed += own
     return best_first(agreed)
-
-
-def _name(tokens: list[list[int]]) -> _Name:
-    """A name's words, and none for a pronoun or a description such as "mayor of Ghent"."""
-    words, is_lower, is_stop, _ = zip(*(t for t in tokens if not t[3]), strict=True)
-    return () if any(is_lower) or is_stop[-1] else words
 
 
 def _total(spans: list[Scored]) -> float:
