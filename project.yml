@@ -71,13 +71,15 @@ workflows:
   domains:
     - cross-domain
 
+# A step with quotation marks runs through `unquoted`, which Windows needs.
 commands:
   # It always runs, as it cannot list its inputs. Training is skipped if nothing changed.
   - name: convert
     help: "Convert the corpus, and copy the configs beside it with its language filled in"
     script:
       - >-
-        python -m spacy_mdrnn.cli.project convert "${vars.corpus}" "${vars.data}"
+        python -m spacy_mdrnn.cli.unquoted
+        -m spacy_mdrnn.cli.project convert "${vars.corpus}" "${vars.data}"
         "corpus/${vars.corpus}" --lang ${vars.lang} --encoding ${vars.encoding}
         --steps ${vars.steps} --host "${vars.host}" --heads ${vars.heads}
 
@@ -85,7 +87,8 @@ commands:
     help: "Optional: make word vectors, to be named as --vars.vectors vectors/CORPUS"
     script:
       - >-
-        python -m spacy_mdrnn.cli.project vectors "${vars.corpus}" "${vars.vectors_from}"
+        python -m spacy_mdrnn.cli.unquoted
+        -m spacy_mdrnn.cli.project vectors "${vars.corpus}" "${vars.vectors_from}"
         "vectors/${vars.corpus}" --lang ${vars.lang} --encoding ${vars.encoding}
         --method ${vars.vectors_method}
     deps:
@@ -97,7 +100,8 @@ commands:
     help: "Train mention_detector on the outermost mentions"
     script:
       - >-
-        python -m spacy train corpus/${vars.corpus}/mention_detector.cfg
+        python -m spacy_mdrnn.cli.unquoted
+        -m spacy train corpus/${vars.corpus}/mention_detector.cfg
         --output training/${vars.corpus}/mention_detector --gpu-id ${vars.gpu_id}
         --paths.train corpus/${vars.corpus}/train.spacy
         --paths.dev corpus/${vars.corpus}/dev.spacy --paths.vectors "${vars.vectors}"
@@ -112,7 +116,8 @@ commands:
     help: "Train span_proposer on all mentions"
     script:
       - >-
-        python -m spacy train corpus/${vars.corpus}/span_proposer.cfg
+        python -m spacy_mdrnn.cli.unquoted
+        -m spacy train corpus/${vars.corpus}/span_proposer.cfg
         --output training/${vars.corpus}/span_proposer --gpu-id ${vars.gpu_id}
         --paths.train corpus/${vars.corpus}/train.spacy
         --paths.dev corpus/${vars.corpus}/dev.spacy --paths.vectors "${vars.vectors}"
@@ -128,7 +133,8 @@ commands:
     help: "Optional: go on training --vars.source on the converted corpus, with any new labels"
     script:
       - >-
-        python -m spacy_mdrnn.cli.project extend "${vars.source}" corpus/${vars.corpus}
+        python -m spacy_mdrnn.cli.unquoted
+        -m spacy_mdrnn.cli.project extend "${vars.source}" corpus/${vars.corpus}
         "${vars.extended}" --covers "${vars.covers}" --steps ${vars.steps}
         --gpu-id ${vars.gpu_id}
 
@@ -175,7 +181,9 @@ commands:
   - name: show
     help: "Load the wheel by name, and show its nested output"
     script:
-      - python -m spacy_mdrnn.cli.project show packages/${vars.corpus} "${vars.text}"
+      - >-
+        python -m spacy_mdrnn.cli.unquoted
+        -m spacy_mdrnn.cli.project show packages/${vars.corpus} "${vars.text}"
     deps:
       - packages/${vars.corpus}
 
@@ -183,7 +191,8 @@ commands:
     help: "Fine-tune --vars.transformer on the converted corpus"
     script:
       - >-
-        python -m spacy train corpus/${vars.corpus}/span_proposer_trf.cfg
+        python -m spacy_mdrnn.cli.unquoted
+        -m spacy train corpus/${vars.corpus}/span_proposer_trf.cfg
         --output training/${vars.corpus}/teacher --gpu-id ${vars.gpu_id}
         --paths.train corpus/${vars.corpus}/train.spacy
         --paths.dev corpus/${vars.corpus}/dev.spacy
@@ -200,7 +209,8 @@ commands:
     help: "Let the teacher label --vars.plain_text, and train both components on that"
     script:
       - >-
-        python -m spacy_mdrnn.cli.project distill training/${vars.corpus}/teacher/model-best
+        python -m spacy_mdrnn.cli.unquoted
+        -m spacy_mdrnn.cli.project distill training/${vars.corpus}/teacher/model-best
         "${vars.plain_text}" corpus/${vars.corpus} training/${vars.corpus}/distilled
         --words ${vars.words} --vectors "${vars.vectors}" --encoding ${vars.encoding}
         --jobs ${vars.jobs} --bfloat16 ${vars.bfloat16} --gpu-id ${vars.gpu_id}
@@ -219,10 +229,12 @@ commands:
     help: "Convert LitBank's mentions, and fine-tune the teacher of en_mg_literary"
     script:
       - >-
-        python -m spacy_mdrnn.cli.project convert litbank-mentions "${vars.data}"
+        python -m spacy_mdrnn.cli.unquoted
+        -m spacy_mdrnn.cli.project convert litbank-mentions "${vars.data}"
         corpus/litbank-mentions --host "${vars.host}"
       - >-
-        python -m spacy train configs/span_proposer_trf.cfg --output training/literary/teacher
+        python -m spacy_mdrnn.cli.unquoted
+        -m spacy train configs/span_proposer_trf.cfg --output training/literary/teacher
         --paths.train corpus/litbank-mentions/train.spacy
         --paths.dev corpus/litbank-mentions/dev.spacy --corpora.dev.limit 3
         --training.max_steps 1000 --training.eval_frequency 500
@@ -239,10 +251,12 @@ commands:
     help: "Shrink the word vectors, and distill the teacher over the novels in --vars.plain_text"
     script:
       - >-
-        python pipelines/build.py vectors "${vars.vectors_en}" "${vars.plain_text}"
+        python -m spacy_mdrnn.cli.unquoted
+        pipelines/build.py vectors "${vars.vectors_en}" "${vars.plain_text}"
         vectors/literary
       - >-
-        python -m spacy_mdrnn distill training/literary/teacher/model-best "${vars.plain_text}"
+        python -m spacy_mdrnn.cli.unquoted
+        -m spacy_mdrnn distill training/literary/teacher/model-best "${vars.plain_text}"
         corpus/litbank-mentions/train.spacy corpus/litbank-mentions/dev.spacy
         training/literary/distilled --test corpus/litbank-mentions/test.spacy
         --words ${vars.words} --sure 0.435 --unsure 0.145 --vectors vectors/literary
@@ -262,7 +276,8 @@ commands:
     help: "Run both papers' experiments, and write their tables"
     script:
       - >-
-        python benchmarks/papers.py --data "${vars.data}" --rows "${vars.rows}"
+        python -m spacy_mdrnn.cli.unquoted
+        benchmarks/papers.py --data "${vars.data}" --rows "${vars.rows}"
         --jobs ${vars.jobs} --steps ${vars.steps} --vectors-en "${vars.vectors_en}"
         --vectors-nl "${vars.vectors_nl}" --seeds ${vars.seeds}
         --transformer "${vars.transformer}" --bfloat16 ${vars.bfloat16}
@@ -273,6 +288,7 @@ commands:
     help: "Run the recurrent paper's cross-domain tables, for --vars.corpus gum or ace2005"
     script:
       - >-
-        python benchmarks/domains.py --corpus ${vars.corpus} --data "${vars.data}"
+        python -m spacy_mdrnn.cli.unquoted
+        benchmarks/domains.py --corpus ${vars.corpus} --data "${vars.data}"
         --vectors "${vars.vectors_en}" --folds ${vars.folds} --steps ${vars.steps}
         --jobs ${vars.jobs} --output training/domains/${vars.corpus}

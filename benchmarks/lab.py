@@ -18,9 +18,9 @@ from spacy_mdrnn.cli.app import Truth
 from spacy_mdrnn.cli.commands import nest
 from spacy_mdrnn.cli.project import convert
 from spacy_mdrnn.cli.vectors import vectors as make_vectors
-from spacy_mdrnn.corpus.files import write_json
 from spacy_mdrnn.corpus.splits import CORPORA
 from spacy_mdrnn.corpus.writing import SPLITS
+from spacy_mdrnn.files.writing import write_json
 from spacy_mdrnn.vectors.train import Method
 
 VECTOR_EPOCHS = 3
@@ -52,7 +52,8 @@ class Lab:
         if variant == "nested":
             for split in SPLITS:
                 path = folder / f"{split}.spacy"
-                nest(path, path, folder / "train.spacy")
+                nest(path, folder / "nested.spacy", folder / "train.spacy")
+                (folder / "nested.spacy").replace(path)
 
     def prepare_vectors(self, method: str) -> None:
         if not (folder := Path(self.vector_path(method))).exists():

@@ -24,7 +24,7 @@ from recurrent_rows import TRAINED_VECTORS
 from rows import Row, scored_once
 from tables import markdown
 
-from spacy_mdrnn.corpus.files import written_whole
+from spacy_mdrnn.files.writing import written_whole
 
 ROWS = [*recurrent_rows.ROWS, *mgepn_rows.ROWS]
 COLUMNS = {

@@ -28,7 +28,7 @@ def cold(model: str) -> Language:
 def on_docs(model: str, texts: list[str], threads: int) -> float:
     """Words a second."""
     nlp = cold(model)
-    docs = list(nlp.tokenizer.pipe(texts))  # type: ignore[attr-defined]
+    docs = list(map(nlp.make_doc, texts))
     parts = [docs[first::threads] for first in range(threads)]
     with ThreadPoolExecutor(threads) as pool:
         start = time.perf_counter()
@@ -47,7 +47,7 @@ def one_at_a_time(model: str, text: str, *, knows_the_words: bool) -> float:
     """Milliseconds. spaCy needs time of its own for each word that is new to its vocabulary."""
     nlp, words, times = cold(model), text.split()[: _SHORT_TEXTS * _SHORT_WORDS], []
     if knows_the_words:
-        spacy.blank(nlp.lang, vocab=nlp.vocab)(" ".join(words))
+        spacy.blank("en", vocab=nlp.vocab)(" ".join(words))
     for first in range(0, len(words), _SHORT_WORDS):
         short = " ".join(words[first : first + _SHORT_WORDS])
         start = time.perf_counter()

@@ -14,8 +14,9 @@ from spacy.strings import get_string_id
 from spacy.vectors import Vectors
 
 from spacy_mdrnn.cli.app import new_app, run
-from spacy_mdrnn.corpus.files import folder_written_whole, list_files
 from spacy_mdrnn.corpus.source import Source
+from spacy_mdrnn.files.finding import list_files
+from spacy_mdrnn.files.writing import folder_written_whole
 from spacy_mdrnn.models.saving import CARRIED
 from spacy_mdrnn.pipeline.tokenizer import blank
 
@@ -51,7 +52,7 @@ def vectors(source: str, novels: Path, output: Path) -> None:
     """Shrink a pipeline's vectors. A rarer word shares the row of its nearest neighbour."""
     full = spacy.load(source).vocab.vectors
     counts: Counter[str] = Counter()
-    for file in list_files(novels)[0]:
+    for file in list_files(novels):
         counts.update(re.findall(r"[^\W_]+(?:-[^\W_]+)*|\S", Source(file).text()))
     by_key = Counter({get_string_id(word): count for word, count in counts.items()})
     for key, row in full.key2row.items():

@@ -3,8 +3,9 @@
 spaCy finds everything through entry points, so programs need not import this package.
 """
 
-from .corpus.document import Document, InputError, Mention
+from .corpus.document import Document, Mention
 from .corpus.source import Source
+from .errors import InputError
 
 # These modules register names. A saved pipeline may use any of them.
 from .evaluation import scores as _scores  # noqa: F401

@@ -17,15 +17,16 @@ ROOMS = {
     "nn": {"spans"},
     "inference": {"spans"},
     "models": {"inference", "nn", "spans"},
-    "corpus": {"spans"},
-    "training": {"corpus", "spans"},
-    "pages": {"corpus"},
-    "evaluation": {"corpus", "pages", "spans"},
+    "files": set(),
+    "corpus": {"files", "spans"},
+    "training": {"corpus", "files", "spans"},
+    "pages": {"files"},
+    "evaluation": {"corpus", "files", "pages", "spans"},
     "pipeline": {"models", "spans"},
     "transformers": {"spans"},
-    "vectors": set(),
-    "batch": {"corpus", "pages", "spans"},
-    "distill": {"batch", "corpus", "spans"},
+    "vectors": {"files"},
+    "batch": {"corpus", "files", "pages", "spans"},
+    "distill": {"batch", "corpus", "files", "spans"},
 }
 
 
@@ -36,7 +37,7 @@ def test_import_directions(room):
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             if isinstance(node, ast.ImportFrom):
                 top = (node.module or "").split(".")[0]
-                assert node.level != to_package or top in ROOMS[room], path
+                assert node.level != to_package or top in {"errors", *ROOMS[room]}, path
                 assert top != "spacy_mdrnn", path
                 assert room != "nn" or top not in ("spacy", "thinc"), path
             if isinstance(node, ast.Import | ast.ImportFrom):

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from ..corpus.files import folder_written_whole, without_surrogates
-from ..corpus.source import BOM
+from ..files.input_file import BOM
+from ..files.rows import without_surrogates
+from ..files.writing import folder_written_whole
 
 # A line of x.ann cannot hold a line break, so a mention that has one is written in pieces.
 _PIECE = re.compile("[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")

@@ -1,39 +1,37 @@
 """The records that `predict` reads, without any gold that their files hold."""
 
-import csv
-import json
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any
 
-from ..corpus import json_stream, limits
-from ..corpus.document import Document, InputError
+from ..corpus.document import Document
 from ..corpus.formats import choose_format
 from ..corpus.options import ReadOptions
 from ..corpus.reading import read_documents
-from ..corpus.source import BOM, Source
+from ..corpus.source import Source, find_sources
 from ..corpus.tally import Tally
-from ..corpus.walk import find_sources
-from .parquet import parquet_rows
-from .records import Record, Reject
+from ..errors import InputError
+from ..files.input_file import BOM
+from ..files.json_rows import is_json, json_rows
+from ..files.parquet import is_parquet, parquet_rows
+from ..files.rows import Row
+from ..files.tables import SEPARATORS, Table, find_table
+from .records import Record, Reject, find_key
 
 Records = Iterator[Record | Reject]
 
 # Annotations beside a text, and the settings of their tool.
 _STANDOFF = (".ann", ".conf", ".xml")
-_UNDECODED = re.compile("[\udc80-\udcff]")
-_LINES_TO_JUDGE = 100
+_ROWS_TO_JUDGE = 100
 
 
-def find_inputs(path: Path, encoding: str, exclude: list[Path]) -> list[Source]:
+def find_inputs(path: Path, encoding: str, outputs: list[Path]) -> list[Source]:
     options = ReadOptions(encoding=encoding, skip_invalid=True)
     return [
         source
-        for source in find_sources(path, options, Tally(), exclude)
+        for source in find_sources(path, options, Tally(), outputs)
         if not (source.suffix in _STANDOFF and source.beside & {".ann", ".sgm"})
     ]
 
@@ -44,32 +42,71 @@ def read_records(sources: list[Source], text_key: str) -> Records:
         yield from _read(source, text_key)
 
 
-def _read(source: Source, text_key: str) -> Records:
+def _read(source: Source, key: str) -> Records:
     if source.suffix in (".txt", ".md"):
-        return _whole(source, text_key)
-    if source.suffix == ".parquet":
-        return (
-            _record(place, row, text_key) for place, row in parquet_rows(source, text_key)
-        )
-    if source.suffix in (".csv", ".tsv") and (separator := _separator(source, text_key)):
-        return _rows(source, separator, text_key)
-    if source.suffix in (".jsonl", ".ndjson", ".json"):
-        return _json(source, text_key)
-    return _corpus(source, text_key)
+        return _whole(source, key)
+    is_piped = source.shown is not None and not source.suffix
+    if (rows := _rows(source, key, is_piped)) is None:
+        if is_piped and not _is_corpus(source):
+            return _whole(source, key)
+        if source.suffix in (".csv", ".tsv") and source.head() and not _is_corpus(source):
+            columns = find_table(source, lambda cells: sum(map(bool, cells)) > 1)
+            raise _no_column(source, key, columns.header if columns else source.head()[:1])
+        return _corpus(source, key)
+    first = list(islice(rows, _ROWS_TO_JUDGE))
+    keys = {
+        name: None for row in first if isinstance(row.value, dict) for name in row.value
+    }
+    if first and find_key(keys, key) is None:
+        if _is_corpus(source):  # such as an export of Label Studio's
+            return _corpus(source, key)
+        if is_parquet(source):
+            raise _no_column(source, key, list(keys))
+    return (_record(row, key) for row in chain(first, rows))
 
 
-def _record(place: str, value: Any, key: str, size: int | None = None) -> Record | Reject:
-    if isinstance(value, dict) and isinstance(text := value.get(key), str):
-        return Record(place, Document(text=text), value, size or len(str(value)))
+def _rows(source: Source, key: str, is_piped: bool) -> Iterator[Row] | None:
+    if is_parquet(source):
+        return parquet_rows(source)
+    if source.suffix in (".jsonl", ".ndjson", ".json") or is_json(source):
+        return json_rows(source, lenient=True)
+    if (is_piped or source.suffix in (".csv", ".tsv")) and (table := _table(source, key)):
+        return map(table.named, table.text_rows(lenient=True))
+    return None
+
+
+def _table(source: Source, key: str) -> Table | None:
+    separators = "\t" * (source.suffix == ".tsv") + SEPARATORS
+    table = find_table(source, lambda cells: find_key(cells, key) is not None, separators)
+    # Under "Text" and "Tag", a row may hold one word of a sentence.
+    is_words = table and key not in table.header and _format(source) == "spreadsheet"
+    return None if is_words else table
+
+
+def _format(source: Source) -> str | None:
+    with suppress(InputError):
+        return choose_format(source)
+    return None
+
+
+def _is_corpus(source: Source) -> bool:
+    return _format(source) not in (None, "jsonl")
+
+
+def _no_column(source: Source, key: str, names: list[str]) -> InputError:
+    return InputError(
+        f"{source}: has no column {key!r}. Name one with --text-key: {', '.join(names)[:500]}."
+    )
+
+
+def _record(row: Row, key: str) -> Record | Reject:
+    if row.fault:
+        return Reject(row.place, row.fault, row.content)
+    fields = row.value if isinstance(row.value, dict) else {}
+    if isinstance(text := fields.get(key if key in fields else find_key(fields, key)), str):
+        return Record(row.place, Document(text=text), fields, len(row.content))
     reason = f'expected an object with a string under "{key}". --text-key names another.'
-    return Reject(place, reason, json.dumps(value, ensure_ascii=False))
-
-
-def _undecoded(source: Source, place: str, content: str) -> Reject | None:
-    if not _UNDECODED.search(content):
-        return None
-    reason = f"not valid {source.options.encoding}. Name the encoding with --encoding."
-    return Reject(place, reason, content)
+    return Reject(row.place, reason, row.content)
 
 
 def _whole(source: Source, key: str) -> Records:
@@ -78,92 +115,7 @@ def _whole(source: Source, key: str) -> Records:
     except InputError as error:
         yield Reject(str(source), str(error).removeprefix(str(source)).lstrip(",: "))
     else:
-        yield _record(str(source), {"id": str(source.relative), key: text}, key, len(text))
-
-
-def _json(source: Source, key: str) -> Records:
-    lines = (line for _, line in source.lines(errors="surrogateescape") if line.strip())
-    # An array on one line may be far longer than a record.
-    is_lines = source.first_bytes().lstrip(b"\xef\xbb\xbf \t\r\n")[:1] != b"["
-    values = [_parse(line)[0] for line in islice(lines, _LINES_TO_JUDGE * is_lines)]
-    objects = [value for value in values if isinstance(value, dict)]
-    if source.suffix == ".json" and not (values and isinstance(values[0], dict)):
-        is_lines = False
-    if not is_lines:
-        objects = [value for value in json_stream.sample(source) if isinstance(value, dict)]
-    if not any(key in value for value in objects):
-        with suppress(InputError):  # it may be an export, such as Label Studio's
-            if choose_format(source) not in (None, "jsonl"):
-                return _corpus(source, key)
-    if is_lines:
-        return _lines(source, key)
-    return (
-        _record(r.place, r.value, key, r.characters) for r in json_stream.records(source)
-    )
-
-
-def _parse(line: str) -> tuple[Any, str | None]:
-    """The value, or why there is none."""
-    try:
-        value = json.loads(line)
-    except ValueError as error:
-        return None, f"not valid JSON ({error})."
-    except RecursionError:
-        return None, json_stream.TOO_DEEP
-    return (None, json_stream.TOO_DEEP) if json_stream.is_too_deep(value) else (value, None)
-
-
-def _lines(source: Source, key: str) -> Records:
-    for number, line in source.lines(errors="surrogateescape"):
-        if line.strip():
-            place, (value, fault) = f"{source}, line {number}", _parse(line)
-            reject = _undecoded(source, place, line) or fault and Reject(place, fault, line)
-            yield reject or _record(place, value, key, len(line))
-
-
-def _separator(source: Source, key: str) -> str | None:
-    """None for a table without that column, which may be a corpus."""
-    lines = (line for _, line in source.lines(errors="surrogateescape") if line.strip())
-    header = next(lines, "")[:100_000]
-    order = "\t,;|" if source.suffix == ".tsv" else ",;\t|"
-    return next((s for s in order if key in next(csv.reader([header], delimiter=s))), None)
-
-
-def _rows(source: Source, separator: str, key: str) -> Records:
-    csv.field_size_limit(limits.RECORD_CHARACTERS)
-    with source.open_text(newline="", errors="surrogateescape") as stream:
-        held: list[str] = []  # the lines of the row that is being read
-
-        def lines() -> Iterator[str]:
-            for number, line in enumerate(stream):
-                held.append(line if number else line.removeprefix(BOM))
-                yield held[-1]
-
-        reader = csv.reader(lines(), delimiter=separator, strict=True)
-        header: list[str] = []
-        while True:
-            place, fault, row = f"{source}, line {reader.line_num + 1}", None, []
-            try:
-                row = next(reader)
-            except StopIteration:
-                return
-            except csv.Error as error:
-                fault = f"not valid CSV ({error}), in {len(held)} lines."
-            content, held[:] = "".join(held), []
-            if not header and key in row:
-                if len(set(header := row)) < len(row):
-                    raise InputError(f"{place}: two columns have the same name.")
-            elif content.strip():
-                if not fault and len(row) != len(header):
-                    fault = f"expected {len(header)} columns, found {len(row)}."
-                reject = (
-                    _undecoded(source, place, content)
-                    or fault
-                    and Reject(place, fault, content)
-                )
-                yield reject or _record(
-                    place, dict(zip(header, row, strict=True)), key, len(content)
-                )
+        yield _record(Row({"id": str(source.relative), key: text}, str(source), text), key)
 
 
 def _corpus(source: Source, key: str) -> Records:

@@ -8,8 +8,8 @@ from typing import IO, NamedTuple
 from spacy.language import Language
 from thinc.api import Model as ThincModel
 
-from ..corpus.document import InputError
 from ..corpus.loading import load_on
+from ..errors import InputError
 from ..spans.outputs import output_layers, set_threshold, thresholded_pipes
 
 _loaded: dict["Model", Language] = {}  # the last one only

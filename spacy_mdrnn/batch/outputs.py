@@ -1,21 +1,28 @@
 """The formats that `predict` writes, from the finished shards of its job."""
 
 import csv
+import gzip
 import json
 import re
+import shutil
+import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import Enum
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
 from spacy.tokens import DocBin
 
-from ..corpus.document import InputError
-from ..corpus.files import without_surrogates, written_whole
+from ..errors import InputError
+from ..files.parquet import require_pyarrow
+from ..files.rows import without_surrogates
+from ..files.writing import written_whole
 from ..pages import drawn, write_page
 from .brat import write_brat
+from .parquet import write_parquet
+from .records import find_key
 from .shards import Finished
 
 _SPAN_COLUMNS = ("start", "end", "text", "label", "kind", "score")
@@ -25,10 +32,22 @@ _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 class Output(str, Enum):
     JSONL = "jsonl"
     CSV = "csv"
+    TSV = "tsv"
+    PARQUET = "parquet"
     SPACY = "spacy"
     HTML = "html"
     BRAT = "brat"
     LABEL_STUDIO = "label-studio"
+
+
+_BY_SUFFIX = {
+    ".csv": Output.CSV,
+    ".tsv": Output.TSV,
+    ".parquet": Output.PARQUET,
+    ".spacy": Output.SPACY,
+    ".html": Output.HTML,
+    ".htm": Output.HTML,
+}
 
 
 @dataclass(frozen=True)
@@ -41,17 +60,20 @@ class Results:
     def __iter__(self) -> Iterator[dict[str, Any]]:
         for shard in self.shards:
             for record in map(json.loads, shard.records.splitlines()):
-                if self.text_key != "text" and "text" in record:
+                key = find_key(record, self.text_key)
+                if key != "text" and "text" in record:
                     record["input_text"] = record.pop("text")
-                yield {("text" if k == self.text_key else k): v for k, v in record.items()}
+                yield {("text" if k == key else k): v for k, v in record.items()}
 
 
 def format_of(path: Path) -> Output:
-    by_suffix = {".csv": Output.CSV, ".spacy": Output.SPACY, ".html": Output.HTML}
-    return by_suffix.get(path.suffix.lower(), Output.JSONL)
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    return _BY_SUFFIX.get(suffix, Output.JSONL)
 
 
 def check_output(path: Path, format: Output) -> None:
+    if format == Output.PARQUET:
+        require_pyarrow(path)
     if format != Output.BRAT and path.is_dir():
         raise InputError(
             f"{path}: is a folder. Name a file to write, or pass --format brat."
@@ -62,30 +84,40 @@ def check_output(path: Path, format: Output) -> None:
         )
 
 
-@contextmanager
-def _text_file(path: Path, encoding: str = "utf-8") -> Iterator[IO[str]]:
-    with (
-        written_whole(path) as partial,
-        # Half an emoji has no UTF-8 form; this handler writes its JSON escape.
-        partial.open(
-            "w", encoding=encoding, errors="backslashreplace", newline=""
-        ) as stream,
-    ):
-        yield stream
+def write_output(results: Results, path: Path, format: Output) -> None:
+    """A name that ends in .gz is compressed."""
+    if format == Output.BRAT:
+        return write_brat(results, path)
+    with written_whole(path) as file:
+        if path.suffix.lower() != ".gz":
+            return _WRITERS[format](results, file)
+        with tempfile.TemporaryDirectory(prefix=".", dir=file.parent) as scratch:
+            _WRITERS[format](results, plain := Path(scratch, "output"))
+            with (
+                plain.open("rb") as content,
+                file.open("wb") as stream,
+                # Without a name and a time, the same result gives the same bytes.
+                gzip.GzipFile("", "wb", 6, stream, mtime=0) as compressed,
+            ):
+                shutil.copyfileobj(content, compressed)
+
+
+def _text_file(path: Path, encoding: str = "utf-8") -> IO[str]:
+    # Half an emoji has no UTF-8 form; this handler writes its JSON escape.
+    return path.open("w", encoding=encoding, errors="backslashreplace", newline="")
 
 
 def _write_jsonl(results: Results, path: Path) -> None:
-    with written_whole(path) as partial, partial.open("wb") as stream:
+    with path.open("wb") as stream:
         stream.writelines(shard.records for shard in results.shards)
 
 
-def _write_csv(results: Results, path: Path) -> None:
+def _write_table(results: Results, path: Path, *, encoding: str, **dialect: Any) -> None:
     own = ["record", "id", *_SPAN_COLUMNS]
     keys = dict.fromkeys(key for record in results for key in record)
     fields = [key for key in keys if key not in ("id", "text", "spans", "ents")]
-    # Without the byte order mark, Excel takes the file for one of a legacy encoding.
-    with _text_file(path, "utf-8-sig") as stream:
-        writer = csv.writer(stream)
+    with _text_file(path, encoding) as stream:
+        writer = csv.writer(stream, **dialect)
         writer.writerow(
             map(_as_text, own + [f"input_{k}" if k in own else k for k in fields])
         )
@@ -106,8 +138,7 @@ def _write_spacy(results: Results, path: Path) -> None:
     docbin = DocBin(store_user_data=True)
     for shard in results.shards:
         docbin.merge(DocBin(store_user_data=True).from_bytes(shard.docs))
-    with written_whole(path) as partial:
-        partial.write_bytes(docbin.to_bytes())
+    path.write_bytes(docbin.to_bytes())
 
 
 def _write_html(results: Results, path: Path) -> None:
@@ -156,11 +187,15 @@ def _task(record: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-WRITERS: dict[Output, Callable[[Results, Path], None]] = {
+_WRITERS: dict[Output, Callable[[Results, Path], None]] = {
     Output.JSONL: _write_jsonl,
-    Output.CSV: _write_csv,
+    # Without the byte order mark, Excel takes the file for one of a legacy encoding.
+    Output.CSV: partial(_write_table, encoding="utf-8-sig"),
+    Output.TSV: partial(
+        _write_table, encoding="utf-8", delimiter="\t", lineterminator="\n"
+    ),
+    Output.PARQUET: write_parquet,
     Output.SPACY: _write_spacy,
     Output.HTML: _write_html,
-    Output.BRAT: write_brat,
     Output.LABEL_STUDIO: _write_label_studio,
 }

@@ -1,49 +1,74 @@
-"""The rows of a Parquet file, as values that JSON can hold."""
+"""Predictions as Parquet: a row for each record, with its spans as a list."""
 
-import base64
-import math
-from collections.abc import Iterator
-from datetime import date, time
+import json
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
-from ..corpus.document import InputError
-from ..corpus.source import Source
+from spacy.util import minibatch
 
-_ROWS_AT_ONCE = 64
+from ..files.rows import without_surrogates
 
-
-def parquet_rows(source: Source, text_key: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    try:
-        from pyarrow import ArrowException, parquet
-    except ImportError:
-        raise ImportError(
-            f"{source}: Parquet needs pyarrow. Install spacy-mdrnn with the extra [parquet]."
-        ) from None
-    try:
-        with source.open() as stream:
-            table = parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
-            if text_key not in (names := table.schema_arrow.names):
-                raise InputError(
-                    f"{source}: has no column {text_key!r}. Name one with --text-key: "
-                    f"{', '.join(names)}."
-                )
-            batches = table.iter_batches(_ROWS_AT_ONCE, use_threads=False)
-            rows = (row for batch in batches for row in batch.to_pylist())
-            for number, row in enumerate(rows, 1):
-                yield f"{source}, row {number}", _plain(row)
-    except ArrowException as error:
-        raise InputError(f"{source}: not valid Parquet ({error}).") from None
+_ROWS_AT_ONCE = 10_000
 
 
-def _plain(value: Any) -> Any:
+def write_parquet(records: Iterable[dict[str, Any]], path: Path) -> None:
+    """Reads the records twice. A field whose values are not of one plain type is JSON."""
+    import pyarrow
+    from pyarrow import parquet
+
+    found: dict[str, set[type]] = defaultdict(set)
+    ents_are_ours = True  # and not a field of the input
+    for record in records:
+        ents = record.get("ents")
+        ents_are_ours &= isinstance(ents, list) and all(map(_is_span, ents))
+        for key, value in record.items():
+            is_huge = type(value) is int and abs(value) >= 2**63
+            found[key] |= set() if value is None else {object if is_huge else type(value)}
+    text, whole, real = pyarrow.string(), pyarrow.int64(), pyarrow.float64()
+    plain: list[tuple[set[type], Any]] = [
+        ({str}, text),
+        ({bool}, pyarrow.bool_()),
+        ({int}, whole),
+        ({int, float}, real),
+    ]
+    types = {
+        key: next((type_ for allowed, type_ in plain if kinds <= allowed), None)
+        for key, kinds in found.items()
+    }
+    span = {"start": whole, "end": whole, "text": text, "label": text}
+    span |= {"score": real, "kind": text}
+    spans = pyarrow.list_(pyarrow.struct(span))
+    types |= {"spans": spans} | ({"ents": spans} if found and ents_are_ours else {})
+    schema = pyarrow.schema({_storable(key): type_ or text for key, type_ in types.items()})
+    with parquet.ParquetWriter(path, schema) as writer:
+        for batch in minibatch(records, _ROWS_AT_ONCE):
+            rows = [
+                {
+                    key: json.dumps(value)
+                    if types[key] is None and value is not None
+                    else value
+                    for key, value in record.items()
+                }
+                for record in batch
+            ]
+            writer.write_table(pyarrow.Table.from_pylist(_storable(rows), schema))
+
+
+def _is_span(value: Any) -> bool:
+    return isinstance(value, dict) and list(value)[:5] == [
+        "start",
+        "end",
+        "text",
+        "label",
+        "score",
+    ]
+
+
+def _storable(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return list(map(_plain, value))
-    if isinstance(value, float):
-        return value if math.isfinite(value) else None
-    if isinstance(value, bytes):
-        return base64.b64encode(value).decode()
-    if isinstance(value, date | time):
-        return value.isoformat()
-    return value if isinstance(value, str | int | None) else str(value)
+        return {_storable(key): _storable(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_storable, value))
+    return without_surrogates(value) if isinstance(value, str) else value

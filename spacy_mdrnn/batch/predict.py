@@ -3,19 +3,25 @@
 import errno
 import hashlib
 import json
+import sys
+import tempfile
 import time
+from collections.abc import Callable, Iterable
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
-from dataclasses import dataclass
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tqdm import tqdm
 
-from ..corpus.document import InputError
-from ..corpus.files import written_whole
 from ..corpus.source import Source
+from ..errors import InputError
+from ..files.finding import rereadable
+from ..files.guard import guarded
+from ..files.writing import STANDARD_STREAM, is_stream, written_whole
 from .inputs import find_inputs, read_records
 from .model import Model, add_stream
-from .outputs import WRITERS, Output, Results, check_output
+from .outputs import Output, Results, check_output, write_output
 from .shards import SHARD_CHARACTERS, Finished, into_shards
 from .store import Store
 from .workers import local_workers, ray_workers
@@ -25,7 +31,6 @@ _RESUME = "The finished shards are kept: run the same command again to go on."
 
 @dataclass(kw_only=True)
 class Job:
-    model: Model
     input: Path
     output: Path
     format: Output
@@ -36,19 +41,41 @@ class Job:
     shard_characters: int = SHARD_CHARACTERS
     restart: bool = False
 
-    @property
-    def rejects(self) -> Path:
-        return self.output.with_name(f"{self.output.name}.rejects.jsonl")
-
-    def run(self) -> list[str]:
-        """Gives the lines of a summary."""
-        if self.input.resolve().is_relative_to(self.output.resolve()):
-            raise InputError(f"{self.output}: is the input, or holds it. Name another.")
+    def run(
+        self, open_model: Callable[[], Model], *, other_inputs: Iterable[str] = ()
+    ) -> list[str]:
+        """Gives the lines of a summary. The model is opened once all else has been checked."""
         if self.text_key in ("spans", "ents"):
             raise InputError(f"--text-key {self.text_key}: the output needs that key.")
         check_output(self.output, self.format)
-        sources = find_inputs(self.input, self.encoding, [self.output, self.rejects])
-        model, store = self.model, Store(self.output)
+        with ExitStack() as stack:
+            # A pipe has no place beside it for the job's files, so such a job cannot resume.
+            home = self.output
+            if is_stream(home):
+                home = Path(stack.enter_context(tempfile.TemporaryDirectory()), "output")
+            rejects = home.with_name(f"{home.name}.rejects.jsonl")
+            is_folder = self.format == Output.BRAT
+            stack.enter_context(
+                guarded(
+                    inputs=[self.input, *other_inputs],
+                    files=[None if is_folder else self.output, rejects],
+                    folders=[self.output if is_folder else None],
+                )
+            )
+            copy = stack.enter_context(rereadable(self.input))
+            sources = find_inputs(copy, self.encoding, [self.output, rejects])
+            if copy != self.input:
+                shown = (
+                    "standard input" if self.input == STANDARD_STREAM else str(self.input)
+                )
+                sources = [
+                    replace(s, shown=shown) if s.path == copy else s for s in sources
+                ]
+            return self._run(open_model(), sources, Store(home), rejects)
+
+    def _run(
+        self, model: Model, sources: list[Source], store: Store, rejects: Path
+    ) -> list[str]:
         job = {
             "model": model.checksum,
             "input": checksum(sources),
@@ -63,7 +90,7 @@ class Job:
         try:
             with store.opened(job, self.restart):
                 pace = self._fill(store, model, sources)
-                return [*self._join(store), *pace]
+                return [*self._join(store, rejects), *pace]
         except BrokenExecutor:
             raise OSError(f"A worker died, perhaps for lack of memory. {_RESUME}") from None
         except OSError as error:
@@ -111,10 +138,10 @@ class Job:
         lines = [f"Read {words:,} words, at {words / seconds:,.0f} words a second"]
         return lines + [f"Resumed after {resumed:,} finished shards"] * bool(resumed)
 
-    def _join(self, store: Store) -> list[str]:
+    def _join(self, store: Store, listing: Path) -> list[str]:
         records = spans = rejects = 0
         first: dict[str, str] = {}
-        with written_whole(self.rejects) as partial, partial.open("wb") as stream:
+        with written_whole(listing) as partial, partial.open("wb") as stream:
             for finished in store:
                 records += finished.records.count(b"\n")
                 rejects += finished.rejects.count(b"\n")
@@ -123,18 +150,22 @@ class Job:
                 if finished.rejects and not first:
                     first = json.loads(finished.rejects.partition(b"\n")[0])
         if not rejects:
-            self.rejects.unlink()
+            listing.unlink()
             refused = []
         else:
+            where = str(listing)
+            if is_stream(self.output):
+                print(listing.read_text("utf-8"), end="", file=sys.stderr)
+                where = "standard error"
             refused = [
-                f"Rejected {rejects:,} records, which {self.rejects} lists. The first is "
+                f"Rejected {rejects:,} records, which {where} lists. The first is "
                 f"{first['place']}: {first['reason']}"
             ]
             if not records:
                 store.discard()
                 raise InputError(f"No record could be read. {refused[0]}")
         check_output(self.output, self.format)  # again: the job may have taken days
-        WRITERS[self.format](Results(store, self.text_key), self.output)
+        write_output(Results(store, self.text_key), self.output, self.format)
         return [
             f"Wrote {records:,} records with {spans:,} spans to {self.output}",
             *refused,

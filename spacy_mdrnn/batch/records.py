@@ -1,5 +1,6 @@
 """What a job works on. All of it is plain data, which travels to other processes."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from ..corpus.document import Document
@@ -20,3 +21,9 @@ class Reject(NamedTuple):
     @property
     def size(self) -> int:
         return len(self.content)
+
+
+def find_key(keys: Iterable[str], wanted: str) -> str | None:
+    """The key as it is written, or else in another letter case."""
+    alike = [key for key in keys if key.strip().lower() == wanted.lower()]
+    return wanted if wanted in alike else next(iter(alike), None)

@@ -12,8 +12,8 @@ from spacy.tokens import Doc, DocBin, Span, SpanGroup
 from spacy.training.batchers import minibatch_by_words
 
 from ..corpus.align import Aligner
-from ..corpus.files import without_surrogates
 from ..corpus.tally import Tally
+from ..files.rows import without_surrogates
 from ..spans.gold import FORMAT_VERSION, GOLD_KEY, VERSION_ATTR
 from ..spans.outputs import output_layers, scored_spans
 from .model import Model

@@ -12,8 +12,8 @@ from typing import Any
 import srsly
 from filelock import FileLock, Timeout
 
-from ..corpus.document import InputError
-from ..corpus.files import remove_partials, write_json, written_whole
+from ..errors import InputError
+from ..files.writing import write_json, written_whole
 from .shards import Finished
 
 FORMAT_VERSION = 1
@@ -55,8 +55,6 @@ class Store:
         else:
             self.discard()
             write_json(path, job)
-        # What a run left that was killed while it joined the shards.
-        remove_partials(self._output)
 
     def discard(self) -> None:
         for file in self._files():

@@ -9,13 +9,14 @@ from spacy.vocab import Vocab
 from typer import Argument, Option
 
 from ..corpus.docbin import read_gold, write_docbin
-from ..corpus.document import InputError
-from ..corpus.files import written_whole
 from ..corpus.nest import Nester
 from ..corpus.profile import Profile
 from ..corpus.profile_report import describe
 from ..corpus.reach import Reach
 from ..corpus.splits import splits_among
+from ..errors import InputError
+from ..files.guard import guarded
+from ..files.writing import written_whole
 from ..models.builders import build_segmenter_v2
 from ..pipeline.tokenizer import blank
 from .app import Encoding, new_app
@@ -86,11 +87,12 @@ def nest(
     """Add inner mentions: the parts of mentions that are mentions in the training set."""
     if output.suffix != ".spacy":
         raise InputError(f"{output}: the output's name must end in .spacy.")
-    vocab = Vocab()
-    nester = Nester(read_gold(train, vocab))
-    if not nester.lexicon:
-        raise InputError(f"{train}: holds no mention to build a lexicon from.")
-    write_docbin(output, map(nester, read_gold(input, vocab)))
+    with guarded(inputs=[input, train], files=[output]):
+        vocab = Vocab()
+        nester = Nester(read_gold(train, vocab))
+        if not nester.lexicon:
+            raise InputError(f"{train}: holds no mention to build a lexicon from.")
+        write_docbin(output, map(nester, read_gold(input, vocab)))
     print(*nester.summary(), f"Wrote {output}", sep="\n")
 
 

@@ -8,14 +8,16 @@ from typer import Argument, Option
 
 from ..corpus import writing
 from ..corpus.convert import Conversion
-from ..corpus.document import InputError
 from ..corpus.formats import OWN_FORMATS
 from ..corpus.ids import read_ids
 from ..corpus.labels import LabelRules, read_label_names
 from ..corpus.options import Ends, Misaligned, ReadOptions, Unit
+from ..corpus.reading import annotation_files
 from ..corpus.tally import Tally
+from ..errors import InputError
+from ..files.guard import guarded
 from ..pipeline.tokenizer import blank
-from .app import Encoding, flag
+from .app import Encoding, flag, report_stream
 
 
 def convert(
@@ -95,6 +97,10 @@ def convert(
         int | None,
         Option(min=1, help=f"Words in a shard. [default: {writing.SHARD_WORDS}]"),
     ] = None,
+    fully_labelled: Annotated[
+        bool,
+        flag("--fully-labelled", "Beside an accepted suggestion, nothing is a mention."),
+    ] = False,
 ) -> None:
     """Convert annotations: all mentions to spans["mg"], the outermost to ents."""
     options = ReadOptions(
@@ -107,6 +113,7 @@ def convert(
         text_key=text_key,
         spans_key=spans_key,
         skip_invalid=skip_invalid,
+        fully_labelled=fully_labelled,
     )
     conversion = Conversion(
         path=input,
@@ -129,19 +136,33 @@ def write(
     conversion: Conversion, output: Path, split: str | None = None, words: int | None = None
 ) -> None:
     _check_output(conversion.path, output, bool(split or words))
+    # A .spacy file among annotations of another format is never read, so it may be replaced.
+    sources = annotation_files(conversion.path, conversion.options, Tally())
+    reads_corpora = any(source.suffix == ".spacy" for source in sources)
+    inputs = [conversion.path if reads_corpora or conversion.path.is_file() else None]
+    is_file = output.suffix == ".spacy"
     conversion.output = output
     verb = "Replaced" if output.is_file() or any(output.glob("*")) else "Wrote"
     sizes = []
-    if split:
-        choose = writing.split_by_hash(split)
-        counts = writing.write_splits(conversion.docs(), output, choose, words or 0)
-        sizes = ["Documents: " + ", ".join(f"{name} {n:,}" for name, n in counts.items())]
-        sizes += [f"  Warning: {name} is empty" for name, n in counts.items() if not n]
-    elif output.suffix == ".spacy":
-        writing.write_file(conversion.docs(), output)
-    else:
-        writing.write_shards(conversion.docs(), output, words or writing.SHARD_WORDS)
-    print(*conversion.summary(), *sizes, f"{verb} {output}", sep="\n")
+    with guarded(inputs=inputs, files=[output] * is_file, folders=[output] * (not is_file)):
+        if split:
+            choose = writing.split_by_hash(split)
+            counts = writing.write_splits(conversion.docs(), output, choose, words or 0)
+            sizes = [
+                "Documents: " + ", ".join(f"{name} {n:,}" for name, n in counts.items())
+            ]
+            sizes += [f"  Warning: {name} is empty" for name, n in counts.items() if not n]
+        elif is_file:
+            writing.write_file(conversion.docs(), output)
+        else:
+            writing.write_shards(conversion.docs(), output, words or writing.SHARD_WORDS)
+    print(
+        *conversion.summary(),
+        *sizes,
+        f"{verb} {output}",
+        sep="\n",
+        file=report_stream(output),
+    )
 
 
 def _check_output(input: Path, output: Path, several: bool) -> None:

@@ -8,12 +8,12 @@ from spacy.vocab import Vocab
 from typer import Argument, Option
 
 from ..corpus.docbin import read_gold
-from ..corpus.document import InputError
-from ..corpus.files import write_json
+from ..errors import InputError
 from ..evaluation.domain_matrix import add_baseline, legend, make_matrix, matrix_table
 from ..evaluation.domain_runs import DomainRuns
 from ..evaluation.domains import by_domain, cells
 from ..evaluation.page import write_heat_map
+from ..files.writing import write_json
 from .app import GpuId
 
 MATRIX = "matrix.json"
@@ -57,6 +57,10 @@ def cross_domain(
         raise InputError(f"{baseline}: holds no {MATRIX}. Run cross-domain into it first.")
     if not all("=" in setting for setting in set or ()):
         raise InputError("--set takes KEY=VALUE, such as training.max_steps=1000.")
+    if output.exists() and not output.is_dir():
+        raise InputError(f"{output}: is a file. Name a folder to write.")
+    if baseline and baseline.resolve() == output.resolve():
+        raise InputError(f"{output}: is the --baseline too. Name another output.")
     domains = by_domain(list(read_gold(data, Vocab())), pool or [], seed, str(data))
     print(
         "Documents: " + ", ".join(f"{name} {len(docs):,}" for name, docs in domains.items())

@@ -13,15 +13,16 @@ from typer import Argument, Option
 from ..batch.inputs import find_inputs
 from ..batch.model import Model
 from ..corpus.docbin import read_gold
-from ..corpus.document import InputError
 from ..corpus.labels import LabelRules
 from ..distill.held_out import HeldOut
 from ..distill.labelling import label
 from ..distill.passages import Sample
 from ..distill.silver import MARK, Silver
+from ..errors import InputError
 from ..pipeline.tokenizer import blank
 from ..spans.gold import GOLD_KEY
 from ..training.mixed import READER
+from ..training.output import models_written_whole
 from .app import Encoding, GpuId, ModelName, TextKey, Truth, flag
 from .configs import set_steps, shipped_configs
 
@@ -76,7 +77,9 @@ def distill(
         raise InputError(f"--unsure ({unsure}) must not be over --sure ({sure}).")
     path = shipped_configs().get(config, Path(config))
     student = output / path.stem
-    for given in (Path(teacher), text, train, dev):
+    if output.exists() and not output.is_dir():
+        raise InputError(f"{output}: is a file. Name a folder to write.")
+    for given in (Path(teacher), text, train, dev, *(test or ())):
         if given.resolve().is_relative_to(output.resolve()):
             raise InputError(f"{output}: holds {given}, and is written to. Name another.")
     paths = {
@@ -99,13 +102,13 @@ def distill(
     )
     if vectors and not (Path(vectors).exists() or is_package(vectors)):
         raise InputError(f"--vectors {vectors}: is no folder and no installed pipeline.")
+    sources = find_inputs(text, encoding, [output])
     model = Model.open(
         teacher, floor=unsure, bfloat16=bfloat16 == Truth.TRUE, gpu_id=gpu_id
     )
     name = "{lang}_{name}".format(**model.load().meta) + f" {model.checksum[:12]}"
 
     passages, labelled = output / "passages.jsonl", output / "model-labelled.jsonl"
-    sources = find_inputs(text, encoding, [output])
     sample = Sample(
         sources=sources, text_key=text_key, held_out=held_out, words=words, seed=seed
     )
@@ -154,4 +157,5 @@ def _train(config: Config, output: Path, gpu_id: int, origin: dict[str, Any]) ->
     nlp = init_nlp(config, use_gpu=gpu_id)
     nlp.config["training"]["max_epochs"] = -1
     nlp.meta["distilled"] = origin
-    run_training(nlp, output, use_gpu=gpu_id, stdout=sys.stdout, stderr=sys.stderr)
+    with models_written_whole(output, inputs=()) as partial:
+        run_training(nlp, partial, use_gpu=gpu_id, stdout=sys.stdout, stderr=sys.stderr)

@@ -4,17 +4,18 @@ import tempfile
 from pathlib import Path
 from typing import Annotated
 
-import spacy
 from spacy.cli.train import train as spacy_train
 from spacy.language import Language
 from thinc.api import Config
 from typer import Argument, Option
 
-from ..corpus.docbin import read_gold, write_docbin
-from ..corpus.document import InputError
+from ..corpus.docbin import list_docbins, read_gold, write_docbin
 from ..corpus.labels import listed
+from ..corpus.loading import load_on
+from ..errors import InputError
 from ..pipeline.base import MentionPipe
 from ..pipeline.tokenizer import MentionTokenizer
+from ..training.output import models_written_whole
 from ..training.rehearsal import Rehearsal
 from .app import GpuId, ModelName
 from .configs import set_steps, shipped_configs
@@ -40,22 +41,36 @@ def extend(
     gpu_id: GpuId = -1,
 ) -> None:
     """Go on training a pipeline, on new data or new labels, and keep what it knows."""
-    nlp = spacy.load(model)
-    assert nlp.path is not None
-    source, target = nlp.path.resolve(), output.resolve()
-    if source.is_relative_to(target) or target.is_relative_to(source):
+    source, target = Path(model).resolve(), output.resolve()
+    if source.exists() and (source.is_relative_to(target) or target.is_relative_to(source)):
         raise InputError(
-            f"{output}: holds the source, {nlp.path}, or lies in it, and training would "
+            f"{output}: holds the source, {model}, or lies in it, and training would "
             "delete or change it. Name another folder."
         )
+    list_docbins(train), list_docbins(dev)
+    with models_written_whole(output, inputs=[train, dev]) as partial:
+        _extend(load_on(-1, model), train, dev, partial, listed(covers), steps, gpu_id)
+
+
+def _extend(
+    nlp: Language,
+    train: Path,
+    dev: Path,
+    output: Path,
+    covers: list[str],
+    steps: int,
+    gpu_id: int,
+) -> None:
     ours = {name: pipe for name, pipe in nlp.pipeline if isinstance(pipe, MentionPipe)}
     if not ours:
-        raise InputError(f"{model}: has no mention_detector and no span_proposer to train.")
+        raise InputError(
+            f"{nlp.path}: has no mention_detector and no span_proposer to train."
+        )
     labels = {label for pipe in ours.values() for label in pipe.labels}
     with tempfile.TemporaryDirectory() as scratch:
         config = _config(nlp, list(ours), steps)
         for name, path in (("train", train), ("dev", dev)):
-            rehearsal = Rehearsal(nlp, labels, listed(covers))
+            rehearsal = Rehearsal(nlp, labels, covers)
             config["paths"][name] = str(Path(scratch, f"{name}.spacy"))
             write_docbin(Path(config["paths"][name]), rehearsal(read_gold(path, nlp.vocab)))
             _report(path, rehearsal, labels)

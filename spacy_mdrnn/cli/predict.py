@@ -1,5 +1,6 @@
 """The command `predict`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -9,8 +10,8 @@ from ..batch.model import Model
 from ..batch.outputs import Output, format_of
 from ..batch.predict import Job
 from ..batch.shards import SHARD_CHARACTERS
-from ..corpus.document import InputError
-from .app import Encoding, GpuId, ModelName, TextKey, flag
+from ..errors import InputError
+from .app import Encoding, GpuId, ModelName, TextKey, flag, report_stream
 
 
 def predict(
@@ -18,14 +19,17 @@ def predict(
     input: Annotated[
         Path,
         Argument(
-            help="A file or a folder: text, JSONL, CSV, Parquet, or what convert reads."
+            help="A file or a folder: text, JSONL, CSV, Parquet, or what convert reads. - is "
+            "standard input."
         ),
     ],
-    output: Annotated[Path, Argument(help="The file to write, or brat's folder.")],
+    output: Annotated[
+        Path, Argument(help="The file to write, or brat's folder. - is standard output.")
+    ],
     encoding: Encoding = "utf-8",
     format: Annotated[
         Output | None,
-        Option(help="By default csv, html or spacy for such a name, else jsonl."),
+        Option(help="By default the one that the output's suffix names, else jsonl."),
     ] = None,
     text_key: TextKey = "text",
     n_process: Annotated[
@@ -50,7 +54,6 @@ def predict(
             "--gpu-id names a GPU of this machine, so it cannot go with --ray."
         )
     job = Job(
-        model=Model.open(model, gpu_id=gpu_id),
         input=input,
         output=output.resolve() if output.name in ("", "..") else output,
         format=format or format_of(output),
@@ -61,4 +64,5 @@ def predict(
         shard_characters=shard_characters,
         restart=restart,
     )
-    print(*job.run(), sep="\n")
+    summary = job.run(partial(Model.open, model, gpu_id=gpu_id), other_inputs=[model])
+    print(*summary, sep="\n", file=report_stream(output))

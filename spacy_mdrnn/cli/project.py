@@ -13,11 +13,11 @@ from spacy.tokens import Doc
 from thinc.api import Config
 
 from ..corpus.convert import Conversion
-from ..corpus.document import InputError
 from ..corpus.download import DOWNLOADS, GITHUB, download
-from ..corpus.files import written_whole
 from ..corpus.options import ReadOptions
 from ..corpus.splits import CORPORA, Layout, find_splits
+from ..errors import InputError
+from ..files.writing import written_whole
 from ..pipeline.tokenizer import blank
 from ..spans.gold import GOLD_KEY, layer_name
 from ..vectors.train import Method

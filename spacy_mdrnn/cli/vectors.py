@@ -10,13 +10,14 @@ from spacy.language import Language
 from spacy.util import load_config
 from typer import Argument, Option
 
-from ..corpus.document import InputError
-from ..corpus.files import folder_written_whole, list_files
+from ..errors import InputError
+from ..files.finding import find_files
+from ..files.input_file import InputFile
+from ..files.writing import folder_written_whole
 from ..pipeline.tokenizer import blank
 from ..spans.sentences import find_sentences
 from ..vectors.load import Format, detect_format, load
 from ..vectors.table import require_gensim
-from ..vectors.text import read_blocks
 from ..vectors.train import Method, Settings, train
 
 
@@ -24,8 +25,8 @@ def vectors(
     input: Annotated[
         Path,
         Argument(
-            help="Text to train on: a file or a folder, plain or .gz. Or a word2vec, GloVe "
-            "or fastText file to load."
+            help="Text to train on: a file or a folder, plain, .gz or zip. Or a word2vec, GloVe, "
+            "fastText or floret file to load."
         ),
     ],
     output: Annotated[Path, Argument(help="The folder to write, for --paths.vectors.")],
@@ -62,15 +63,17 @@ def vectors(
             f"{output}: exists already, and models may depend on what it holds. Remove it, "
             "or name another folder."
         )
-    files, _ = list_files(input)
+    files = find_files(input, encoding)
     formats = {file: format or detect_format(file) for file in files}
     stored = [file for file in files if formats[file] != Format.TEXT]
     if stored and len(files) > 1:
-        raise InputError(f"{stored[0]}: holds vectors, not text. Name this file alone.")
+        raise InputError(
+            f"{stored[0]}: holds vectors, not text. Name this file alone, outside any zip."
+        )
 
     nlp = _pipeline(lang, config)
     if stored:
-        table = load(stored[0], formats[stored[0]], encoding)
+        table = load(stored[0], formats[stored[0]])
         origin = f"Loaded {formats[stored[0]].value} vectors"
     else:
         settings = Settings(
@@ -85,7 +88,7 @@ def vectors(
             seed=seed,
         )
         # A pipeline of its own, whose vocabulary fills up with every word of the text.
-        sentences = _sentences(files, _pipeline(lang, config), encoding)
+        sentences = _sentences(files, _pipeline(lang, config))
         table = train(sentences, settings, source=str(input))
         origin = f"Trained {method.value} vectors"
     table.put_into(nlp, output.resolve().name)
@@ -104,9 +107,9 @@ def _pipeline(lang: str, config: Path | None) -> Language:
     return blank(section["lang"], section["tokenizer"])
 
 
-def _sentences(files: list[Path], nlp: Language, encoding: str) -> Iterator[list[str]]:
+def _sentences(files: list[InputFile], nlp: Language) -> Iterator[list[str]]:
     for file in files:
-        for block in read_blocks(file, encoding):
+        for block in file.blocks():
             doc = nlp.tokenizer(block)
             indices, bounds = find_sentences(doc)
             words = [doc[index].text for index in indices.tolist()]

@@ -10,11 +10,11 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc, Span, SpanGroup
 
+from ..files.rows import without_surrogates
 from ..spans.gold import FORMAT_VERSION, GOLD_KEY, VERSION_ATTR, set_flat_layer, unknown_key
 from ..spans.invisible import NO_WIDTH
 from ..spans.overlap import reading_order
 from .document import Document, Mention
-from .files import without_surrogates
 from .offsets import inside_word
 from .options import Misaligned
 from .tally import DUPLICATE, Tally

@@ -8,14 +8,17 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from tqdm import tqdm
 
+from ..errors import InputError
 from .align import Aligner
-from .document import Document, InputError
+from .document import Document
 from .heads import to_heads
 from .labels import LabelRules
 from .options import Misaligned, ReadOptions
-from .reading import annotation_files, read_documents
+from .reading import annotation_files
+from .repeats import read_joined
 from .reshape import cut, pretokenized
 from .tally import Tally
+from .writing import GROUP
 
 # With fewer mentions than these, a high share of them says little.
 _ENOUGH_TO_JUDGE_TOKENS, _ENOUGH_TO_JUDGE_ENDS = 10, 3
@@ -52,7 +55,9 @@ class Conversion:
         ):
             if tally.tokens - renewed > _WORDS_PER_PIPELINE:
                 nlp, renewed = self.make_nlp(), tally.tokens
-            yield align(document, nlp)
+            doc = align(document, nlp)
+            doc.user_data[GROUP] = document.group
+            yield doc
         self._check_fit(align, nlp.lang)
         self._check_counts()
 
@@ -81,15 +86,14 @@ class Conversion:
         names = {id.stem: str(id) for id in absent if id.suffix[1:].isalpha()}
         names |= {id: id for id in ids}
         unmatched = set(ids)
-        for source in sources:
-            for document in read_documents(source):
-                own = [document.id, source.name, source.stem]
-                if matched := {names[name] for name in own if name in names}:
-                    unmatched -= matched
-                elif self.ids is not None:
-                    self.tally.note(_UNLISTED)
-                    continue
-                yield document
+        for source, document in read_joined(sources):
+            own = [document.id, source.name, source.stem]
+            if matched := {names[name] for name in own if name in names}:
+                unmatched -= matched
+            elif self.ids is not None:
+                self.tally.note(_UNLISTED)
+                continue
+            yield document
         if ids and unmatched == ids and self.tally.notes[_UNLISTED]:
             raise InputError(
                 f"{self.path}: none of its {self.tally.notes[_UNLISTED]} documents is in the "
@@ -100,12 +104,16 @@ class Conversion:
     def _check_fit(self, align: Aligner, lang: str | None) -> None:
         """Whether the offsets and the tokenizer suit the corpus."""
         judged = align.judged
-        short = judged >= _ENOUGH_TO_JUDGE_ENDS and align.one_short * 2 > judged
-        if short and self.options.ends is None:
-            raise InputError(
-                f"{self.path}: {align.one_short} of {judged} mentions end one letter short of "
-                "a word, so the ends look inclusive. Pass --ends inclusive, or --ends "
-                "exclusive if they are right."
+        if align.one_short * 2 > judged and self.options.ends is None:
+            advice = "Pass --ends inclusive, or --ends exclusive if they are right"
+            if judged >= _ENOUGH_TO_JUDGE_ENDS and self.misaligned != Misaligned.SPLIT:
+                raise InputError(
+                    f"{self.path}: {align.one_short} of {judged} mentions end one letter short "
+                    f"of a word, so the ends look inclusive. {advice}."
+                )
+            self.tally.note(
+                f"mentions end one letter short of a word, so the ends may be inclusive. {advice}",
+                count=align.one_short,
             )
         telling = align.misaligned if judged >= _ENOUGH_TO_JUDGE_TOKENS else align.unspaced
         if telling * 2 > judged and self.misaligned != Misaligned.SPLIT:

@@ -7,6 +7,9 @@ from pathlib import Path
 from spacy.tokens import Doc, DocBin, Span
 from spacy.vocab import Vocab
 
+from ..errors import InputError
+from ..files.finding import list_files
+from ..files.writing import written_whole
 from ..spans.gold import (
     FORMAT_VERSION,
     GOLD_KEY,
@@ -17,8 +20,6 @@ from ..spans.gold import (
     unknown_ent_regions,
     unknown_key,
 )
-from .document import InputError
-from .files import list_files, written_whole
 
 
 def read_docbin(path: Path, vocab: Vocab) -> Iterator[Doc]:
@@ -49,7 +50,7 @@ def write_docbin(path: Path, docs: Iterable[Doc]) -> None:
 
 
 def list_docbins(path: Path) -> list[Path]:
-    files, _ = list_files(path)
+    files = list_files(path)
     if path.is_dir() and not (files := [f for f in files if f.suffix == ".spacy"]):
         raise InputError(f"{path}: the folder holds no .spacy file.")
     return files

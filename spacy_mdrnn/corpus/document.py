@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
-from .limits import DOCUMENT_TOKENS
-
+# A file of tokens is cut at the next sentence, so that memory stays flat without marks.
+_DOCUMENT_TOKENS = 100_000
 # Chinese and Japanese with their punctuation, Thai, Lao, Burmese and Khmer.
 _UNSPACED = re.compile(
     "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff"
@@ -15,10 +15,6 @@ _UNSPACED = re.compile(
 )
 _UNSPACED_OR_KOREAN = re.compile(f"{_UNSPACED.pattern}|[\uac00-\ud7a3]")
 _FEW_WORDS = 3
-
-
-class InputError(ValueError):
-    """A fault in a user's file. The message names the file, the place and the cause."""
 
 
 class Mention(NamedTuple):
@@ -48,6 +44,7 @@ class Document:
     # None is an unannotated document; an empty list is a true negative.
     mentions: list[Mention] | None = None
     id: str | None = None  # None takes the file's name
+    group: str | None = None  # documents that share one stay on one side of a split
     domain: str | None = None
     # None leaves tokens to the tokenizer, and sentences to the segmenter.
     tokens: list[tuple[int, int]] | None = None
@@ -74,7 +71,7 @@ class TokenText:
 
     @property
     def is_full(self) -> bool:
-        return len(self.tokens) >= DOCUMENT_TOKENS
+        return len(self.tokens) >= _DOCUMENT_TOKENS
 
     def start_sentence(self) -> None:
         self._sentence_starts.add(self._length)
@@ -85,6 +82,10 @@ class TokenText:
         self.tokens.append((self._length, self._length + len(word)))
         self._pieces.append(word + " " * (space_after and bool(word)))
         self._length += len(self._pieces[-1])
+
+    def repeat_token(self) -> None:
+        """For a further word that is written in the last token, as "le" is in "au"."""
+        self.tokens.append(self.tokens[-1])
 
     def add_sentence(self, words: list[str], spaces: Sequence[bool] | None = None) -> None:
         """`spaces` says which words have one after them, where that is known."""
@@ -97,12 +98,20 @@ class TokenText:
         return Mention(self.tokens[start][0], self.tokens[end - 1][1], label, place=place)
 
     def document(
-        self, id: str | None = None, *, domain: str | None = None, annotated: bool = True
+        self,
+        id: str | None = None,
+        *,
+        group: str | None = None,
+        domain: str | None = None,
+        annotated: bool = True,
     ) -> Document:
         return Document(
             id=id,
+            group=group,
             text="".join(self._pieces)[: self.tokens[-1][1]] if self.tokens else "",
-            tokens=[(start, end) for start, end in self.tokens if start < end],
+            tokens=[
+                (start, end) for start, end in dict.fromkeys(self.tokens) if start < end
+            ],
             sentence_starts=self._sentence_starts,
             mentions=self.mentions if annotated else None,
             skipped=self.skipped,

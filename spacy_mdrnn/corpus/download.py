@@ -11,7 +11,7 @@ from urllib.request import urlopen
 
 from tqdm import tqdm
 
-from .document import InputError
+from ..errors import InputError
 from .splits import CORPORA
 
 GITHUB = "https://github.com"

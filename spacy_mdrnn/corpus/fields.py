@@ -5,8 +5,8 @@ import reprlib
 from collections.abc import Iterator
 from typing import Any, TypeVar
 
-from .document import InputError
-from .json_stream import records, sample
+from ..errors import InputError
+from ..files.records import records, sample
 from .source import Source
 
 T = TypeVar("T")
@@ -43,8 +43,12 @@ class Fields:
         # A table that has gaps is exported with 5.0 for 5.
         if kind is int and isinstance(value, float) and value.is_integer():
             value = int(value)
-        if kind is int and isinstance(value, str) and re.fullmatch(r"\d{1,12}", value):
-            value = int(value)
+        if (
+            kind is int
+            and isinstance(value, str)
+            and re.fullmatch(r"\d{1,12}(\.0)?", value)
+        ):
+            value = int(float(value))
         if type(value) is kind:
             return value
         name = next((name for name in names if self.get(name) is not None), names[0])
@@ -55,6 +59,13 @@ class Fields:
     def name(self, *names: str) -> str | None:
         """An id, which may be a number."""
         return None if (value := self.get(*names)) is None else str(value)
+
+    @property
+    def group(self) -> str | None:
+        """The id of the document that the record is a part of, if it names one."""
+        return self.name(
+            "doc_id", "document_id", "docid", "doc_key", "org_id", "article_id"
+        )
 
     def strings(self, *names: str) -> list[str]:
         return as_strings(self.need(list, *names), self.place)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from .document import InputError
+from ..errors import InputError
 from .source import Source
 
 

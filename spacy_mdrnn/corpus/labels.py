@@ -6,9 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from unicodedata import normalize
 
+from ..errors import InputError
+from ..files.rows import without_surrogates
 from ..spans.records import KINDS
-from .document import Document, InputError, Mention
-from .files import without_surrogates
+from .document import Document, Mention
 from .source import Source
 from .tally import FILTERED
 

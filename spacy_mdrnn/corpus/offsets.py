@@ -1,72 +1,14 @@
-"""Placing a file's offsets in a text. Tools count characters in several ways."""
+"""Placing a file's offsets in a text, and finding out how they were counted."""
 
 import unicodedata
-from collections.abc import Iterator
-from itertools import accumulate, product
-from typing import NamedTuple
 
-from .document import Document, InputError, Mention, TokenText
-from .options import Ends, Unit
-from .source import BOM, Source
+from ..errors import InputError
+from ..files.input_file import BOM
+from .counting import EXCLUSIVE, Counting
+from .document import Document, Mention, TokenText
+from .source import Source
 
-_UNITS = {
-    Unit.CODE_POINTS: "code points",
-    Unit.UTF16: "UTF-16 units",
-    Unit.BYTES: "bytes",
-}
 _TRY_INCLUSIVE = " The ends look inclusive: if so, pass --ends inclusive."
-
-
-class _Counting(NamedTuple):
-    unit: Unit
-    line_end: int | None = None  # what each one counts for; None is its length
-    bom: int = 0
-    composed: bool = False  # the text's accents were decomposed after the count
-
-    def __str__(self) -> str:
-        return "offsets counted " + " and ".join(
-            [
-                _UNITS[self.unit],
-                *([f"{self.line_end} for a line end"] if self.line_end else []),
-                *(["a byte order mark"] if self.bom else []),
-                *(["composed accents"] if self.composed else []),
-            ]
-        )
-
-    def indices(self, text: str) -> dict[int, int] | None:
-        """The index in `text` of each offset, or None if the two are the same."""
-        if self == _Counting(Unit.CODE_POINTS):
-            return None
-        widths = [self._width(text, index) for index in range(len(text))]
-        for index, character in enumerate(text if self.line_end else ""):
-            if character == "\n" and self.line_end:
-                has_return = text[index - 1 : index] == "\r"
-                widths[index] = self.line_end - has_return
-        return {at: index for index, at in enumerate(accumulate(widths, initial=self.bom))}
-
-    def _width(self, text: str, index: int) -> int:
-        if not self.composed or text[index].isascii():
-            return _length(text[index], self.unit)
-        before = text[max(0, index - 3) : index]
-        longer, shorter = _composed(before + text[index]), _composed(before)
-        return _length(longer, self.unit) - _length(shorter, self.unit)
-
-
-def _length(text: str, unit: Unit) -> int:
-    if unit == Unit.BYTES:
-        return len(text.encode(errors="surrogatepass"))
-    return len(text) + (unit == Unit.UTF16 and sum(c > "\uffff" for c in text))
-
-
-def _countings(text: str, usual: Unit, fixed: bool, bom: bool) -> Iterator[_Counting]:
-    """The usual one first."""
-    units = [usual if not text.isascii() else Unit.CODE_POINTS]
-    if not fixed and not text.isascii():
-        units += [unit for unit in Unit if unit != usual]
-    line_ends = [None, 1 if "\r\n" in text else 2] if "\n" in text else [None]
-    forms = [False] if unicodedata.is_normalized("NFC", text) else [False, True]
-    for mark, line_end, unit, composed in product(range(1 + bom), line_ends, units, forms):
-        yield _Counting(unit, line_end, mark, composed)
 
 
 class Offsets:
@@ -81,15 +23,16 @@ class Offsets:
         source: Source,
         document: Document,
         claims: list[Mention],
+        counting: Counting = EXCLUSIVE,
         *,
-        unit: Unit = Unit.CODE_POINTS,
-        ends: Ends = Ends.EXCLUSIVE,
-        bom: bool = False,
+        has_bom: bool = False,
     ) -> None:
         self._source, self._document, self._text = source, document, document.text
-        self._shift = source.options.end_shift(ends)
-        chosen = source.options.offsets
-        self._countings = list(_countings(self._text, chosen or unit, bool(chosen), bom))
+        counting, any_unit = counting.under(source.options), not source.options.offsets
+        self._shift = counting.end_shift
+        self._countings = list(
+            counting.variants(self._text, any_unit=any_unit, has_bom=has_bom)
+        )
         self._use(self._countings[0])
         usual = [self._moved(claim) for claim in claims]
         stated = [claim for claim in claims if claim.text]
@@ -133,7 +76,7 @@ class Offsets:
         cause += _TRY_INCLUSIVE if longer and not self._shift else ""
         _reject(self._source, self._document.skipped, claim, mention, cause)
 
-    def _use(self, counting: _Counting) -> None:
+    def _use(self, counting: Counting) -> None:
         self._counting, self._indices = counting, counting.indices(self._text)
 
     def _moved(self, claim: Mention) -> tuple[int, int] | None:
@@ -142,7 +85,7 @@ class Offsets:
             start, end = self._indices.get(start, -1), self._indices.get(end, -1)
         return (start, end) if 0 <= start < end <= len(self._text) else None
 
-    def _agreeing(self, counting: _Counting, claims: list[Mention]) -> int:
+    def _agreeing(self, counting: Counting, claims: list[Mention]) -> int:
         self._use(counting)
         return sum(map(self.agrees, claims))
 
@@ -168,21 +111,24 @@ class Offsets:
 
 
 def locate(
-    source: Source, document: Document, claims: list[Mention], unit: Unit = Unit.CODE_POINTS
+    source: Source,
+    document: Document,
+    claims: list[Mention],
+    counting: Counting = EXCLUSIVE,
 ) -> Document:
     """The document, annotated with the claims."""
     document.mentions = []
-    offsets = Offsets(source, document, claims, unit=unit)
+    offsets = Offsets(source, document, claims, counting)
     for claim in claims:
         offsets.add(claim)
     return document
 
 
 def locate_tokens(
-    source: Source, text: TokenText, words: list[str], claim: Mention, ends: Ends
+    source: Source, text: TokenText, words: list[str], claim: Mention, counting: Counting
 ) -> None:
     """Add a claim whose offsets count tokens."""
-    shift = source.options.end_shift(ends)
+    shift = counting.under(source.options).end_shift
     start, end = claim.start, claim.end + shift
     cause, mention = f"no stretch of {len(words):,} tokens.", None
     if 0 <= start < end <= len(words):

@@ -38,7 +38,4 @@ class ReadOptions:
     text_key: str | None = None
     spans_key: str | None = None
     skip_invalid: bool = False
-
-    def end_shift(self, usual: Ends = Ends.EXCLUSIVE) -> int:
-        """What makes an end exclusive."""
-        return int((self.ends or usual) == Ends.INCLUSIVE)
+    fully_labelled: bool = False  # also where a tool showed only one suggested span

@@ -1,8 +1,11 @@
 """What `inspect` prints."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import combinations
+from typing import Any
+
+import wasabi
 
 from ..spans.targets import CUT, MISALIGNED, TOO_LONG
 from .profile import Finding, Profile
@@ -80,20 +83,14 @@ def _lengths(profiles: list[Profile]) -> dict[str, list[int]]:
     return rows | {"the longest": [max(p.lengths, default=0) for p in profiles]}
 
 
-def _tables(tables: dict[str, dict[str, list[int]]], names: list[str]) -> Iterator[str]:
-    first = 2 + max(len(title) for rows in tables.values() for title in rows)
-
-    def line(title: str, cells: Sequence[str]) -> str:
-        pairs = zip(cells, names, strict=True)
-        return title.ljust(first) + "".join(c.rjust(2 + max(9, len(n))) for c, n in pairs)
-
+def _tables(tables: dict[str, dict[str, list[int]]], names: list[str]) -> list[str]:
+    cells = []
     for heading, rows in tables.items():
-        if rows:
-            yield line(heading, names)
-            yield from (
-                line(f"  {title}", [f"{n:,}" for n in row]) for title, row in rows.items()
-            )
-            yield ""
+        cells += [[heading, *names]] * bool(rows)
+        cells += [[f"  {title}", *(f"{n:,}" for n in row)] for title, row in rows.items()]
+    aligns: Any = ["l", *"r" * len(names)]
+    drawn = wasabi.table(cells, max_col=1000, aligns=aligns)
+    return [line.rstrip() for line in drawn.strip("\n").split("\n")]
 
 
 def _checks(profiles: dict[str, Profile]) -> Iterator[str]:

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice, pairwise
 from pathlib import Path
 
-from .document import Document, InputError
+from ..errors import InputError
+from .document import Document
 from .formats import choose_format, formats
 from .options import ReadOptions
-from .source import Source
+from .source import PASSED_OVER, Source, find_sources
 from .tally import Tally
-from .walk import PASSED_OVER, find_sources
 
 # What exports and releases hold beside their annotations.
 _NO_ANNOTATIONS = re.compile(
@@ -44,6 +44,9 @@ def read_documents(source: Source) -> Iterator[Document]:
     documents = iter(formats()[name].read(source))
     first = list(islice(documents, 2))
     for number, document in enumerate(chain(first, documents), 1):
+        if document.group is None and document.id is not None:
+            # Many exports count their records from 0 in each file.
+            document.group = f"{source}: {document.id}"
         if document.id is None:
             document.id = source.stem if len(first) == 1 else f"{source.name}:{number}"
         _check(document, f"{source}, document {number}")

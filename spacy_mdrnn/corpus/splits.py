@@ -4,7 +4,7 @@ import hashlib
 from pathlib import Path
 from typing import NamedTuple
 
-from .document import InputError
+from ..errors import InputError
 from .formats.ace import domain_of, name_of
 from .ids import read_ids
 from .labels import LabelRules

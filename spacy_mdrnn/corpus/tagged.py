@@ -1,15 +1,17 @@
 """Sentences whose words each have a tag in one or more layers."""
 
-import csv
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
+from ..errors import InputError
 from ..spans.tags import is_outside, split_tag, tags_to_spans
-from .document import InputError, TokenText
+from .document import TokenText
 from .fields import label_name
 from .source import Source
+
+# As PARSEME and RONEC write spans: "1:PER" opens the first, and "1" goes on with it.
+NUMBERED_SPANS = re.compile(r"\d{1,6}(:[^;]+)?(;\d{1,6}(:[^;]+)?)*")
 
 
 class Tagged(NamedTuple):
@@ -55,13 +57,3 @@ class TagReader:
                 )
             self._known[cell] = tag
         return self._known[cell]
-
-
-def split_cells(line: str, separator: str) -> list[str]:
-    """A row of a spreadsheet. Where quote marks are not CSV's, they are words."""
-    cells = line.split(separator)
-    if '"' in line:
-        with suppress(csv.Error):
-            parsed = next(csv.reader([line], delimiter=separator, strict=True))
-            cells = cells if any("\t" in cell for cell in parsed) else parsed
-    return [cell.strip() for cell in cells]

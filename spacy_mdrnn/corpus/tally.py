@@ -22,6 +22,7 @@ class Tally:
     repaired: int = 0
     first_loss: str | None = None
     formats: Counter[str] = field(default_factory=Counter)
+    readings: Counter[str] = field(default_factory=Counter)
     labels: Counter[str] = field(default_factory=Counter)
     kinds: Counter[str] = field(default_factory=Counter)
     repairs: Counter[str] = field(default_factory=Counter)
@@ -63,6 +64,10 @@ class Tally:
             if place:
                 self._tell(f"{place}: counted among: {what}")
 
+    def read_as(self, reading: str) -> None:
+        """Say how a file was understood, where its format leaves a choice."""
+        self.readings[reading] += 1
+
     def _tell(self, case: str) -> None:
         if self.report:
             self.report(case)
@@ -76,6 +81,10 @@ class Tally:
         more = len(self.labels) - _LABELS_SHOWN
         return [
             "Format: " + ", ".join(f"{f} ({n:,} files)" for f, n in self.formats.items()),
+            *(
+                f"  as {reading} ({count:,} files)"
+                for reading, count in self.readings.items()
+            ),
             f"Read {sizes}{self.tokens:,} tokens",
             *(f"  {count:,} {what}" for what, count in self.notes.items()),
             f"Mentions: {self.read:,} read, {self.kept:,} kept, {self.repaired:,} repaired, "

@@ -10,10 +10,11 @@ from unicodedata import normalize
 
 from spacy.tokens import Doc, DocBin
 
-from .document import InputError
-from .files import folder_written_whole, written_whole
+from ..errors import InputError
+from ..files.writing import folder_written_whole, written_whole
 
 SPLITS = ("train", "dev", "test")
+GROUP = "mdrnn_group"  # `Document.group`, in `doc.user_data`. It is not saved.
 SHARD_WORDS = 250_000
 _SHARD = r"shard-\d+\.spacy"
 
@@ -25,7 +26,8 @@ def text_hash(text: str) -> bytes:
 
 
 def split_by_hash(shares: str) -> Callable[[Doc], str]:
-    """From shares such as "80,10,10". A text's split depends on nothing else.
+    """From shares such as "80,10,10". A text's split depends on nothing else, but that the
+    records of one document follow its first.
 
     Test takes the lowest hashes, so that it keeps its documents when dev's share changes.
     """
@@ -39,9 +41,13 @@ def split_by_hash(shares: str) -> Callable[[Doc], str]:
         )
     to_test, to_dev = (edge / sum(weights) for edge in accumulate([test, dev]))
 
+    by_group: dict[str, str] = {}
+
     def choose(doc: Doc) -> str:
         place = int.from_bytes(text_hash(doc.text)[:6], "big") / 2**48
-        return "test" if place < to_test else "dev" if place < to_dev else "train"
+        split = "test" if place < to_test else "dev" if place < to_dev else "train"
+        group = doc.user_data.get(GROUP)
+        return split if group is None else by_group.setdefault(group, split)
 
     return choose
 

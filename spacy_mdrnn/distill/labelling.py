@@ -6,9 +6,10 @@ from pathlib import Path
 from ..batch.model import Model
 from ..batch.outputs import Output
 from ..batch.predict import Job, checksum
-from ..corpus.document import InputError
-from ..corpus.files import write_json
+from ..batch.store import Store
 from ..corpus.source import Source
+from ..errors import InputError
+from ..files.writing import write_json
 
 FORMAT_VERSION = 1
 _SHARD_CHARACTERS = 100_000  # about a minute's work for a transformer on one core
@@ -25,7 +26,8 @@ def label(
         "sample": checksum([Source(passages)]),
         "--unsure": teacher.floor,
     }
-    if output.exists() and not restart:
+    is_unfinished = Store(output).folder.exists()
+    if output.exists() and not restart and not is_unfinished:
         earlier = json.loads(stamp.read_text("utf-8")) if stamp.exists() else {}
         if changed := [key for key in made_from if made_from[key] != earlier.get(key)]:
             raise InputError(
@@ -33,14 +35,13 @@ def label(
                 "folder, or pass --restart to label again."
             )
         return [f"Kept the labels in {output}"]
-    output.unlink(missing_ok=True)
-    write_json(stamp, made_from)
-    return Job(
-        model=teacher,
+    summary = Job(
         input=passages,
         output=output,
         format=Output.JSONL,
         processes=processes,
         shard_characters=_SHARD_CHARACTERS,
         restart=restart,
-    ).run()
+    ).run(lambda: teacher)
+    write_json(stamp, made_from)
+    return summary

@@ -10,9 +10,9 @@ from typing import Any
 from ..batch.inputs import read_records
 from ..batch.records import Reject
 from ..batch.shards import json_line
-from ..corpus.document import InputError
-from ..corpus.files import written_whole
 from ..corpus.source import Source
+from ..errors import InputError
+from ..files.writing import written_whole
 from .held_out import HeldOut
 
 _CHARACTERS = 1500

@@ -11,9 +11,10 @@ from spacy.tokens import Doc, Span, SpanGroup
 from spacy.training.batchers import minibatch_by_words
 
 from ..corpus.docbin import write_docbin
-from ..corpus.document import InputError
-from ..corpus.files import folder_written_whole, without_surrogates
 from ..corpus.labels import LabelRules
+from ..errors import InputError
+from ..files.rows import without_surrogates
+from ..files.writing import folder_written_whole
 from ..spans.gold import FORMAT_VERSION, GOLD_KEY, VERSION_ATTR, unknown_key
 from ..spans.overlap import outermost
 

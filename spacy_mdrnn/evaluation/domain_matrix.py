@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..corpus.document import InputError
+from ..errors import InputError
 from .pairs import row
 from .report import FORMAT_VERSION
 from .statistics import p_value

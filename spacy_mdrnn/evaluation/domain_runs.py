@@ -17,9 +17,9 @@ from urllib.parse import quote
 from spacy.tokens import Doc
 
 from ..corpus.docbin import write_docbin
-from ..corpus.document import InputError
-from ..corpus.files import write_json
 from ..corpus.loading import load_on
+from ..errors import InputError
+from ..files.writing import write_json
 from ..spans.gold import GOLD_KEY
 from .domains import Cell
 from .report import FORMAT_VERSION

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from spacy.tokens import Doc
 
-from ..corpus.document import InputError
 from ..corpus.writing import text_hash
+from ..errors import InputError
 from ..spans.gold import GOLD_KEY, gold_attrs
 
 _DEV_SHARE = 10  # one in so many of a model's own documents picks its model-best

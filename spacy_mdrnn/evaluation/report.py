@@ -7,7 +7,7 @@ import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..corpus.document import InputError
+from ..errors import InputError
 from ..spans.gold import layer_name
 from ..spans.outputs import thresholded_pipes
 from .breakdowns import break_down

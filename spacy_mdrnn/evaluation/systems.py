@@ -12,11 +12,12 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from tqdm import tqdm
 
-from ..corpus.document import Document, InputError
-from ..corpus.files import without_surrogates
+from ..corpus.document import Document
 from ..corpus.options import ReadOptions
 from ..corpus.reading import annotation_files, read_documents
 from ..corpus.tally import Tally
+from ..errors import InputError
+from ..files.rows import without_surrogates
 from ..spans.bare import bare_copy
 from ..spans.gold import GOLD_KEY, filled_layers, layer_name
 from ..spans.outputs import output_layers, set_threshold, thresholded_pipes

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+import wasabi
+
 SIGNIFICANT = 0.05
 _INPUTS = {
     "raw": "raw text, with the pipeline's own tokens and sentences",
@@ -24,15 +26,9 @@ class Table(NamedTuple):
     rows: list[list[str]]
 
     def __str__(self) -> str:
-        lines = [self.header, *self.rows]
-        first, *widths = (max(map(len, column)) for column in zip(*lines, strict=True))
-        return "\n".join(
-            (
-                line[0].ljust(first)
-                + "".join(c.rjust(w + 2) for c, w in zip(line[1:], widths, strict=True))
-            ).rstrip()
-            for line in lines
-        )
+        aligns: Any = ["l", *"r" * (len(self.header) - 1)]
+        drawn = wasabi.table(self.rows, self.header, max_col=1000, spacing=2, aligns=aligns)
+        return "\n".join(line.rstrip() for line in drawn.strip("\n").split("\n"))
 
 
 def method(report: dict[str, Any]) -> str:

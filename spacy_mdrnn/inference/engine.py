@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from spacy.attrs import ORTH
 from spacy.tokens import Doc
 
+from ..errors import InputError
 from ..spans.layout import SPACE
 from ..spans.records import KINDS, Found, Scored
 from ..spans.segments import Segment
@@ -39,7 +40,7 @@ class Engine:
         try:
             arrays = kernel_arrays(weights)
         except KeyError as error:
-            raise ValueError(f"The component's weights lack {error}.") from None
+            raise InputError(f"The component's weights lack {error}.") from None
         self._network = _kernel.load(arrays, self.instruction_set)
         self._min_probability = min_probability
         self._widths = arrays["gap_vectors"].shape[1], 2 * arrays["gap_gates"].shape[1]
@@ -102,7 +103,7 @@ class Engine:
 
 def _texts(keys: list[int], docs: Sequence[Doc]) -> list[str]:
     try:
-        return list(map(docs[0].vocab.strings.__getitem__, keys))  # type: ignore[arg-type]
+        return list(map(docs[0].vocab.strings.__getitem__, keys))
     except KeyError:  # the Docs have several vocabularies
         texts = {token.orth: token.text for doc in docs for token in doc}
         return [texts[key] for key in keys]

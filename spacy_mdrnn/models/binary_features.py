@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..errors import InputError
 from ..spans.records import Labelled, Scored
 from .word_lists import ListBuilder, Matcher, Paths, read_lists
 
@@ -59,7 +60,7 @@ class BinaryFeatures:
             if not getattr(self, name):
                 collected[name] = []
                 if paths:
-                    raise ValueError(
+                    raise InputError(
                         f"[initialize] names {name}, but the model does not use any. Set "
                         f"model.features.{name} to true."
                     )

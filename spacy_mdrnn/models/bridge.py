@@ -9,6 +9,7 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 from thinc.api import Model
 
+from ..errors import InputError
 from ..inference import engine
 from ..spans.records import Found, best_first
 from ..spans.segments import Segment
@@ -29,7 +30,7 @@ _NOT_COMPILED = (
 
 def bridge(architecture: Architecture, tok2vec: Model | None) -> Model:
     if architecture.embed is None and tok2vec is None:
-        raise ValueError("The model needs an embed stage, a tok2vec, or both.")
+        raise InputError("The model needs an embed stage, a tok2vec, or both.")
     return Model(
         "spacy-mdrnn",
         _forward,
@@ -81,7 +82,7 @@ def choose_backend(model: Model, wanted: Backend) -> Backend:
     if obstacle is None and engine.IS_COMPILED:
         return "engine"
     if wanted == "engine":
-        raise ValueError(f"backend is 'engine', but {obstacle or _NOT_COMPILED}")
+        raise InputError(f"backend is 'engine', but {obstacle or _NOT_COMPILED}")
     if obstacle is None:
         _warn_of_slowness()
     return "torch"
@@ -103,7 +104,7 @@ def _forward(
     """Prediction gives each Doc's spans, by its tokens, best first."""
     if not isinstance(request, Request):
         if is_train:
-            raise ValueError("The model learns only through its component's update().")
+            raise InputError("The model learns only through its component's update().")
         request = Request(docs=request, segments=segment(model, request))
     if is_train:
         return _run_torch(model, request, True)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import spacy
 from thinc.api import Model
 
+from ..errors import InputError
 from ..nn.stages import MakeClassifier, MakeEncoder, MakeHead, MakeProposer
 from ..spans.segments import Boundaries, LayoutSegmenter, Segmenter
 from . import first_version, recipe
@@ -158,7 +159,7 @@ def build_word_embed_v2(
     upper_case: float,
 ) -> WordEmbedding:
     if vector_megabytes <= 0:
-        raise ValueError(f"vector_megabytes must be positive, not {vector_megabytes}.")
+        raise InputError(f"vector_megabytes must be positive, not {vector_megabytes}.")
     shapes = width, hidden_width, word_width, char_width, max_words, use_vectors
     noise = dropout, word_dropout, vector_dropout, token_dropout, lower_case, upper_case
     return replace(build_word_embed(*shapes, *noise), vector_megabytes=vector_megabytes)
@@ -170,7 +171,7 @@ def build_bilstm(
 ) -> MakeEncoder:
     """A size that is left out is that of the component's default."""
     if depth is not None and depth < 1:
-        raise ValueError(f"The BiLSTM's depth must be at least 1, not {depth}.")
+        raise InputError(f"The BiLSTM's depth must be at least 1, not {depth}.")
     sizes = {"hidden_width": hidden_width, "depth": depth}
     given = {name: size for name, size in sizes.items() if size is not None}
     return Recipe(recipe.BILSTM, **given, dropout=dropout)

@@ -2,6 +2,7 @@
 
 import spacy
 
+from ..errors import InputError
 from ..nn.mgepn import Context
 from ..nn.stages import MakeClassifier, MakeEncoder, MakeProposer
 from .char_words import CharEmbedding
@@ -38,7 +39,7 @@ def build_anchor_proposer(
     max_length: int, samples_per_sentence: float, candidates_per_gold: int
 ) -> MakeProposer:
     if max_length < 1 or candidates_per_gold < 1:
-        raise ValueError(
+        raise InputError(
             "The anchors' max_length and candidates_per_gold must be at least 1, not "
             f"{max_length} and {candidates_per_gold}."
         )

@@ -2,6 +2,7 @@
 
 import spacy
 
+from ..errors import InputError
 from ..nn.recurrent import CellName
 from ..nn.stages import MakeEncoder, MakeHead
 from .binary_features import BinaryFeatures
@@ -86,4 +87,4 @@ def build_memm_decoder() -> MakeHead:
 
 def _check_window(name: str, words: int) -> None:
     if words < 0:
-        raise ValueError(f"{name} must be 0 or more, not {words}.")
+        raise InputError(f"{name} must be 0 or more, not {words}.")

@@ -6,6 +6,7 @@ import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 
+from ..errors import InputError
 from .architecture import Spec
 from .carried_vectors import ARRAYS, CarriedVectors
 
@@ -37,14 +38,14 @@ def unpack(
     fields = dict(description)
     version = fields.pop("format_version", None)
     if version not in range(1, FORMAT_VERSION + 1):
-        raise ValueError(
+        raise InputError(
             f"the model has format version {version}, and this spacy-mdrnn reads "
             f"up to version {FORMAT_VERSION}. Upgrade spacy-mdrnn."
         )
     try:
         weights = safetensors.numpy.load(packed)
     except safetensors.SafetensorError as error:
-        raise ValueError(f"the weights are damaged ({error}).") from None
+        raise InputError(f"the weights are damaged ({error}).") from None
     fields["joins"] = frozenset(fields.get("joins", ()))
     if carried := (fields["embed"] or {}).get("carried"):
         arrays = [weights.pop(CARRIED + name) for name in ARRAYS]

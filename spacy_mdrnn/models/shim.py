@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from thinc.api import Model, Optimizer, Shim, get_torch_default_device
 from thinc.compat import has_torch
 
+from ..errors import InputError
 from ..inference.engine import Engine
 from ..nn.stages import Phase
 from ..spans.segments import Segmenter
@@ -67,7 +68,7 @@ class NetworkShim(Shim):
         """In evaluation mode, except while a training step computes its loss."""
         require_torch()
         if self._model is None:
-            raise ValueError(
+            raise InputError(
                 "The component has no weights yet. Train it, load a trained one, or call "
                 "nlp.initialize(get_examples)."
             )

@@ -10,6 +10,7 @@ from spacy.strings import get_string_id
 from spacy.vectors import Vectors
 from thinc.api import to_numpy
 
+from ..errors import InputError
 from .carried_vectors import CarriedVectors
 
 _FORMS = 3  # as written, title-cased and lower-cased
@@ -119,7 +120,7 @@ class VectorCheck:
     def __call__(self, vectors: Vectors) -> None:
         if not self.passes(vectors):
             found = describe(vectors)
-            raise ValueError(
+            raise InputError(
                 f"This component was trained with the word vectors {_name(self._expected)}, "
                 f"but the pipeline has {_name(found) if found else 'no vectors'}. Use it in "
                 "a pipeline with the same vectors, or train it again with these."

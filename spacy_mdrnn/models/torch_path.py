@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from spacy.vocab import Vocab
 from thinc.api import Model, torch2xp, xp2torch
 
+from ..errors import InputError
 from ..nn.network import Inputs
 from ..spans.batching import by_length
 from ..spans.layout import SPACE
@@ -77,7 +78,7 @@ def _check_vectors(request: Request, contextual: torch.Tensor) -> None:
     missing = [word for word, has in words if not has]
     if any(map(str.isprintable, missing)) and len(missing) == len(words):
         # This is what a listener gives when there is nothing for it to listen to.
-        raise ValueError(
+        raise InputError(
             "The component's tok2vec gave only zeros. Is the component that it listens "
             "to disabled, excluded, or later in the pipeline?"
         )

@@ -9,6 +9,7 @@ import torch
 from numpy.typing import NDArray
 from thinc.api import Optimizer, torch2xp, xp2torch
 
+from ..errors import InputError
 from ..nn.network import Network
 from .architecture import Architecture, Spec
 from .embedder import Embedder
@@ -45,7 +46,7 @@ def load_arrays(network: Network, arrays: dict[str, NDArray[Any]]) -> None:
     try:
         network.load_state_dict(tensors)
     except RuntimeError as error:
-        raise ValueError(
+        raise InputError(
             f"the weights do not fit the model in the config. {error}"
         ) from None
 

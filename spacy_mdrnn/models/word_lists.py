@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from ..errors import InputError
 from ..spans.records import Target
 from .embedder import plain
 
@@ -30,7 +31,7 @@ def read_lists(paths: Paths) -> list[WordList]:
     for path in map(Path, paths if isinstance(paths, list) else [paths]):
         files = sorted(path.glob("[!.]*")) if path.is_dir() else [path]
         if not files:
-            raise ValueError(f"{path}: the folder holds no word list.")
+            raise InputError(f"{path}: the folder holds no word list.")
         lists += map(_read_list, files)
     return lists
 
@@ -39,20 +40,20 @@ def _read_list(path: Path) -> WordList:
     try:
         lines = path.read_text(encoding="utf-8-sig").splitlines()
     except UnicodeDecodeError as error:
-        raise ValueError(
+        raise InputError(
             f"{path}, byte {error.start}: not valid UTF-8. Save the word list as UTF-8."
         ) from None
     except OSError as error:
-        raise ValueError(f"{path}: cannot read the word list ({error.strerror}).") from None
+        raise InputError(f"{path}: cannot read the word list ({error.strerror}).") from None
     for number, line in enumerate(lines, 1):
         if "\t" in line.strip() or "\0" in line:
-            raise ValueError(
+            raise InputError(
                 f"{path}, line {number}: expected one entry and no other column, in plain "
                 f"UTF-8 text. Found {line[:60]!r}."
             )
     entries: WordList = {key: [] for key in map(entry_key, lines) if key}
     if not entries:
-        raise ValueError(f"{path}: the word list is empty.")
+        raise InputError(f"{path}: the word list is empty.")
     return entries
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from ..corpus.files import written_whole
+from ..files.writing import written_whole
 
 
 def write_page(path: Path, template: str, **values: Any) -> None:

@@ -13,6 +13,7 @@ from spacy.training import Example, validate_examples
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
+from ..errors import InputError
 from ..models import bridge
 from ..models.binary_features import History
 from ..models.recipe import require_torch
@@ -94,7 +95,7 @@ class MentionPipe(PredictingPipe):
             return self.vocab
         vocab = spacy.load(vectors).vocab
         if not vocab.vectors.size:
-            raise ValueError(f"{self.name}: the pipeline {vectors} has no word vectors.")
+            raise InputError(f"{self.name}: the pipeline {vectors} has no word vectors.")
         embed = get_shim(self.model).architecture.embed
         if self.model.has_ref("tok2vec") or not getattr(embed, "vector_megabytes", None):
             # These stages read the pipeline's vectors, and keep none of their own.

@@ -8,6 +8,7 @@ from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 from thinc.api import Model
 
+from ..errors import InputError
 from ..models import bridge
 from ..models.request import Backend, Request
 from ..models.shim import get_shim
@@ -90,7 +91,7 @@ class PredictingPipe(StoredPipe):
 
     def set_output(self, nO: int) -> None:
         if nO != len(self.labels):
-            raise ValueError(
+            raise InputError(
                 f"{self.name}: its output has one place for each of its {len(self.labels)} "
                 f"labels, so it cannot be set to {nO}. add_label makes it grow."
             )
@@ -100,7 +101,7 @@ class PredictingPipe(StoredPipe):
         new = [label for label in dict.fromkeys(labels) if label not in known]
         for label in new:
             if not isinstance(label, str) or not label:
-                raise ValueError(
+                raise InputError(
                     f"{self.name}: a label must be a non-empty string, not {label!r}. Does "
                     f"every gold span in {layer_name(self._gold_key)} have one?"
                 )

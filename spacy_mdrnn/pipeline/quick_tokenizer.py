@@ -27,4 +27,4 @@ class QuickTokenizer(Tokenizer):
         """spaCy calls this whenever a rule changes."""
         for name in _SEARCHES:
             getattr(self, name).cache_clear()
-        super()._flush_cache()  # type: ignore[misc]
+        super()._flush_cache()

@@ -4,6 +4,7 @@ from typing import Any, Generic, TypeVar
 
 import srsly
 
+from ..errors import InputError
 from ..spans.records import KINDS
 
 ValueT = TypeVar("ValueT")
@@ -26,35 +27,35 @@ class Setting(Generic[ValueT]):
 def check_settings(settings: dict[str, Any]) -> None:
     for name in ("threshold", "agreement"):
         if not 0 <= settings.get(name, 0) <= 1:
-            raise ValueError(f"{name} must be from 0 to 1, not {settings[name]}.")
+            raise InputError(f"{name} must be from 0 to 1, not {settings[name]}.")
     own = settings.get("label_thresholds") or {}
     if not isinstance(own, dict) or not all(0 <= value <= 1 for value in own.values()):
-        raise ValueError(
+        raise InputError(
             f"label_thresholds must map labels to values from 0 to 1, not {own!r}."
         )
     overlap = settings.get("overlap", "nested")
     if overlap not in ("nested", "any", "flat"):
-        raise ValueError(f"overlap must be 'nested', 'any' or 'flat', not {overlap!r}.")
+        raise InputError(f"overlap must be 'nested', 'any' or 'flat', not {overlap!r}.")
     overwrite = settings.get("overwrite", False)
     if not isinstance(overwrite, bool | list):
-        raise ValueError(
+        raise InputError(
             f"overwrite must be true, false or a list of labels, not {overwrite!r}."
         )
     set_ents = settings.get("set_ents", False)
     if not isinstance(set_ents, bool) and not (
         isinstance(set_ents, list) and all(kind in KINDS for kind in set_ents)
     ):
-        raise ValueError(
+        raise InputError(
             f"set_ents must be true, false or a list of kinds ({', '.join(KINDS)}), not "
             f"{set_ents!r}."
         )
     if (key := settings.get("proposals_key")) and key == settings.get("spans_key"):
-        raise ValueError(f"proposals_key and spans_key are both {key!r}. They must differ.")
+        raise InputError(f"proposals_key and spans_key are both {key!r}. They must differ.")
     if (backend := settings.get("backend", "auto")) not in ("auto", "engine", "torch"):
-        raise ValueError(f"backend must be 'auto', 'engine' or 'torch', not {backend!r}.")
+        raise InputError(f"backend must be 'auto', 'engine' or 'torch', not {backend!r}.")
     for name in ("batch_tokens", "training_threads"):
         if (count := settings.get(name)) is not None and count < 1:
-            raise ValueError(f"{name} must be positive, not {count}.")
+            raise InputError(f"{name} must be positive, not {count}.")
 
 
 def changed_settings(configured: dict[str, Any], current: dict[str, Any]) -> dict[str, Any]:

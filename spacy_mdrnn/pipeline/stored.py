@@ -10,6 +10,7 @@ from spacy.pipeline import TrainablePipe
 from spacy.vocab import Vocab
 from thinc.api import Model
 
+from ..errors import InputError
 from ..models.shim import get_shim
 from .settings import changed_settings, check_settings, restored_settings
 
@@ -86,9 +87,9 @@ class StoredPipe(TrainablePipe):
                 changed = srsly.json_loads(parts["cfg"])
                 self.cfg.update(restored_settings(self._configured, changed))
         except KeyError as error:
-            raise ValueError(f"Cannot load {source}: {error} is missing.") from None
+            raise InputError(f"Cannot load {source}: {error} is missing.") from None
         except ValueError as error:
-            raise ValueError(f"Cannot load {source}: {error}") from None
+            raise InputError(f"Cannot load {source}: {error}") from None
         shim = get_shim(self.model)
         for label in shim.spec.labels:
             self.vocab.strings.add(label)

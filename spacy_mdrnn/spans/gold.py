@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span, SpanGroup
 
+from ..errors import InputError
 from .overlap import outermost
 from .records import KINDS
 
@@ -78,7 +79,7 @@ def _covers(doc: Doc, key: str, spans: list[Span]) -> list[str] | None:
     if covers is None:
         return None
     if isinstance(covers, str) or not {span.label_ for span in spans} <= {*covers}:
-        raise ValueError(
+        raise InputError(
             f'{layer_name(key)}.attrs["covers"] must be a list that has the label of each '
             f"span, not {covers!r}, in the Doc {doc.text[:60]!r}."
         )
@@ -94,7 +95,7 @@ def span_values(doc: Doc, key: str, name: str, spans: list[Span]) -> list[Any]:
     expected, fits = _VALUES[name]
     known = [pair for pair in zip(group, values, strict=False) if pair[1] is not None]
     if len(values) != len(group) or not all(fits(*pair) for pair in known):
-        raise ValueError(
+        raise InputError(
             f'{layer_name(key)}.attrs["{name}"] must hold {expected} or None for each of '
             f"its {len(group)} spans, in the Doc {doc.text[:60]!r}."
         )

@@ -5,6 +5,8 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc, Span, SpanGroup
 
+from ..errors import InputError
+
 
 def output_layers(nlp: Language) -> list[str | None]:
     """The keys of its span groups, then None if it writes `doc.ents`.
@@ -22,7 +24,7 @@ def output_layers(nlp: Language) -> list[str | None]:
         if writes_spans and not is_flat and settings.get("spans_key"):
             keys[settings["spans_key"]] = None
     if not keys and not writes_ents:
-        raise ValueError(
+        raise InputError(
             "The pipeline has no component that writes doc.ents or doc.spans. It has: "
             f"{', '.join(nlp.pipe_names) or 'none'}."
         )

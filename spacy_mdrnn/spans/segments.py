@@ -10,6 +10,7 @@ from spacy.attrs import ORTH
 from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
+from ..errors import InputError
 from .breaks import LINES_AS_CONTEXT, Break, Joins, find_breaks, is_joined
 from .invisible import visible
 from .layout import Layout, read_layout
@@ -64,7 +65,7 @@ class Segmenter:
 
     def __post_init__(self) -> None:
         if not 0 <= self.overlap < self.max_length:
-            raise ValueError(
+            raise InputError(
                 f"The segmenter's overlap ({self.overlap}) must be at least 0 and less "
                 f"than its max_length ({self.max_length})."
             )

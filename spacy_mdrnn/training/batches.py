@@ -8,6 +8,8 @@ from typing import TypeVar
 import spacy
 from spacy.training.batchers import minibatch_by_words
 
+from ..errors import InputError
+
 ItemT = TypeVar("ItemT", bound=Sized)
 
 
@@ -21,7 +23,7 @@ def build_batcher(
     epoch held steady, one set of those numbers serves corpora of very different sizes.
     """
     if steps_per_epoch < 1 or not 1 <= min_words <= max_words:
-        raise ValueError(
+        raise InputError(
             "The batcher needs steps_per_epoch >= 1 and 1 <= min_words <= max_words, not "
             f"{steps_per_epoch}, {min_words} and {max_words}."
         )

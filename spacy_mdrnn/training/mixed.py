@@ -10,6 +10,7 @@ from spacy.language import Language
 from spacy.training import Example
 
 from ..corpus.docbin import list_docbins
+from ..errors import InputError
 from .reader import Corpus, build_corpus
 
 Reader = Callable[[Language], Iterable[Example]]
@@ -21,7 +22,7 @@ def build_mixed_corpus(
     gold: Reader, silver: Path, sentences: int, gold_share: float
 ) -> Reader:
     if not 0 <= gold_share < 1:
-        raise ValueError(f"gold_share must be at least 0 and under 1, not {gold_share}.")
+        raise InputError(f"gold_share must be at least 0 and under 1, not {gold_share}.")
     return _Mixed(gold, Path(silver), sentences, gold_share)
 
 

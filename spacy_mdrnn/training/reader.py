@@ -15,6 +15,7 @@ from spacy.tokens import Doc, Span, SpanGroup
 from spacy.training import Example
 
 from ..corpus.docbin import read_gold
+from ..errors import InputError
 from ..spans.bare import bare_copy, bare_pieces
 from ..spans.gold import PER_SPAN_ATTRS
 from ..spans.history import link_pieces
@@ -57,7 +58,7 @@ def build_corpus_v2(
 
 def _checked(path: Path | None) -> Path:
     if path is None:
-        raise ValueError("No corpus is named. Pass both --paths.train and --paths.dev.")
+        raise InputError("No corpus is named. Pass both --paths.train and --paths.dev.")
     return Path(path)
 
 
@@ -73,7 +74,7 @@ class Corpus:
 
     def __post_init__(self) -> None:
         if self.sentences < 0:
-            raise ValueError(
+            raise InputError(
                 f"The reader's sentences must be 0 or more, not {self.sentences}."
             )
 

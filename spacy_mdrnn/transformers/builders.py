@@ -12,6 +12,8 @@ import spacy
 from spacy.language import Language
 from thinc.api import Model, Shim
 
+from ..errors import InputError
+
 _MIN_PIECES = 8
 
 
@@ -39,7 +41,7 @@ def build_frozen_mix(
     if name is None:
         return None
     if len(scales) not in (1, 2):
-        raise ValueError(
+        raise InputError(
             "scales takes one number for the encoder, and perhaps a second for the "
             f"classifier, not {scales}."
         )
@@ -58,7 +60,7 @@ def _shim(
     frozen: int = 0,
 ) -> Shim:
     if sentences < 1 or max_pieces < _MIN_PIECES:
-        raise ValueError(
+        raise InputError(
             f"A transformer needs sentences >= 1 and max_pieces >= {_MIN_PIECES}, not "
             f"{sentences} and {max_pieces}."
         )

@@ -17,6 +17,7 @@ from spacy_transformers.layers.transformer_model import huggingface_from_pretrai
 from thinc.api import Optimizer
 from torch import Tensor
 
+from ..errors import InputError
 from ..spans.batching import by_length
 from .passages import Passage, Window, cut_windows
 
@@ -48,7 +49,7 @@ class TransformerShim(HFShim):
     def transformer(self) -> Any:
         """In evaluation mode, except during a training step."""
         if self._model is None:
-            raise ValueError("The transformer is not loaded yet. Call nlp.initialize().")
+            raise InputError("The transformer is not loaded yet. Call nlp.initialize().")
         return self._model
 
     def load_pretrained(self) -> None:
@@ -64,6 +65,8 @@ class TransformerShim(HFShim):
         return self
 
     def _prepare(self) -> None:
+        # A checkpoint loads in the type that it was saved in. Half of one loses small steps.
+        self._model.float().config.dtype = torch.float32
         tokenizer = self._hfmodel.tokenizer
         marked = tokenizer("a", return_special_tokens_mask=True)
         mask, ids = marked["special_tokens_mask"], marked["input_ids"]
@@ -73,7 +76,7 @@ class TransformerShim(HFShim):
         positions = getattr(self._model.config, "max_position_embeddings", float("inf"))
         limit = min(tokenizer.model_max_length, positions) - sum(mask)
         if self.max_pieces > limit:
-            raise ValueError(
+            raise InputError(
                 f"max_pieces is {self.max_pieces}, but {self.name} reads at most {limit}."
             )
         # The table is a third of a base model, and fine-tuning meets few of its rows.
@@ -87,7 +90,7 @@ class TransformerShim(HFShim):
         lists = (m for m in self._model.modules() if isinstance(m, torch.nn.ModuleList))
         layers: Any = next((modules for modules in lists if len(modules) == depth), [])
         if not 0 < self.frozen_layers < len(layers):
-            raise ValueError(
+            raise InputError(
                 f"frozen_layers is {self.frozen_layers}, but {self.name} has {len(layers)} "
                 "separate layers, and one at least must learn."
             )

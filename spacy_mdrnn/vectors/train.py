@@ -9,6 +9,7 @@ from typing import Any
 
 from tqdm import tqdm
 
+from ..errors import InputError
 from .table import Table
 
 _PADDING = "\0"  # gensim's word for the places beyond a sentence's ends
@@ -53,7 +54,7 @@ def train(sentences: Iterable[list[str]], settings: Settings, *, source: str) ->
         with _progress("Counting", total) as progress:
             model.build_vocab(_Corpus(path, settings.method, progress))
         if len(model.wv.key_to_index.keys() - {_PADDING}) < 2:
-            raise ValueError(
+            raise InputError(
                 f"{source}: of its {total:,} words, fewer than two occur at least "
                 f"{settings.min_count} times. Give more text, or lower --min-count."
             )

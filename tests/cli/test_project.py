@@ -1,12 +1,17 @@
 import json
+import os
+import re
+import shlex
 import shutil
 import zipfile
 
 import pytest
 import spacy
+import srsly
 from helpers import ROOT, TEXT, found, python
 from spacy.util import load_config
 
+from spacy_mdrnn.cli import unquoted
 from spacy_mdrnn.cli.project import convert
 
 
@@ -56,3 +61,24 @@ def test_all_on_the_sample(tmp_path):
     assert "New labels: none" in printed
     extended = spacy.load(project / "training/extended/model-best")
     assert ("Ghent", "GPE") in found(extended(TEXT), "mg")
+
+
+def test_its_steps_get_the_same_arguments_on_windows():
+    """There, spaCy splits a step with shlex's other rules, which keep quotation marks."""
+    for command in srsly.read_yaml(ROOT / "project.yml")["commands"]:
+        for step in command["script"]:
+            for value in ("my folder", ""):
+                line = re.sub(r'(?<=")\$\{[\w.]+\}(?=")', value, step)
+                arguments = shlex.split(line, posix=False)
+                if arguments[2] == unquoted.__name__:
+                    arguments = list(map(unquoted.unquoted, arguments))
+                assert arguments == shlex.split(line)
+
+
+def test_a_console_without_the_letters_of_a_label(tmp_path):
+    record = {"text": "Łódź", "spans": [{"start": 0, "end": 4, "label": "MIEJSCOWOŚĆ"}]}
+    (tmp_path / "my data.jsonl").write_text(json.dumps(record))
+    arguments = "-m", "spacy_mdrnn", "convert", '"my data.jsonl"', "out.spacy"
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    printed = python("-m", unquoted.__name__, *arguments, cwd=tmp_path, env=environment)
+    assert r"MIEJSCOWO\u015a\u0106 1" in printed

@@ -10,8 +10,8 @@ import zipfile
 import pytest
 from helpers import found, write
 
-from spacy_mdrnn.corpus import limits
 from spacy_mdrnn.corpus.formats import formats
+from spacy_mdrnn.files import limits
 
 COLUMNS = b"Ghent B-GPE\n"
 

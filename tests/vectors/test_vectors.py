@@ -3,6 +3,7 @@ import json
 import random
 import struct
 import sys
+import zipfile
 
 import numpy as np
 import pytest
@@ -148,3 +149,26 @@ def test_gensim_loads_only_when_used_and_is_named_when_missing(cli, monkeypatch)
     )
     monkeypatch.setitem(sys.modules, "gensim", None)
     assert "pip install gensim" in cli("vectors", "a.txt", "out", fails=True)
+
+
+def test_a_zip_as_fasttext_publishes_it(cli):
+    with zipfile.ZipFile("wiki.vec.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("wiki.vec", "2 3\ncat 0.1 0.2 0.3 \nLiège 1.0 2.0 3.0 \n")
+    cli("vectors", "wiki.vec.zip", "out")
+    assert spacy.load("out").vocab["Liège"].vector.tolist() == [1, 2, 3]
+
+
+@pytest.mark.parametrize("name", ["mention_detector", "basic"])
+def test_floret_vectors_load_and_train(cli, corpus, tmp_path, name):
+    rows = [f"{row} {row % 7 + 0.5} {row % 3 - 1.0} 0.25" for row in range(40)]
+    (tmp_path / "v.floret").write_text("\n".join(["40 3 3 4 2 2166136261 < >", *rows]))
+    assert "Loaded floret vectors" in cli("vectors", "v.floret", "out")
+    assert spacy.load("out").vocab["Unheardof"].vector.any()
+    cli("init", name)
+    overrides = {
+        "paths.train": str(corpus),
+        "paths.dev": str(corpus),
+        "paths.vectors": "out",
+    }
+    train(f"{name}.cfg", tmp_path, overrides=overrides | {"training.max_steps": 2})
+    assert "mentions" in spacy.load("model-last")("Unheardof left.").spans

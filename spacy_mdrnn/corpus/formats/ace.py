@@ -8,10 +8,12 @@ from xml.etree.ElementTree import Element, ParseError
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
-from ..document import Document, InputError, Mention
+from ...errors import InputError
+from ...files.input_file import BOM
+from ..counting import INCLUSIVE
+from ..document import Document, Mention
 from ..offsets import Offsets, same_words
-from ..options import Ends
-from ..source import BOM, Source
+from ..source import Source
 
 _SUFFIX = ".apf.xml"
 _BY_PRODUCTS = (".sgm", ".ag.xml", ".tab", ".score", ".dtd")
@@ -49,9 +51,7 @@ def read(source: Source) -> Iterator[Document]:
     )
     document.mentions = []
     pairs = list(_claims(annotations, ampersands))
-    offsets = Offsets(
-        source, document, [extent for extent, _ in pairs], ends=Ends.INCLUSIVE
-    )
+    offsets = Offsets(source, document, [extent for extent, _ in pairs], INCLUSIVE)
     for extent, head in pairs:
         if (mention := _find(extent, offsets, document.text)) is None:
             mention = offsets.place(extent) or extent.without_extent()

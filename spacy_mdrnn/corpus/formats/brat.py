@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from ..document import Document, InputError, Mention
+from ...errors import InputError
+from ...files.input_file import BOM
+from ..document import Document, Mention
 from ..offsets import Offsets
-from ..source import BOM, Source
+from ..source import Source
 
 _MENTION = re.compile(
     r"T\S*\t(?P<label>[^\t]+?) (?P<start>\d{1,12}) (?P<gaps>(\d+; ?\d+ )*)(?P<end>\d{1,12}) *"
@@ -34,7 +36,7 @@ def read(source: Source) -> Iterator[Document]:
         document.mentions = []
         claims = list(_claims(annotations))
         bom = text.startswith(BOM)
-        offsets = Offsets(source, document, [claim for claim, _ in claims], bom=bom)
+        offsets = Offsets(source, document, [claim for claim, _ in claims], has_bom=bom)
         for claim, has_fragments in claims:
             # Fragments that only whitespace parts have the stated text as one stretch.
             mention = offsets.place(claim)

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from ..document import Document, InputError, TokenText
+from ...errors import InputError
+from ..document import Document, TokenText
 from ..source import Source
 
 _BEGIN = re.compile(

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 
+from ..counting import UTF16
 from ..document import Document, Mention
 from ..fields import Fields, objects, sampled
 from ..offsets import locate
-from ..options import Unit
 from ..source import Source
+
+REPEATS = "in files"  # an export has a file for each member, with all the texts
 
 _TEXT = ("text", "data")
 _SPANS = ("entities", "label", "labels", "annotations")
@@ -27,10 +29,15 @@ def recognise(source: Source) -> bool:
 def read(source: Source) -> Iterator[Document]:
     for record in objects(source):
         text = record.need(str, *_text_keys(source))
-        document = Document(id=record.name("id"), text=text, domain=record.name("domain"))
+        document = Document(
+            id=record.name("id"),
+            text=text,
+            group=record.group,
+            domain=record.name("domain"),
+        )
         if keys := _span_keys(source, record):
             claims = [_claim(source, span) for key in keys for span in record.spans(key)]
-            locate(source, document, claims, Unit.UTF16)
+            locate(source, document, claims, UTF16)
         yield document
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from ..counting import INCLUSIVE
 from ..document import Document, TokenText
 from ..fields import as_spans, as_strings, objects, sampled
 from ..offsets import locate_tokens
-from ..options import Ends
 from ..source import Source
 from .token_spans import token_claim
 
@@ -36,10 +36,11 @@ def read(source: Source) -> Iterator[Document]:
                         f"starts at token {claim.start}, and its sentence at {before}. "
                         "DyGIE counts tokens over the whole document"
                     )
-                locate_tokens(source, text, words, claim, Ends.INCLUSIVE)
+                locate_tokens(source, text, words, claim, INCLUSIVE)
             before += len(sentence)
         yield text.document(
             record.name("doc_key", "id"),
             domain=record.name("domain"),
+            group=record.group,
             annotated=ner is not None,
         )

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from ..counting import INCLUSIVE
 from ..document import Document
 from ..fields import sampled
-from ..options import Ends
 from ..source import Source
 from .token_spans import read_token_spans
 
@@ -20,4 +20,4 @@ def recognise(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Document]:
-    return read_token_spans(source, _WORDS, ("ner",), Ends.INCLUSIVE)
+    return read_token_spans(source, _WORDS, ("ner",), INCLUSIVE)

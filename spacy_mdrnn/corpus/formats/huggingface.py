@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from ..document import Document, InputError, TokenText
+from ...errors import InputError
+from ..document import Document, TokenText
 from ..fields import Fields, label_name, objects, sampled
 from ..source import Source
 from ..tagged import Tagged, TagReader, is_tag
@@ -43,7 +44,10 @@ def read(source: Source) -> Iterator[Document]:
         rows = zip(words, *layers, strict=True)
         tags.add_sentence(text, [Tagged(word, row, record.place) for word, *row in rows])
         yield text.document(
-            record.name("id"), domain=record.name("domain"), annotated=bool(layers)
+            record.name("id"),
+            domain=record.name("domain"),
+            group=record.group,
+            annotated=bool(layers),
         )
 
 

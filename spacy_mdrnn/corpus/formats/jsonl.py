@@ -4,12 +4,31 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...spans.records import KINDS
+from ..counting import INCLUSIVE
 from ..document import Document, Mention
-from ..fields import Fields, objects, sampled
+from ..fields import Fields, as_spans, objects, sampled
 from ..offsets import locate
 from ..source import Source
 
 _SPANS = ("spans", "entities", "mentions", "annotations", "labels", "label")
+_EDGES = ("", "_char", "_offset", "_position", "_pos", "_idx", "_index", "offset", "char")
+_STARTS = [name + ending for name in ("start", "begin") for ending in _EDGES] + [
+    "char_start"
+]
+_ENDS = [f"end{ending}" for ending in _EDGES] + ["char_end"]
+_PAIRS = ("span", "offsets", "offset", "position")
+_LABELS = (
+    "label",
+    "type",
+    "entity_type",
+    "entity_group",
+    "entity",
+    "tag",
+    "category",
+    "class",
+)
+# These may hold a mention's own words, or else a name that it stands for.
+_WORDS = ("entity_value", "value", "name", "mention", "word", "surface", "entity")
 
 
 def recognise(source: Source) -> bool:
@@ -23,11 +42,14 @@ def read(source: Source) -> Iterator[Document]:
         document = Document(
             id=record.name("id"),
             text=record.need(str, options.text_key or "text"),
+            group=record.group,
             domain=record.name("domain"),
             covers=None if record.get("covers") is None else record.strings("covers"),
         )
         key = options.spans_key or _spans_key(record)
-        if key and record.get(key) is not None:
+        if key and isinstance(record.get(key), dict):
+            locate(source, document, list(_listed_by_label(source, record, key)), INCLUSIVE)
+        elif key and record.get(key) is not None:
             claims = [character_claim(source, span) for span in record.spans(key)]
             locate(source, document, claims)
         yield document
@@ -37,7 +59,10 @@ def _spans_key(record: Fields) -> str | None:
     if record.get("spans") is not None:
         return "spans"
     for key in _SPANS:
-        if record.get(key) == [] or isinstance(record.first(key), dict | list):
+        value = record.get(key)
+        if value == [] or isinstance(record.first(key), dict | list):
+            return key
+        if isinstance(value, dict) and all(isinstance(v, dict) for v in value.values()):
             return key
     for key in record.value:
         if _looks_like_a_span(record.first(key)) and key not in ("tokens", "sents"):
@@ -49,16 +74,42 @@ def _spans_key(record: Fields) -> str | None:
 
 def _looks_like_a_span(item: Any) -> bool:
     if isinstance(item, dict):
-        return any(key.lower().startswith(("start", "begin")) for key in item)
+        return any(
+            key.lower().startswith(("start", "begin", "span", "offset")) for key in item
+        )
     return isinstance(item, list) and list(map(type, item[:3])) == [int, int, str]
 
 
+def _listed_by_label(source: Source, record: Fields, key: str) -> Iterator[Mention]:
+    """CLUENER's shape: {label: {words: [[first, last], ...]}}."""
+    for label, by_words in record.need(dict, key).items():
+        place = f"{record.place}, {label}"
+        for words, extents in Fields(by_words, place).value.items():
+            for span in as_spans(extents, place):
+                start, end = span.need(int, "start"), span.need(int, "end")
+                yield Mention(start, end, label, place=span.place, text=words)
+
+
+def _extent(span: Fields) -> tuple[int, int]:
+    pair = span.get(*_PAIRS) if span.get(*_STARTS) is None else None
+    if isinstance(pair, list) and len(pair) == 1 and isinstance(pair[0], list):
+        [pair] = pair
+    if isinstance(pair, list) and len(pair) == 2:
+        [span] = as_spans([pair], span.place)
+    return span.need(int, *_STARTS), span.need(int, *_ENDS)
+
+
+def _stated_words(span: Fields, label: str, length: int) -> str | None:
+    if (text := span.get("text")) is not None:
+        return " ".join(map(str, text)) if isinstance(text, list) else str(text)
+    values = (span.get(key) for key in _WORDS)
+    fitting = (v for v in values if isinstance(v, str) and 0 <= len(v) - length <= 1)
+    return next((words for words in fitting if words != label), None)
+
+
 def character_claim(source: Source, span: Fields) -> Mention:
-    start = span.need(int, "start", "start_char", "start_offset", "begin")
-    end = span.need(int, "end", "end_char", "end_offset")
-    label = span.label(
-        source, "label", "type", "entity_type", "entity_group", "entity", "tag"
-    )
+    start, end = _extent(span)
+    label = span.label(source, *_LABELS)
     kind, head = span.get("kind"), span.get("head")
     if kind is not None and kind not in KINDS:
         raise span.error(f'"kind" must be {", ".join(KINDS)} or null, not {kind!r}')
@@ -74,5 +125,12 @@ def character_claim(source: Source, span: Fields) -> Mention:
         head = edges
     score = span.get("score") if type(span.get("score")) in (int, float) else None
     return Mention(
-        start, end, label, kind, head, span.place, span.name("text"), score=score
+        start,
+        end,
+        label,
+        kind,
+        head,
+        span.place,
+        _stated_words(span, label, end - start),
+        score=score,
     )

@@ -1,20 +1,29 @@
-"""Label Studio's JSON export, with a task a record, and JSON-MIN, with an annotation."""
+"""Label Studio's JSON export, with a task a record, and JSON-MIN and CSV, with an annotation."""
 
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..document import Document, Mention
 from ..fields import Fields, label_name, objects, sampled
 from ..offsets import locate
 from ..source import Source
+from ..tally import Tally
 
 _ANNOTATIONS = ("annotations", "completions")
 _UNREADABLE = ("hypertextlabels", "htmllabels", "paragraphlabels", "startOffset")
 _DISAGREEING = "only in another annotation of its task"
+_BOOKKEEPING = ("created_at", "updated_at", "annotator", "id", "annotation_id", "lead_time")
 
-# An annotation, and the objects that hold its spans.
-_Annotation = tuple[Fields, list[Fields]]
+
+class _Value(NamedTuple):
+    fields: Fields  # those of a span
+    target: str | None = None  # the name of the text that it lies in
+
+
+_Annotation = tuple[Fields, list[_Value]]
 
 
 def recognise(source: Source) -> bool:
@@ -29,8 +38,11 @@ def recognise(source: Source) -> bool:
 def read(source: Source) -> Iterator[Document]:
     def task(record: Fields) -> Any:
         flat = not isinstance(record.get("data"), dict) and record.get("id") is not None
-        return (record.get("id"), _text(source, record)) if flat else record
+        return (
+            (record.get("id"), record.name(_text_key(source, record))) if flat else record
+        )
 
+    several = _labelled_fields(source)
     for _, group in groupby(objects(source), task):
         records = list(group)
         first = records[0]
@@ -39,23 +51,73 @@ def read(source: Source) -> Iterator[Document]:
             annotations = list(_annotations(source, first))
         else:
             data, annotations = first, [a for r in records for a in _flat(source, r)]
-        document = Document(
-            id=first.name("id"), text=_text(source, data), domain=data.name("domain")
-        )
-        document.fields = data.value if data is not first else {}
-        yield _annotated(source, document, annotations) if annotations else document
+        for key in _text_keys(source, data, several):
+            document = Document(
+                id=first.name("id"), text=data.need(str, key), domain=data.name("domain")
+            )
+            document.fields = data.value if data is not first else {}
+            in_field = [
+                (
+                    annotation,
+                    [
+                        v
+                        for v in values
+                        if v.target in (key, None) or v.target not in several
+                    ],
+                )
+                for annotation, values in annotations
+            ]
+            _check_is_text(document.text, data, in_field)
+            yield _annotated(source, document, in_field) if annotations else document
 
 
-def _text(source: Source, data: Fields) -> str:
+def _labelled_fields(source: Source) -> list[str]:
+    """The keys of the tasks' data that spans point to, if they are more than one."""
+    quiet = replace(source, tally=Tally())
+    targets = {
+        value.target: None
+        for task in sampled(source)
+        if isinstance(data := task.get("data"), dict)
+        for _, values in _annotations(quiet, task)
+        for value in values
+        if isinstance(data.get(value.target), str)
+    }
+    return list(map(str, targets)) if len(targets) > 1 else []
+
+
+def _text_key(source: Source, data: Fields) -> str:
     strings = [key for key, value in data.value.items() if isinstance(value, str)]
-    strings = [
-        key for key in strings if key not in ("created_at", "updated_at", "annotator")
-    ]
+    strings = [key for key in strings if key not in _BOOKKEEPING]
     if source.options.text_key or isinstance(data.get("text"), str):
-        return data.need(str, source.options.text_key or "text")
+        return source.options.text_key or "text"
     if len(strings) != 1:
         raise data.error(f"name the text with --text-key, one of: {', '.join(strings)}")
-    return data.need(str, strings[0])
+    return strings[0]
+
+
+def _text_keys(source: Source, data: Fields, several: list[str]) -> list[str]:
+    """Each labelled field is a document of its own."""
+    present = [key for key in several if isinstance(data.get(key), str)]
+    return present if present and not source.options.text_key else [_text_key(source, data)]
+
+
+def _check_is_text(text: str, data: Fields, annotations: list[_Annotation]) -> None:
+    has_words = any(
+        value.fields.get("text") for _, values in annotations for value in values
+    )
+    is_stored = re.fullmatch(
+        r"(/data/(upload|local-files)/|s3://|gs://|azure-blob://).+", text
+    )
+    is_linked = (
+        re.fullmatch(r"https?://\S+", text)
+        and not has_words
+        and (text.endswith(".txt") or any(values for _, values in annotations))
+    )
+    if is_stored or is_linked:
+        raise data.error(
+            f"the export holds a file's address, {text[:100]}, and not its text. Put each "
+            "file's text into its task's data, and convert that"
+        )
 
 
 def _annotations(source: Source, task: Fields) -> Iterator[_Annotation]:
@@ -72,7 +134,7 @@ def _annotations(source: Source, task: Fields) -> Iterator[_Annotation]:
             ):
                 source.tally.note("relations, choices and notes are not read")
             elif source.options.spans_key in (None, result.get("from_name")):
-                values.append(value)
+                values.append(_Value(value, result.name("to_name")))
             else:
                 source.tally.note("results are not under --spans-key")
         yield annotation, values
@@ -82,7 +144,7 @@ def _flat(source: Source, record: Fields) -> Iterator[_Annotation]:
     keys = [source.options.spans_key] if source.options.spans_key else _flat_keys(record)
     done = keys or record.get("annotation_id", "annotator") not in (None, "")
     if done and not _is_cancelled(source, record):
-        yield record, [span for key in keys for span in record.objects("span", key)]
+        yield record, [_Value(span) for key in keys for span in record.objects("span", key)]
 
 
 def _flat_keys(record: Fields) -> list[str]:
@@ -113,7 +175,7 @@ def _annotated(
         ) or ""
 
     *others, claims = (
-        [claim for value in values for claim in _claims(source, value, document)]
+        [claim for value in values for claim in _claims(source, value.fields, document)]
         for _, values in sorted(annotations, key=rank)
     )
     taken = {claim[:3] for claim in claims}

@@ -8,6 +8,12 @@ from ..fields import Fields, objects, sampled
 from ..offsets import locate, same_words
 from ..source import Source
 
+REPEATS = "in passes"
+
+_SUGGESTED = (
+    "records accept only suggested spans, so the rest of their text is unknown. If it has "
+    "no other mention, pass --fully-labelled"
+)
 _ANSWERS = ("accept", "reject", "ignore")
 
 
@@ -30,7 +36,12 @@ def read(source: Source) -> Iterator[Document]:
             source.tally.note("records were rejected or ignored", record.place)
             continue
         text = record.need(str, source.options.text_key or "text")
-        document = Document(id=record.name("id"), text=text, domain=record.name("domain"))
+        document = Document(
+            id=record.name("id"),
+            text=text,
+            group=record.group,
+            domain=record.name("domain"),
+        )
         tokens = record.objects("token", "tokens")
         if tokens and not (extents := _extents(tokens, text)):
             source.tally.note("records have tokens that are not their text's", record.place)
@@ -44,10 +55,19 @@ def read(source: Source) -> Iterator[Document]:
                 else:
                     claims.append(_claim(source, span, tokens))
             locate(source, document, claims)
-            if record.get("_view_id") == "ner":
-                # A yes to one suggested span says nothing of the rest of the text.
+            if _is_yes_or_no(record, key) and not source.options.fully_labelled:
+                source.tally.note(_SUGGESTED, record.place)
                 document.unknown.append((0, len(text)))
         yield document
+
+
+def _is_yes_or_no(record: Fields, key: str) -> bool:
+    """Whether the annotator could only judge the spans that were shown."""
+    if view := record.get("_view_id"):
+        return view in ("ner", "spans")
+    return any(
+        span.get("answer", "rank") is not None for span in record.objects("span", key)
+    )
 
 
 def _extents(tokens: list[Fields], text: str) -> list[tuple[int, int]] | None:

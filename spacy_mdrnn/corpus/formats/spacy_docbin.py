@@ -7,6 +7,8 @@ from contextlib import suppress
 from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
+from ...errors import InputError
+from ...files import limits
 from ...spans.gold import (
     GOLD_KEY,
     gold_attrs,
@@ -17,9 +19,8 @@ from ...spans.gold import (
 )
 from ...spans.outputs import group_scores
 from ...spans.varied_layout import is_joined_from_tokens
-from .. import limits
 from ..docbin import load_docs
-from ..document import Document, InputError, Mention
+from ..document import Document, Mention
 from ..source import Source
 
 

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ..document import Document, InputError
+from ...errors import InputError
+from ...files.records import records, sample
+from ..document import Document
 from ..fields import Fields, as_spans
-from ..json_stream import records, sample
 from ..offsets import locate
 from ..source import Source
 from .jsonl import character_claim
@@ -19,7 +20,7 @@ def recognise(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Document]:
-    for value, place, _ in records(source):
+    for value, place, *_ in records(source):
         if pairs := _pairs(value):
             for number, pair in enumerate(pairs, 1):
                 yield _pair(source, pair, f"{place}, pair {number}")
@@ -56,7 +57,9 @@ def _pair(source: Source, value: Any, place: str) -> Document:
 
 
 def _doc(source: Source, record: Fields) -> Document:
-    document = Document(id=record.name("id"), text=record.need(str, "text"))
+    document = Document(
+        id=record.name("id"), group=record.group, text=record.need(str, "text")
+    )
     if tokens := record.objects("token", "tokens"):
         document.tokens = [(t.need(int, "start"), t.need(int, "end")) for t in tokens]
     if sentences := record.objects("sentence", "sents"):

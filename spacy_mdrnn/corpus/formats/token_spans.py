@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from ..counting import EXCLUSIVE, Counting
 from ..document import Document, Mention, TokenText
 from ..fields import Fields, objects, sampled
 from ..offsets import locate_tokens, same_words
-from ..options import Ends
 from ..source import Source
 from .ace import ACE_KINDS
 
@@ -25,11 +25,14 @@ def recognise(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Document]:
-    return read_token_spans(source, _WORDS, _SPANS, Ends.EXCLUSIVE)
+    return read_token_spans(source, _WORDS, _SPANS, EXCLUSIVE)
 
 
 def read_token_spans(
-    source: Source, word_keys: tuple[str, ...], span_keys: tuple[str, ...], ends: Ends
+    source: Source,
+    word_keys: tuple[str, ...],
+    span_keys: tuple[str, ...],
+    counting: Counting,
 ) -> Iterator[Document]:
     options = source.options
     word_keys = (options.text_key,) if options.text_key else word_keys
@@ -38,10 +41,11 @@ def read_token_spans(
         text, words = TokenText(), record.strings(*word_keys)
         text.add_sentence(words)
         for span in record.spans(*span_keys):
-            locate_tokens(source, text, words, token_claim(source, span), ends)
+            locate_tokens(source, text, words, token_claim(source, span), counting)
         yield text.document(
             record.name("id", "sent_id", "doc_id", "org_id"),
             domain=record.name("domain"),
+            group=record.group,
             annotated=record.get(*span_keys) is not None,
         )
 

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from ..document import Document, InputError, TokenText
+from ...errors import InputError
+from ..document import Document, TokenText
 from ..source import Source
 from ..tagged import Tagged, TagReader, is_tag
 

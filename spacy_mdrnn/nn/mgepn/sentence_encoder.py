@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor, nn
 
+from ...errors import InputError
 from ..batch import Batch
 from ..stages import Sizes
 from .ragged_lstm import RaggedLSTM
@@ -20,7 +21,7 @@ class SentenceEncoder(nn.Module):
     ) -> None:
         super().__init__()
         if not (inputs := sizes.words + sizes.features):
-            raise ValueError(
+            raise InputError(
                 "SentenceEncoder reads an embed stage, and the model has none."
             )
         self.words = RaggedLSTM(inputs, word_width, bfloat16=bfloat16)

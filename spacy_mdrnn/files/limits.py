@@ -1,9 +1,7 @@
-"""Bounds on input, far above real use. docs/data.md states them to users."""
+"""Bounds on input, far above real use. docs/formats.md states them to users."""
 
 RECORD_CHARACTERS = 64_000_000  # a line, a JSON record, or a file that is one text
 JSON_DEPTH = 100
-# A file of tokens is cut at the next sentence, so that memory stays flat without marks.
-DOCUMENT_TOKENS = 100_000
 
 _EXPANDED_BYTES = 100_000_000
 _EXPANSION = 200

@@ -3,57 +3,42 @@
 import json
 import re
 from collections.abc import Iterator
-from functools import lru_cache
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
+from ..errors import InputError
 from . import limits
-from .document import InputError
-from .source import BOM, Source
+from .input_file import BOM, InputFile
+from .rows import Row
 
 _START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{"\]])')
 _SPACE = re.compile(rf"[\s{BOM}]*")
 _CHUNK = 1 << 16
-_SAMPLE_RECORDS, _SAMPLE_CHARACTERS = 1000, 5_000_000
-TOO_DEEP = f"the JSON nests deeper than the limit of {limits.JSON_DEPTH} levels."
+_TOO_DEEP = f"the JSON nests deeper than the limit of {limits.JSON_DEPTH} levels."
 
 
-class Record(NamedTuple):
-    value: Any
-    place: str
-    characters: int
+def is_json(file: InputFile) -> bool:
+    return bool(_START.match("".join(file.head(lenient=True)[:3])))
 
 
-def is_json(source: Source) -> bool:
-    return bool(_START.match("".join(source.head()[:3])))
+def json_rows(file: InputFile, *, lenient: bool = False) -> Iterator[Row]:
+    """A broken line is a fault, and a broken array an error, as nothing in it can be trusted.
 
-
-@lru_cache(maxsize=1)
-def sample(source: Source) -> list[Any]:
-    """The first records, to recognise a format by. None for a file that is no JSON."""
-    values: list[Any] = []
-    characters = 0
-    for record in records(source) if is_json(source) else ():
-        values.append(record.value)
-        characters += record.characters
-        if len(values) == _SAMPLE_RECORDS or characters > _SAMPLE_CHARACTERS:
-            break
-    return values
-
-
-def records(source: Source) -> Iterator[Record]:
-    with source.open_text() as stream:
-        scanner = _Scanner(source, stream)
+    lenient: Bytes that do not decode are a fault of their record, and not of the file.
+    """
+    with file.open_text(lenient=lenient) as stream:
+        scanner = _Scanner(file, stream)
+        has_arrays = scanner.peek() == "["
         while scanner.peek():
             # An array that starts with a string is one record: [text, annotations].
-            if scanner.peek() == "[" and not scanner.opens_pair():
+            if has_arrays and scanner.peek() == "[" and not scanner.opens_pair():
                 yield from scanner.items()
             else:
                 yield scanner.record()
 
 
 class _Scanner:
-    def __init__(self, source: Source, stream: IO[str]) -> None:
-        self._source, self._stream = source, stream
+    def __init__(self, file: InputFile, stream: IO[str]) -> None:
+        self._file, self._stream = file, stream
         self._decode = json.JSONDecoder().raw_decode
         self._buffer, self._at, self._line = "", 0, 1
 
@@ -69,7 +54,7 @@ class _Scanner:
             self._fill()
         return self._buffer.startswith('"', self._after_space(self._at + 1))
 
-    def items(self) -> Iterator[Record]:
+    def items(self) -> Iterator[Row]:
         self._move(self._at + 1)
         number = 0
         while (following := self.peek()) != "]":
@@ -78,34 +63,51 @@ class _Scanner:
                 self.peek()
             elif number:
                 raise InputError(
-                    f"{self._source}, line {self._line}: not valid JSON: expected , or ] "
+                    f"{self._file}, line {self._line}: not valid JSON: expected , or ] "
                     f"after record {number}, found {following or 'the end of the file'}."
                 )
             number += 1
             yield self.record(f", record {number}")
         self._move(self._at + 1)
 
-    def record(self, number: str = "") -> Record:
-        place = f"{self._source}, line {self._line}{number}"
+    def record(self, number: str = "") -> Row:
+        """`number` is that of an array's item, as the place names it."""
+        place = f"{self._file}, line {self._line}{number}"
+        value, end, fault = self._parse(place)
+        if fault and number:
+            raise InputError(f"{place}: {fault}")
+        if fault:
+            end = self._end_of_line(place)
+        elif _is_too_deep(value):
+            fault = _TOO_DEEP
+        content = self._buffer[self._at : end]
+        self._move(end)
+        return Row(value, place, content, self._file.decoding_fault(content) or fault)
+
+    def _parse(self, place: str) -> tuple[Any, int, str | None]:
+        """The next value and its end, or why there is none."""
         while True:
             try:
-                value, end = self._decode(self._buffer, self._at)
-                break
+                return *self._decode(self._buffer, self._at), None
             except json.JSONDecodeError as error:
                 cut = error.msg.startswith("Unterm") or error.pos > len(self._buffer) - 16
-                if cut and len(self._buffer) - self._at > limits.RECORD_CHARACTERS:
-                    raise InputError(f"{place}: {limits.TOO_LONG}") from None
-                if not (cut and self._fill()):
-                    raise InputError(f"{place}: {self._explain(error)}") from None
+                if not (cut and self._fill_record(place)):
+                    return None, 0, self._explain(error)
             except RecursionError:
-                raise InputError(f"{place}: {TOO_DEEP}") from None
+                return None, 0, _TOO_DEEP
             except ValueError:
-                raise InputError(f"{place}: holds a number too long to read.") from None
-        if is_too_deep(value):
-            raise InputError(f"{place}: {TOO_DEEP}")
-        characters = end - self._at
-        self._move(end)
-        return Record(value, place, characters)
+                return None, 0, "holds a number too long to read."
+
+    def _end_of_line(self, place: str) -> int:
+        while (end := self._buffer.find("\n", self._at)) < 0:
+            if not self._fill_record(place):
+                return len(self._buffer)
+        return end
+
+    def _fill_record(self, place: str) -> bool:
+        if len(self._buffer) - self._at > limits.RECORD_CHARACTERS:
+            raise InputError(f"{place}: {limits.TOO_LONG}")
+        return self._fill()
 
     def _explain(self, error: json.JSONDecodeError) -> str:
         before = self._buffer[self._at : error.pos]
@@ -131,7 +133,7 @@ class _Scanner:
         return bool(more)
 
 
-def is_too_deep(value: Any) -> bool:
+def _is_too_deep(value: Any) -> bool:
     level = [value] if isinstance(value, dict | list) else []
     for _ in range(limits.JSON_DEPTH):
         level = [

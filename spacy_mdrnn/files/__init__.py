@@ -1,0 +1,1 @@
+"""Bytes, tables and JSON in, and safe outputs. Nothing here knows of mentions."""

@@ -1,0 +1,144 @@
+"""CSV and TSV: finding the header, and reading the rows under it."""
+
+import csv
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import pairwise
+
+from ..errors import InputError
+from . import limits
+from .input_file import BOM, InputFile
+from .rows import Row
+
+TITLE_LINES = 20  # that may stand above a header
+SEPARATORS = ",;\t|"
+ABOVE_HEADER = "stands above the header."
+
+
+def split_cells(line: str, separator: str) -> list[str]:
+    """One line's cells, trimmed. Where quotation marks are not CSV's, they are text."""
+    if separator == " ":
+        return line.split()
+    cells = line.split(separator)
+    if '"' in line:
+        with suppress(csv.Error):
+            parsed = next(csv.reader([line], delimiter=separator, strict=True))
+            cells = cells if any("\t" in cell for cell in parsed) else parsed
+    return [cell.strip() for cell in cells]
+
+
+def find_table(
+    file: InputFile, is_header: Callable[[list[str]], bool], separators: str = SEPARATORS
+) -> "Table | None":
+    """Under the first line that some separator cuts into a header."""
+    for line in file.head(lenient=True)[:TITLE_LINES]:
+        # A column file may name its columns in a comment, and has rules of its own.
+        for separator in separators if not line.startswith("# ") else "":
+            if is_header(header := split_cells(line, separator)):
+                # A spreadsheet may export empty columns after its last.
+                while not header[-1]:
+                    header.pop()
+                return Table(file, separator, header)
+    return None
+
+
+@dataclass(frozen=True)
+class Table:
+    """Each row's value is a list of as many cells as the header has."""
+
+    file: InputFile
+    separator: str
+    header: list[str]
+
+    def word_rows(self) -> Iterator[Row]:
+        """For cells that hold no line break. They are trimmed, and blank rows are kept."""
+        return self._under_header(
+            Row(split_cells(line, self.separator), f"{self.file}, line {number}", line)
+            for number, line in self.file.lines()
+        )
+
+    def text_rows(self, *, lenient: bool = False) -> Iterator[Row]:
+        """For cells of any text, which stay as they are. Blank rows are left out.
+
+        lenient: Bytes that do not decode are a fault of their row, and not of the file.
+        """
+        rows = self._under_header(self._parsed(lenient))
+        return (row for row in rows if row.fault or any(row.value))
+
+    def named(self, row: Row) -> Row:
+        """The row with a dict of its cells. A column without a name takes its number."""
+        names = [name or f"column {n}" for n, name in enumerate(self.header, 1)]
+        if len(set(names)) < len(names):
+            raise InputError(f"{self.file}: two columns have the same name.")
+        return (
+            row
+            if row.fault
+            else row._replace(value=dict(zip(names, row.value, strict=True)))
+        )
+
+    def _under_header(self, rows: Iterator[Row]) -> Iterator[Row]:
+        width, has_started = len(self.header), False
+        for row in rows:
+            cells = row.value or []
+            if [cell.strip() for cell in cells[:width]] == self.header:
+                has_started = True  # or the header is repeated, as in joined files
+            elif not has_started:
+                yield from [row._replace(fault=ABOVE_HEADER)] * any(cells or row.content)
+            elif row.fault:
+                yield row
+            elif not "".join(cells).strip():
+                yield row._replace(value=[""] * width)
+            elif len(cells) < width or "".join(cells[width:]).strip():
+                found = f"found {len(cells)}: {row.content.strip()[:80]!r}."
+                yield row._replace(fault=f"expected {width} columns, {found}")
+            else:
+                yield row._replace(value=cells[:width])
+
+    def _parsed(self, lenient: bool) -> Iterator[Row]:
+        csv.field_size_limit(limits.RECORD_CHARACTERS)
+        unread = self.file.lines(lenient=lenient, keep_ends=True)
+        returned: deque[tuple[int, str]] = deque()
+
+        def lines(taken: list[tuple[int, str]]) -> Iterator[str]:
+            while line := returned.popleft() if returned else next(unread, None):
+                taken.append(line)
+                yield line[1]
+
+        has_quoting = self.separator != "\t" or self._tabs_have_quoting()
+        while first := returned.popleft() if returned else next(unread, None):
+            taken, fault = [first], None
+            cells = first[1].rstrip("\r\n").split(self.separator)
+            if has_quoting and '"' in first[1]:
+                returned.appendleft(taken.pop())
+                try:
+                    cells = next(
+                        csv.reader(lines(taken), delimiter=self.separator, strict=True)
+                    )
+                except csv.Error as error:
+                    # The quotation mark has swallowed the later lines. They get a new start.
+                    returned.extendleft(reversed(taken[1:]))
+                    del taken[1:]
+                    fault = None if self.separator == "\t" else f"not valid CSV ({error})."
+            content = "".join(line for _, line in taken)
+            fault = self.file.decoding_fault(content) or fault
+            yield Row(cells, f"{self.file}, line {first[0]}", content, fault)
+
+    def _tabs_have_quoting(self) -> bool:
+        """Most programs write TSV without quoting. Spreadsheets and pandas quote as in CSV."""
+        width, head = len(self.header), self.file.head(lenient=True)
+        for line, following in pairwise([*head[:-1], *head[-1:], ""]):
+            cells = line.removeprefix(BOM).split("\t")
+            for cell in cells if len(cells) >= width else ():
+                inside = cell[1:].replace('""', "")
+                if cell.startswith('"') and '"' in inside[:-1]:
+                    return False  # "Come in," said she.
+                is_open = cell.startswith('"') and not inside.endswith('"')
+                if (
+                    is_open
+                    and width > 1
+                    and following.count("\t") == width - 1 == len(cells) - 1
+                ):
+                    return False  # the next line is a whole row, and not the cell's rest
+        return True
