@@ -30,6 +30,7 @@ META = {
     "version": "0.1.1",
     "description": "Nested names, nominals and pronouns in English fiction, on a CPU",
     "license": "CC BY 4.0",
+    "spacy_version": ">=3.8.2,<3.9.0",
     "requirements": ["spacy-mdrnn>=0.1.1"],
     "sources": [
         {

@@ -5,7 +5,7 @@ the texts. Alone, each would say that what it lacks is no mention.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 from .document import Document, Mention
@@ -23,31 +23,33 @@ _Keyed = Iterator[tuple[Source, int | None, Document]]
 
 def read_joined(sources: list[Source]) -> Iterator[tuple[Source, Document]]:
     """A format asks for this by its `REPEATS`: "in files" or "in passes"."""
-    # A first reading counts the repeats, so that only those have to wait in memory.
-    counts: Counter[int | None] = Counter()
+    # A first reading keeps only the repeats, so that the second can give each text in its place.
+    later: dict[int | None, list[Document]] = {}
     passes: dict[int, set[str]] = defaultdict(set)  # the labels of each
-    quiet = [replace(source, tally=Tally()) for source in sources]
-    repeats = {source: _repeats(source) for source in quiet}
-    has_several = sum(map(bool, repeats.values())) > 1
-    joined = [
-        s for s, kind in repeats.items() if kind == "in passes" or kind and has_several
-    ]
-    for source, key, document in _keyed(joined, repeats.__getitem__):
-        if repeats[source] == "in passes":
-            passes[counts[key]].update(mention.label for mention in document.mentions or ())
-        counts[key] += 1
+    kinds = {replace(source, tally=Tally()): _repeats(source) for source in sources}
+    has_several = sum(map(bool, kinds.values())) > 1
+    searched = {
+        s: kind for s, kind in kinds.items() if kind == "in passes" or kind and has_several
+    }
+    for source, key, document in _keyed(searched):
+        if key is None:
+            continue
+        later[key] = [*later[key], document] if key in later else []
+        if kinds[source] == "in passes":
+            passes[len(later[key])].update(m.label for m in document.mentions or ())
 
-    kinds = dict(zip(sources, repeats.values(), strict=True))
-    waiting: dict[int | None, list[Document]] = defaultdict(list)
-    for source, key, document in _keyed(sources, kinds.__getitem__):
-        waiting[key].append(document)
-        if len(waiting[key]) >= counts[key]:
-            records = waiting.pop(key)
-            source.tally.note(_JOINED, count=len(records) - 1)
-            document = _join(records) if records[1:] else document
-            if kinds[source] == "in passes" and len(records) < len(passes):
-                _limit_to_its_passes(source, document, list(passes.values()))
-            yield source, document
+    kinds = dict(zip(sources, kinds.values(), strict=True))
+    given: set[int | None] = set()
+    for source, key, document in _keyed(kinds):
+        if key in given:
+            source.tally.note(_JOINED)
+            continue
+        if repeats := later.pop(key, []):
+            given.add(key)
+            document = _join([document, *repeats])
+        if key and kinds[source] == "in passes" and 1 + len(repeats) < len(passes):
+            _limit_to_its_passes(source, document, list(passes.values()))
+        yield source, document
 
 
 def _repeats(source: Source) -> str | None:
@@ -55,11 +57,12 @@ def _repeats(source: Source) -> str | None:
     return name and getattr(formats()[name], "REPEATS", None)
 
 
-def _keyed(sources: list[Source], repeats: Callable[[Source], str | None]) -> _Keyed:
-    for source in sources:
-        kind, seen = repeats(source), Counter[int]()
+def _keyed(kinds: dict[Source, str | None]) -> _Keyed:
+    for source, kind in kinds.items():
+        seen: Counter[int] = Counter()
         for document in read_documents(source):
-            key = hash(document.text) if kind else None
+            # A record that leaves the rest of its text unknown denies nothing.
+            key = hash(document.text) if kind and not document.unknown else None
             if key is not None and kind == "in files":
                 # Within one member's file, the same text twice is two documents.
                 seen[key] += 1
@@ -68,13 +71,13 @@ def _keyed(sources: list[Source], repeats: Callable[[Source], str | None]) -> _K
 
 
 def _join(records: list[Document]) -> Document:
-    """For each label, the last complete record that has it decides. Others only add."""
+    """For each label, the last record that has it decides."""
     annotated = [record for record in records if record.mentions is not None]
     kept: dict[tuple[int, int, str], Mention] = {}
     lost: dict[tuple[int, int, str], Mention] = {}
     for record in annotated:
         mentions = {mention[:3]: mention for mention in record.mentions or ()}
-        decided = set() if record.unknown else {label for _, _, label in mentions}
+        decided = {label for _, _, label in mentions}
         lost |= {key: mention for key, mention in kept.items() if key[2] in decided}
         kept = {key: m for key, m in kept.items() if key[2] not in decided} | mentions
     overruled = [
@@ -82,13 +85,11 @@ def _join(records: list[Document]) -> Document:
         for key, mention in lost.items()
         if key not in kept
     ]
-    is_complete = any(not record.unknown for record in annotated)
     return replace(
         records[0],
         mentions=list(kept.values()) if annotated else None,
         skipped=[case for record in records for case in record.skipped]
         + [(mention, _OVERRULED) for mention in overruled],
-        unknown=[] if is_complete or not annotated else annotated[0].unknown,
     )
 
 

@@ -5,14 +5,14 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import pairwise
 
 from ..errors import InputError
 from . import limits
-from .input_file import BOM, InputFile
+from .input_file import InputFile
 from .rows import Row
 
 TITLE_LINES = 20  # that may stand above a header
+_LINES_TO_JUDGE = 5000
 SEPARATORS = ",;\t|"
 ABOVE_HEADER = "stands above the header."
 
@@ -127,18 +127,20 @@ class Table:
 
     def _tabs_have_quoting(self) -> bool:
         """Most programs write TSV without quoting. Spreadsheets and pandas quote as in CSV."""
-        width, head = len(self.header), self.file.head(lenient=True)
-        for line, following in pairwise([*head[:-1], *head[-1:], ""]):
-            cells = line.removeprefix(BOM).split("\t")
-            for cell in cells if len(cells) >= width else ():
-                inside = cell[1:].replace('""', "")
-                if cell.startswith('"') and '"' in inside[:-1]:
-                    return False  # "Come in," said she.
-                is_open = cell.startswith('"') and not inside.endswith('"')
-                if (
-                    is_open
-                    and width > 1
-                    and following.count("\t") == width - 1 == len(cells) - 1
-                ):
-                    return False  # the next line is a whole row, and not the cell's rest
-        return True
+        lines = self.file.head(lenient=True)[:_LINES_TO_JUDGE]
+        lines = (
+            lines[:-1] if len(lines) > TITLE_LINES else lines
+        )  # the last may be cut short
+        reader = csv.reader(lines, delimiter="\t", strict=True)
+        widths: list[int] = []
+        while reader.line_num < len(lines):
+            try:
+                widths.append(len(next(reader)))
+            except csv.Error:
+                widths.append(0)
+        if len(widths) == len(lines) and all(widths):
+            return True
+        # A mark has swallowed lines, or is not CSV's. Which reading leaves fewer broken rows?
+        plain = [line.count("\t") + 1 for line in lines]
+        usual = max(len(self.header), max(plain[:1], default=0))
+        return sum(n != usual for n in widths) < sum(n != usual for n in plain)

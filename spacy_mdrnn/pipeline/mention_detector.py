@@ -13,7 +13,6 @@ from ..models.request import Backend
 from ..spans.agreement import agree
 from ..spans.overlap import select
 from ..spans.records import Scored
-from ..spans.segments import Segmenter
 from .base import MentionPipe
 from .defaults import MENTION_DETECTOR
 from .extensions import EXTENSIONS
@@ -70,7 +69,7 @@ def make_mention_detector(
     nlp: Language,
     name: str,
     model: Model,
-    segmenter: Segmenter,
+    segmenter: Any,  # a Segmenter. Older spaCy refuses a subclass of a dataclass.
     scorer: Callable[..., dict[str, Any]] | None,
     spans_key: str,
     threshold: float,

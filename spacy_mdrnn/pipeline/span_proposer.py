@@ -13,7 +13,6 @@ from ..models.shim import get_shim
 from ..spans.agreement import agree
 from ..spans.overlap import Overlap, select
 from ..spans.records import PROPOSAL, Scored
-from ..spans.segments import Segmenter
 from .annotations import write_group
 from .base import MentionPipe
 from .defaults import SPAN_PROPOSER
@@ -87,7 +86,7 @@ def make_span_proposer(
     nlp: Language,
     name: str,
     model: Model,
-    segmenter: Segmenter,
+    segmenter: Any,  # a Segmenter. Older spaCy refuses a subclass of a dataclass.
     scorer: Callable[..., dict[str, Any]] | None,
     spans_key: str,
     threshold: float,

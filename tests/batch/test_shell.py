@@ -5,11 +5,12 @@ import gzip
 import io
 import json
 import os
+import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from helpers import NESTED, TEXT, python, write
+from helpers import NESTED, TEXT, write
 from hypothesis import given
 from hypothesis import strategies as st
 from pyarrow import parquet
@@ -80,7 +81,7 @@ def test_an_open_quotation_mark_costs_one_row(predict):
     [
         TEXT.encode(),
         f"Text\n{TEXT}\n".encode(),
-        gzip.compress(json.dumps({"text": TEXT}).encode()),
+        gzip.compress(json.dumps({"text": TEXT}).encode(), mtime=0),
     ],
 )
 def test_standard_input_and_output(predict, content, monkeypatch):
@@ -90,17 +91,16 @@ def test_standard_input_and_output(predict, content, monkeypatch):
     assert os.listdir() == []
 
 
-def test_in_a_pipe_rejects_go_to_standard_error(models, tmp_path):
-    command = "-m", "spacy_mdrnn", "predict", models["span_proposer"], "-", "-"
-    with (tmp_path / "errors").open("w") as errors:
-        script = "import subprocess, sys; subprocess.run(sys.argv[2:], stderr=open(sys.argv[1], 'w'))"
-        lines = '{"text": "Łódź"}\n{"Łódź\n'
-        environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
-        arguments = "-c", script, errors.name, sys.executable, *command
-        printed = python(*arguments, input=lines, env=environment, encoding="utf-8")
-    assert json.loads(printed)["text"] == "Łódź"
-    reported = (tmp_path / "errors").read_text("cp1252")
-    assert "standard input, line 2" in reported and "Rejected 1 records" in reported
+def test_in_a_pipe_rejects_go_to_standard_error(models):
+    done = subprocess.run(
+        [sys.executable, "-m", "spacy_mdrnn", "predict", models["span_proposer"], "-", "-"],
+        input='{"text": "Łódź"}\n{"Łódź\n'.encode(),
+        env=os.environ | {"PYTHONIOENCODING": "cp1252"},
+        capture_output=True,
+        check=True,
+    )
+    assert json.loads(done.stdout)["text"] == "Łódź"
+    assert b"standard input, line 2" in done.stderr and b"Rejected 1 records" in done.stderr
 
 
 def test_the_suffix_decides_the_format(predict):

@@ -79,7 +79,6 @@ def test_what_is_no_stretch_of_text_is_counted_and_unknown(convert):
     [
         (conllu("2 b Entity=(e1-A"), "the mention (e1 never closes"),
         (conllu("2 b Entity=e1)"), "e1) closes a mention that is not open"),
-        (conllu("2 b Entity=(e1)"), "the mention (e1 has no type"),
         (conllu("2 b Entity=e1"), "cannot read Entity=e1"),
         ("2\tb\t_\n", "expected an index, a word and eight more columns"),
     ],

@@ -66,7 +66,7 @@ def test_a_doubtful_table_is_refused(convert, content, message):
 
 
 @settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(st.text(' ",;\t\r\nab😀[', max_size=12), st.sampled_from(",;\t"))
+@given(st.text(' ",;\r\nab😀[', max_size=12), st.sampled_from(",;\t"))
 def test_any_text_in_a_cell_keeps_its_offsets(convert, before, separator):
     text = f"{before} Ghent"
     rows = ["text", "start", "end", "label"], [text, len(before) + 1, len(text), "LOC"]

@@ -5,6 +5,7 @@ import sys
 import numpy as np
 import pytest
 import spacy
+import torch
 from helpers import (
     EXPECTED,
     KEYS,
@@ -157,3 +158,16 @@ def test_the_stock_transformer_works_and_its_gaps_are_reported(bert):
         nlp("She thanked \u200b her")
     with pytest.raises(ValueError, match="listens to disabled"):
         nlp(TEXT, disable=["transformer"])
+
+
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
+def test_a_checkpoint_in_half_precision_trains_in_float32(bert, dtype, tmp_path):
+    from transformers import BertModel
+
+    half = shutil.copytree(bert, tmp_path / "half")
+    BertModel.from_pretrained(bert).to(dtype).save_pretrained(half)
+    nlp = learn(build("mention_detector", half), 3)
+    nlp.to_disk(tmp_path / "model")
+    trained, loaded = parameters(nlp), parameters(spacy.load(tmp_path / "model"))
+    assert {weights.dtype for weights in trained.values()} == {torch.float32}
+    assert all(torch.equal(weights, loaded[name]) for name, weights in trained.items())

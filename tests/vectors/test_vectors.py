@@ -15,7 +15,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from spacy.cli.train import train
 
-from spacy_mdrnn.vectors import text as streaming
+from spacy_mdrnn.files import input_file
 
 QUICK = ["--width", 16, "--window", 2, "--subsample", 0]
 PETS, TOWNS = ["cat", "dog", "hen"], ["Ghent", "Liège", "Taylor"]
@@ -118,8 +118,8 @@ def test_a_fasttext_model_loads(cli):
         ("a.txt", b"one two", "fewer than two occur at least 5 times"),
         ("a.txt", b"", "of its 0 words"),
         ("a.txt", b"Li\xe8ge", "--encoding"),
-        ("a.gz", b"no gzip", "the gzip file is damaged"),
-        ("a.gz", gzip.compress(prose().encode())[:-30], "ends too early"),
+        ("a.gz", b"\x1f\x8b no gzip", "cannot be unpacked"),
+        ("a.gz", gzip.compress(prose().encode())[:-30], "ended before"),
         ("a.vec", f"4 3\n{LINES}".encode(), "cannot be read as word2vec"),
         ("a.txt", f"{LINES}short 1.0 2.0\n".encode(), "cannot be read as glove"),
         ("a.txt", f"{LINES}odd 1.0 nan 2.0\n".encode(), "'odd' is not finite"),
@@ -136,9 +136,9 @@ def test_bad_input_is_named_and_writes_nothing(name, content, message, cli, tmp_
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(words=st.lists(st.text("aé😀", min_size=1, max_size=4)), size=st.integers(5, 20))
 def test_streaming_cuts_no_word(words, size, tmp_path, monkeypatch):
-    monkeypatch.setattr(streaming, "_BLOCK_CHARACTERS", size)
+    monkeypatch.setattr(input_file, "_BLOCK_CHARACTERS", size)
     (tmp_path / "a.txt").write_text(" ".join(words), encoding="utf-8")
-    blocks = list(streaming.read_blocks(tmp_path / "a.txt", "utf-8"))
+    blocks = list(input_file.InputFile(tmp_path / "a.txt").blocks())
     assert [word for block in blocks for word in block.split()] == words
 
 
