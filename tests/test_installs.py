@@ -1,9 +1,11 @@
-"""Installing without torch, without a compiler, and beside a pipeline of an earlier release."""
+"""Installing without torch, without a compiler, at the lowest versions, and old pipelines."""
 
 import configparser
+import json
 import os
 import shutil
 import subprocess
+import sys
 import sysconfig
 import venv
 from importlib.metadata import version
@@ -23,10 +25,14 @@ print(nlp.get_pipe("span_proposer").active_backend, *nlp("They went to Paris.").
 """
 
 
-def test_the_list_for_prediction_lacks_only_torch():
+def requirements():
     setup = configparser.ConfigParser()
     setup.read(ROOT / "setup.cfg")
-    needed = setup["options"]["install_requires"].split()
+    return setup["options"]["install_requires"].split()
+
+
+def test_the_list_for_prediction_lacks_only_torch():
+    needed = requirements()
     lines = (ROOT / "requirements-predict.txt").read_text().splitlines()
     assert [line for line in lines if line[0] != "#"] == [
         n for n in needed if "torch" not in n
@@ -90,6 +96,43 @@ def test_without_torch(tmp_path):
     training = "-m", "spacy", "train", ROOT / "configs/span_proposer.cfg"
     assert advice in environment.fail(*training, "--paths.train", data, "--paths.dev", data)
     assert advice in environment.fail(*command, RELEASE / "mgepn", text, "other.jsonl")
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(
+    sys.version_info >= (3, 13), reason="they have no wheels for this Python"
+)
+def test_the_lowest_versions_train(tmp_path):
+    environment = Environment(tmp_path, with_our_dependencies=False)
+    lowest = [line.partition(",")[0].replace(">=", "==") for line in requirements()]
+    environment.run("-m", "pip", "install", "--no-compile", *lowest, timeout=1800)
+    environment.install_ours()
+    assert environment.run("-W", "error:[W095]", "-c", PREDICT).split() == [
+        "engine",
+        "Paris",
+    ]
+    environment.run(
+        "-m", "spacy_mdrnn", "convert", ROOT / "assets/sample/dev.jsonl", "d.spacy"
+    )
+    options = ["--paths.train", "d.spacy", "--paths.dev", "d.spacy", "--output", "out"]
+    options += ["--training.max_steps", "200", "--training.eval_frequency", "200"]
+    # torch 2.5 fails an assertion once only the classifier learns.
+    alone = ["--components.span_proposer.model.proposer_steps", "120"]
+    for name, more in (("mention_detector", []), ("span_proposer", alone)):
+        environment.run(
+            "-m", "spacy", "train", ROOT / f"configs/{name}.cfg", *options, *more
+        )
+        environment.run(
+            "-m",
+            "spacy_mdrnn",
+            "evaluate",
+            "out/model-last",
+            "d.spacy",
+            "--output",
+            "s.json",
+        )
+        [scores] = json.loads((tmp_path / "s.json").read_text())["scores"].values()
+        assert scores["f"] > 0.3
 
 
 @pytest.mark.slow
