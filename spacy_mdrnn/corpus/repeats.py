@@ -5,7 +5,7 @@ the texts. Alone, each would say that what it lacks is no mention.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from .document import Document, Mention
@@ -57,7 +57,7 @@ def _repeats(source: Source) -> str | None:
     return name and getattr(formats()[name], "REPEATS", None)
 
 
-def _keyed(kinds: dict[Source, str | None]) -> _Keyed:
+def _keyed(kinds: Mapping[Source, str | None]) -> _Keyed:
     for source, kind in kinds.items():
         seen: Counter[int] = Counter()
         for document in read_documents(source):

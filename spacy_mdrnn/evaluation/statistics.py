@@ -18,7 +18,7 @@ def _resampled(counts: Counts) -> Iterator[Counts]:
     random, n = np.random.default_rng(0), len(counts)
     for _ in range(_RESAMPLES // _AT_ONCE):
         weights = random.multinomial(n, np.full(n, 1 / n), size=_AT_ONCE)
-        yield f1(np.tensordot(weights, counts, axes=1))
+        yield f1(np.asarray(np.tensordot(weights, counts, axes=1), np.float64))
 
 
 def intervals(counts: Counts) -> list[list[float]]:

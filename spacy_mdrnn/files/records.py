@@ -69,6 +69,6 @@ def _rows_with_json_cells(file: InputFile) -> Iterator[Row] | None:
 def _as_list(cell: str) -> tuple[list[Any], ...]:
     """The list that the cell holds, in a tuple that is empty if it holds none."""
     try:
-        return (json.loads(cell),) if cell.startswith("[") else ()
+        return (json.loads(cell),) if cell.lstrip().startswith("[") else ()
     except (ValueError, RecursionError):
         return ()

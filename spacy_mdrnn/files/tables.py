@@ -138,7 +138,8 @@ class Table:
                 widths.append(len(next(reader)))
             except csv.Error:
                 widths.append(0)
-        if len(widths) == len(lines) and all(widths):
+        is_header_quoted = any(f'"{self.header[0]}"' in line for line in lines[:1])
+        if is_header_quoted or (len(widths) == len(lines) and all(widths)):
             return True
         # A mark has swallowed lines, or is not CSV's. Which reading leaves fewer broken rows?
         plain = [line.count("\t") + 1 for line in lines]

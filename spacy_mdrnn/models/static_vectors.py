@@ -63,6 +63,8 @@ def find_casings(
 ) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
     """(words * casings, width) vectors, and (words, casings) for which of them exist."""
     forms = [form for word in words for form in (word, word.title(), word.lower())]
+    table: NDArray[Any]
+    found: NDArray[np.bool_]
     if vectors is None:
         table, found = np.zeros((len(forms), 0), np.float32), np.zeros(len(forms), bool)
     elif isinstance(vectors, CarriedVectors):

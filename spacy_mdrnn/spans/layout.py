@@ -64,7 +64,7 @@ def read_layout(doc: Doc, skip: tuple[str, ...] = ()) -> Layout:
     for text in skip:
         for index in (keys == np.uint64(get_string_id(text))).nonzero()[0].tolist():
             left_out.setdefault(index, "")
-    gaps = np.zeros(len(doc), np.int64)
+    gaps: NDArray[np.int64] = np.zeros(len(doc), np.int64)
     np.subtract(NO_GAP, spaced[:-1], out=gaps[1:])
     if not left_out:
         return Layout(np.arange(len(doc)), gaps, keys, is_punctuation, marks, strings)

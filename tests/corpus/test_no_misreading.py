@@ -40,6 +40,7 @@ def as_csv(*rows, **dialect):
         ),
         ("s1,Ilse,B-PER\ns1,Vos,I-PER\ns1,left,O\ns2,Ghent,I-LOC\n", "id in column 1"),
         ("1\t1\tIlse\tB-PER\n1\t2\tVos\tI-PER\n2\t1\tGhent\tB-LOC\n", "word in column 3"),
+        ("Ilse, B-PER\nVos, I-PER\nGhent, B-LOC\n", "word in column 1"),
         ("t1 Ilse B-PER\nt2 Vos I-PER\nt3 Ghent B-LOC\n", "word in column 2"),
         ("Ilse NNP B-PER\nVos NNP I-PER\nGhent NNP B-LOC\n", "word in column 1"),
         (as_csv(["text", "spans"], [TEXT, '[[0, 8, "PER"], [14, 19, "LOC"]]']), "Format: "),

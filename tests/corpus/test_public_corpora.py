@@ -47,6 +47,7 @@ def test_hipe(convert):
     assert mentions(convert(HIPE, "--spans-key", "ne-coarse-meto")[0])[0] == [
         ("Paris", "org")
     ]
+    assert mentions(convert(HIPE.replace("TOKEN", "Token"))[0]) == [nested, None]
     assert "from: NE-COARSE-LIT," in convert(HIPE, "--spans-key", "NE-X", fails=True)
     assert "line 13: expected 5 columns" in convert(HIPE + "short\tO\n", fails=True)
 

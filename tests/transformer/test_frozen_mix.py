@@ -5,7 +5,6 @@ from helpers import NESTED, ROOT, TEXT, examples, fit, found, from_whole_config,
 from spacy.cli.train import train
 
 from spacy_mdrnn.transformers.frozen_mix import mix
-from spacy_mdrnn.transformers.shim import TransformerShim
 
 
 def slot(nlp):
@@ -13,8 +12,10 @@ def slot(nlp):
 
 
 @pytest.fixture
-def passages(monkeypatch):
+def passages(bert, monkeypatch):
     """The passages that any transformer reads during the test."""
+    from spacy_mdrnn.transformers.shim import TransformerShim
+
     read, original = [], TransformerShim.word_vectors
 
     def record(self, passages, **options):

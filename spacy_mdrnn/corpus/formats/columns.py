@@ -49,7 +49,11 @@ def read(source: Source) -> Iterator[Document]:
 
 
 def _separator(source: Source) -> str | None:
-    return max(_SEPARATORS, key=lambda separator: _share_of_tags(source, separator))
+    shares = {separator: _share_of_tags(source, separator) for separator in _SEPARATORS}
+    # In "Ilse, B-PER", spaces part the cells as well as commas do, and commas are meant.
+    return max(
+        shares, key=lambda mark: (shares[mark], shares[mark] and mark in (",", ";", "|"))
+    )
 
 
 def _share_of_tags(source: Source, separator: str | None) -> float:

@@ -39,11 +39,13 @@ def read(source: Source) -> Iterator[Document]:
         if opening := _DOCUMENT.fullmatch(line):
             yield from _documents(source, id, rows, names)
             id, rows = opening["id"] or None, []
-        elif len(cells) == len(header) and cells != header:
+        elif [cell.upper() for cell in cells] == header:
+            continue
+        elif len(cells) == len(header):
             rows.append((f"{source}, line {number}", dict(zip(header, cells, strict=True))))
         elif not line.strip():
             rows.append(("", {}))
-        elif cells != header and not line.startswith("#"):
+        elif not line.startswith("#"):
             raise InputError(
                 f"{source}, line {number}: expected {len(header)} columns, found "
                 f"{len(cells)}: {line[:80]!r}."
