@@ -1,9 +1,13 @@
 """Random networks and inputs for the kernel. As a script, it runs a build of the kernel:
 
-python kernel_inputs.py FOLDER_WITH_THE_KERNEL
+python kernel_inputs.py [FOLDER_WITH_THE_KERNEL]
+
+The default is the installed package's.
 """
 
 import sys
+from importlib.util import find_spec
+from pathlib import Path
 
 import numpy as np
 
@@ -90,5 +94,7 @@ def run_all(kernel):
 
 
 if __name__ == "__main__":
-    sys.path.insert(0, sys.argv[1])
+    sys.path[:0] = sys.argv[1:] or [
+        str(Path(find_spec("spacy_mdrnn").origin).parent / "inference")
+    ]
     print(run_all(__import__("_kernel")))
