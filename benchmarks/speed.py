@@ -13,7 +13,7 @@ from spacy.language import Language
 
 from spacy_mdrnn.inference import _kernel
 from spacy_mdrnn.inference.words import WordCache
-from spacy_mdrnn.models import bridge
+from spacy_mdrnn.models.shim import NetworkShim
 
 _SHORT_TEXTS, _SHORT_WORDS = 200, 20
 
@@ -39,7 +39,7 @@ def shares(nlp: Language, data: Path, *, cold: bool) -> str:
     """Of one of ours: segments, new word types, the kernel, writing Docs, and the rest."""
     [(_, pipe)], docs = nlp.pipeline, pieces(nlp, data)
     stages = {
-        "segment": bridge,
+        "segment": NetworkShim,
         "look_up": WordCache,
         "predict": _kernel,
         "set_annotations": pipe,

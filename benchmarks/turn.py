@@ -3,6 +3,7 @@
 It uses only what is public, so that it runs with any release.
 """
 
+import gc
 import json
 import re
 import subprocess
@@ -22,6 +23,7 @@ _SHORT_TEXTS, _SHORT_WORDS = 200, 20
 def cold(model: str) -> Language:
     nlp = spacy.load(model)
     nlp("Ready.")
+    gc.collect()  # or a turn would pay for the pipeline of the one before
     return nlp
 
 
@@ -30,6 +32,7 @@ def on_docs(model: str, texts: list[str], threads: int) -> float:
     nlp = cold(model)
     docs = list(map(nlp.make_doc, texts))
     parts = [docs[first::threads] for first in range(threads)]
+    gc.collect()  # or the component would pay for the tokenizer
     with ThreadPoolExecutor(threads) as pool:
         start = time.perf_counter()
         list(pool.map(lambda part: list(nlp.pipe(part, batch_size=128)), parts))

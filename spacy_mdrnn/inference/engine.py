@@ -2,7 +2,7 @@
 
 import struct
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +28,15 @@ SPAN = struct.Struct("6if")
 _KINDS = (*KINDS, None)
 
 
+class Prepared(NamedTuple):
+    """Docs as the kernel takes them. `_kernel.predict` describes the arrays."""
+
+    docs: int  # how many
+    tables: Tables
+    words: NDArray[np.int64]
+    segments: NDArray[np.int64]
+
+
 class Engine:
     """It copies the weights. Many threads may use it at once."""
 
@@ -49,11 +58,41 @@ class Engine:
     def forget_words(self) -> None:
         self._cache = WordCache(*self._widths)
 
-    def predict(
+    def prepare(
         self,
         docs: Sequence[Doc],
         segments: Sequence[tuple[int, Segment]],
         describe: Callable[[list[str]], WordTypes],
+    ) -> Prepared:
+        """
+        segments: At least one, each with the index of its Doc.
+        describe: Looks up the words that the engine has not met.
+        """
+        by_doc = [doc.to_array(ORTH) for doc in docs]
+        places = np.array(
+            [(doc, len(s.tokens), 2 * s.core_start, 2 * s.core_end) for doc, s in segments],
+            np.int64,
+        )
+        tokens = np.concatenate([part.tokens for _, part in segments])
+        if len(docs) == 1:
+            keys = by_doc[0][tokens].tolist()
+        else:
+            firsts = np.cumsum([0, *map(len, docs)])[places[:, 0]].repeat(places[:, 1])
+            keys = np.concatenate(by_doc)[firsts + tokens].tolist()
+
+        def fill(new: list[int], tables: Tables) -> None:
+            _kernel.embed(self._network, *describe(_texts(new, docs)), *tables)
+
+        rows, tables = self._cache.look_up(keys, fill)
+        words = np.empty((3, len(keys)), np.int64)
+        words[0], words[1], words[2] = rows, SPACE, tokens
+        if segments[0][1].gaps is not None:
+            np.concatenate([part.gaps for _, part in segments], out=words[1])
+        return Prepared(len(docs), tables, words, places)
+
+    def predict(
+        self,
+        prepared: Prepared,
         *,
         least_score: float,
         with_proposals: bool,
@@ -61,40 +100,21 @@ class Engine:
     ) -> Found:
         """Each Doc's spans, by its tokens, best first.
 
-        segments: At least one, each with the index of its Doc.
-        describe: Looks up the words that the engine has not met.
         least_score: Spans under it are left out.
         with_proposals: Give the untyped candidates too.
         with_runners_up: Give each extent's less likely labels too.
         """
-        by_doc = [doc.to_array(ORTH) for doc in docs]
-        keys = np.concatenate([by_doc[doc][part.tokens] for doc, part in segments]).tolist()
-
-        def fill(new: list[int], tables: Tables) -> None:
-            _kernel.embed(self._network, *describe(_texts(new, docs)), *tables)
-
-        rows, tables = self._cache.look_up(keys, fill)
-        words = np.empty((3, len(keys)), np.int64)
-        words[0], words[1] = rows, SPACE
-        if segments[0][1].gaps is not None:
-            np.concatenate([part.gaps for _, part in segments], out=words[1])
-        np.concatenate([part.tokens for _, part in segments], out=words[2])
-        places = [
-            (doc, len(part.tokens), 2 * part.core_start, 2 * part.core_end)
-            for doc, part in segments
-        ]
         packed = _kernel.predict(
             self._network,
-            tables.vectors,
-            tables.gates,
-            words,
-            np.array(places, np.int64),
+            *prepared.tables,
+            prepared.words,
+            prepared.segments,
             self._min_probability,
             least_score,
             with_proposals,
             with_runners_up,
         )
-        found: Found = [[] for _ in docs]
+        found: Found = [[] for _ in range(prepared.docs)]
         for doc, start, end, label, kind, head, score in SPAN.iter_unpack(packed):
             fields = start, end, label, score, _KINDS[kind], None if head < 0 else head
             found[doc].append(tuple.__new__(Scored, fields))  # twice as fast as Scored()

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -12,7 +13,6 @@ from thinc.api import Model
 from ..errors import InputError
 from ..inference import engine
 from ..spans.records import Found, best_first
-from ..spans.segments import Segment
 from . import engine_path
 from .architecture import Architecture, Spec
 from .recipe import require_torch
@@ -64,16 +64,6 @@ def initialize(
     shim.steps = 0
 
 
-def segment(model: Model, docs: list[Doc]) -> list[tuple[int, Segment]]:
-    """The segments of all the Docs, each with the index of its Doc."""
-    shim = get_shim(model)
-    return [
-        (index, segment)
-        for index, doc in enumerate(docs)
-        for segment in shim.segmenter(doc, shim.spec.joins)
-    ]
-
-
 def choose_backend(model: Model, wanted: Backend) -> Backend:
     """Gives "engine" or "torch". It is an error to ask for an engine that cannot run."""
     if wanted == "torch":
@@ -105,14 +95,15 @@ def _forward(
     if not isinstance(request, Request):
         if is_train:
             raise InputError("The model learns only through its component's update().")
-        request = Request(docs=request, segments=segment(model, request))
+        request = Request(docs=request)
     if is_train:
         return _run_torch(model, request, True)
     if choose_backend(model, request.backend) == "engine":
         return engine_path.predict(get_shim(model), request), _no_backprop
     found: Found = [[] for _ in request.docs]
-    by_segment = predict_segments(model, request)
-    for (index, place), spans in zip(request.segments, by_segment, strict=True):
+    segments = get_shim(model).segment(request.docs)
+    by_segment = predict_segments(model, replace(request, segments=segments))
+    for (index, place), spans in zip(segments, by_segment, strict=True):
         found[index] += place.in_doc(spans)
     return list(map(best_first, found)), _no_backprop
 

@@ -40,8 +40,15 @@ class CarriedVectors:
         if self.description["floret"]:
             return to_numpy(self._floret.get_batch(words)), np.ones(len(words), bool)
         keys = np.fromiter(map(get_string_id, words), np.uint64).astype(np.uint32)
-        places = self.keys.searchsorted(keys).clip(max=len(self.keys) - 1)
-        return self._decode(self.codes[self.rows[places]]), self.keys[places] == keys
+        places = self._sorted_search(keys)
+        codes = self.codes.take(self.rows.take(places), 0)
+        return self._decode(codes), self.keys.take(places) == keys
+
+    def _sorted_search(self, keys: NDArray[np.uint32]) -> NDArray[np.int64]:
+        """In order, each search finds most of its way in the processor's cache."""
+        order, places = keys.argsort(), np.empty(len(keys), np.int64)
+        places[order] = self.keys[:-1].searchsorted(keys[order])
+        return places
 
     def _decode(self, codes: NDArray[np.uint8]) -> NDArray[np.float32]:
         parts, count, size = self.centroids.shape

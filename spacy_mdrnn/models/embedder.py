@@ -15,6 +15,7 @@ from .static_vectors import VectorCheck
 _MIN_COUNT = 2
 # Corpora and users' texts differ in these, and mean the same.
 _PLAIN_MARKS = str.maketrans("‘’“”", "''\"\"")
+_ZEROS = str.maketrans("123456789", "0" * 9)
 _DIGIT = re.compile(r"\d")
 
 
@@ -24,7 +25,9 @@ def plain(word: str) -> str:
 
 def normalised(word: str) -> str:
     """Also with every digit as 0."""
-    return word if word.isascii() and word.isalpha() else _DIGIT.sub("0", plain(word))
+    if word.isascii():
+        return word if word.isalpha() else word.translate(_ZEROS)
+    return _DIGIT.sub("0", plain(word))
 
 
 def word_key(word: str) -> str:

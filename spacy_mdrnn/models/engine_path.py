@@ -4,6 +4,7 @@ from ..inference.engine import Engine
 from ..spans.records import Found
 from .request import Request
 from .shim import NetworkShim
+from .turns import in_turn
 from .word_features import WordEmbedder
 
 
@@ -22,17 +23,21 @@ def find_obstacle(shim: NetworkShim) -> str | None:
 
 def predict(shim: NetworkShim, request: Request) -> Found:
     """Each Doc's spans, by its tokens, best first."""
-    if (engine := shim.engine) is None:
-        engine = shim.engine = Engine(shim.arrays(), shim.architecture.min_probability)
-    if not request.segments:
-        return [[] for _ in request.docs]
-    embedder, clean, vocab = shim.embedder, shim.segmenter.clean, request.docs[0].vocab
-    assert isinstance(embedder, WordEmbedder)
-    embedder.check_vectors(vocab)
+    with in_turn():
+        if (engine := shim.engine) is None:
+            engine = shim.engine = Engine(shim.arrays(), shim.architecture.min_probability)
+        if not (segments := shim.segment(request.docs)):
+            return [[] for _ in request.docs]
+        embedder, clean, vocab = shim.embedder, shim.segmenter.clean, request.docs[0].vocab
+        assert isinstance(embedder, WordEmbedder)
+        embedder.check_vectors(vocab)
+        words = engine.prepare(
+            request.docs,
+            segments,
+            lambda new: embedder.look_up(list(map(clean, new)), vocab),
+        )
     return engine.predict(
-        request.docs,
-        request.segments,
-        lambda words: embedder.look_up(list(map(clean, words)), vocab),
+        words,
         least_score=request.least_score,
         with_proposals=request.with_proposals,
         with_runners_up=request.with_runners_up,

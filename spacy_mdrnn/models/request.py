@@ -18,7 +18,7 @@ class Request:
     """The model answers with a loss in training, and else with each Doc's spans."""
 
     docs: list[Doc]
-    segments: list[tuple[int, Segment]]  # each with the index of its Doc
+    segments: Sequence[tuple[int, Segment]] = ()  # in training, each with its Doc's index
     backend: Backend = "auto"
     batch_tokens: int = 4096  # the most that torch reads at once, padding included
     gold: Sequence[Target] = ()  # in training, one for each segment

@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING, Any, cast
 
 import srsly
 from numpy.typing import NDArray
+from spacy.tokens import Doc
 from thinc.api import Model, Optimizer, Shim, get_torch_default_device
 from thinc.compat import has_torch
 
 from ..errors import InputError
 from ..inference.engine import Engine
 from ..nn.stages import Phase
-from ..spans.segments import Segmenter
+from ..spans.segments import Segment, Segmenter
 from . import saving
 from .architecture import Architecture, Spec
 from .binary_features import Featurizer
@@ -79,6 +80,14 @@ class NetworkShim(Shim):
         if not self.architecture.proposer_steps:
             return "joint"
         return "proposer" if self.steps < self.architecture.proposer_steps else "classifier"
+
+    def segment(self, docs: list[Doc]) -> list[tuple[int, Segment]]:
+        """The segments of all the Docs, each with the index of its Doc."""
+        return [
+            (index, segment)
+            for index, doc in enumerate(docs)
+            for segment in self._segmenter(doc, self.spec.joins)
+        ]
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         """The weights, by the names that torch gives them."""

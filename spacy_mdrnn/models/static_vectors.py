@@ -74,7 +74,7 @@ def find_casings(
     else:
         keys = map(get_string_id, forms)
         rows = np.fromiter(map(vectors.key2row.get, keys, repeat(-1)), int, len(forms))
-        table, found = to_numpy(vectors.data[rows]), rows >= 0
+        table, found = to_numpy(vectors.data.take(rows, 0)), rows >= 0
     return np.ascontiguousarray(table, np.float32), found.reshape(-1, _FORMS)
 
 

@@ -169,7 +169,7 @@ class MentionPipe(PredictingPipe):
         docs = [example.predicted for example in examples]
         request = Request(
             docs=docs,
-            segments=bridge.segment(self.model, docs),
+            segments=get_shim(self.model).segment(docs),
             batch_tokens=self.batch_tokens,
         )
         known_labels = len(get_shim(earlier).spec.labels)

@@ -43,15 +43,13 @@ class MentionDetector(MentionPipe):
         lists = {"gazetteers": gazetteers, "triggers": triggers}
         self._initialize(get_examples, labels, vectors, lists)
 
-    def set_annotations(self, docs: Iterable[Doc], scores: list[list[Scored]]) -> None:
-        threshold = self._least_threshold()
-        for doc, ranked in zip(docs, scores, strict=True):
-            if self.agreement:
-                ranked = agree(doc, ranked, self.agreement)
-            # One label for an extent, and one reading where two windows disagree.
-            found = select((span for span in ranked if span.score >= threshold), "flat")
-            _, spans = self._write_spans(doc, found)
-            self._write_ents(doc, spans, is_flat=True)
+    def _annotate(self, doc: Doc, ranked: list[Scored], threshold: float) -> None:
+        if self.agreement:
+            ranked = agree(doc, ranked, self.agreement)
+        # One label for an extent, and one reading where two windows disagree.
+        found = select((span for span in ranked if span.score >= threshold), "flat")
+        _, spans = self._write_spans(doc, found)
+        self._write_ents(doc, spans, is_flat=True)
 
 
 @Language.factory(

@@ -12,6 +12,7 @@ from ..errors import InputError
 from ..models import bridge
 from ..models.request import Backend, Request
 from ..models.shim import get_shim
+from ..models.turns import in_turn
 from ..spans.gold import layer_name
 from ..spans.records import Found, Scored
 from ..spans.segments import Segmenter
@@ -121,7 +122,6 @@ class PredictingPipe(StoredPipe):
         self._check_label_thresholds()
         request = Request(
             docs=docs,
-            segments=bridge.segment(self.model, docs),
             backend=self.backend,
             batch_tokens=self.batch_tokens,
             with_proposals=self.cfg.get("proposals_key") is not None,
@@ -130,6 +130,16 @@ class PredictingPipe(StoredPipe):
             least_score=0.0 if self.agreement else self._least_threshold(),
         )
         return self.model.predict(request)
+
+    def set_annotations(self, docs: Iterable[Doc], scores: Found) -> None:
+        threshold = self._least_threshold()
+        with in_turn():
+            for doc, ranked in zip(docs, scores, strict=True):
+                self._annotate(doc, ranked, threshold)
+
+    def _annotate(self, doc: Doc, ranked: list[Scored], threshold: float) -> None:
+        """Choose among a Doc's spans, and write them. `threshold` is the least of any label."""
+        raise NotImplementedError
 
     def _least_threshold(self) -> float:
         return min([self.threshold, *(self.label_thresholds or {}).values()])

@@ -1,7 +1,7 @@
 """The component for nested mentions."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 from spacy.language import Language
@@ -45,28 +45,22 @@ class SpanProposer(MentionPipe):
     def _gold_key(self) -> str:
         return self.spans_key
 
-    def set_annotations(self, docs: Iterable[Doc], scores: list[list[Scored]]) -> None:
-        threshold = self._least_threshold()
-        for doc, ranked in zip(docs, scores, strict=True):
-            if self.proposals_key is not None:
-                untyped = [
-                    Scored(*s[:2], 0, s.score) for s in ranked if s.label == PROPOSAL
-                ]
-                write_group(doc, self.proposals_key, select(untyped, "any"), [""])
-                ranked = [span for span in ranked if span.label != PROPOSAL]
-            if self.agreement:
-                ranked = _best_labels(agree(doc, ranked, self.agreement), _SECOND_LABEL)
-            likely = [span for span in ranked if span.score >= threshold]
-            if not self.multi_label:
-                likely = _best_labels(likely)
-            found, spans = self._write_spans(doc, select(likely, self.overlap))
-            if isinstance(kinds := self.set_ents, list):
-                spans = [
-                    s for s, own in zip(spans, found, strict=True) if own.kind in kinds
-                ]
-            if self.set_ents:
-                spans.sort(key=len, reverse=True)
-                self._write_ents(doc, spans, is_flat=False)
+    def _annotate(self, doc: Doc, ranked: list[Scored], threshold: float) -> None:
+        if self.proposals_key is not None:
+            untyped = [Scored(*s[:2], 0, s.score) for s in ranked if s.label == PROPOSAL]
+            write_group(doc, self.proposals_key, select(untyped, "any"), [""])
+            ranked = [span for span in ranked if span.label != PROPOSAL]
+        if self.agreement:
+            ranked = _best_labels(agree(doc, ranked, self.agreement), _SECOND_LABEL)
+        likely = [span for span in ranked if span.score >= threshold]
+        if not self.multi_label:
+            likely = _best_labels(likely)
+        found, spans = self._write_spans(doc, select(likely, self.overlap))
+        if isinstance(kinds := self.set_ents, list):
+            spans = [s for s, own in zip(spans, found, strict=True) if own.kind in kinds]
+        if self.set_ents:
+            spans.sort(key=len, reverse=True)
+            self._write_ents(doc, spans, is_flat=False)
 
 
 def _best_labels(ranked: list[Scored], or_over: float = math.inf) -> list[Scored]:

@@ -1,6 +1,6 @@
 """The layout of a text: its words, and the gap before each of them."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -61,8 +61,8 @@ def read_layout(doc: Doc, skip: tuple[str, ...] = ()) -> Layout:
     ):
         if not visible(strings[keys.item(index)]):
             left_out[index] = ""
-    for text in skip:
-        for index in (keys == np.uint64(get_string_id(text))).nonzero()[0].tolist():
+    for key in skipped_keys(skip):
+        for index in (keys == key).nonzero()[0].tolist():
             left_out.setdefault(index, "")
     gaps: NDArray[np.int64] = np.zeros(len(doc), np.int64)
     np.subtract(NO_GAP, spaced[:-1], out=gaps[1:])
@@ -91,6 +91,11 @@ def read_layout(doc: Doc, skip: tuple[str, ...] = ()) -> Layout:
     if len(indents) > 1:
         _mark_full_lines(doc, layout, indents)
     return layout
+
+
+@cache
+def skipped_keys(skip: tuple[str, ...]) -> NDArray[np.uint64]:
+    return np.fromiter(map(get_string_id, skip), np.uint64)
 
 
 @lru_cache(maxsize=2**8)

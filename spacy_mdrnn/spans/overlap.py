@@ -30,8 +30,9 @@ def select(ranked: Iterable[ExtentT], overlap: Overlap) -> list[ExtentT]:
     "any" sees no conflicts, "nested" forbids crossing, and "flat" forbids a shared
     position. The result is in reading order; spans on one extent keep their rank.
     """
-    if overlap == "any":
-        kept = list(ranked)
+    ranked = list(ranked)
+    if overlap == "any" or (overlap in ("nested", "flat") and len(ranked) < 2):
+        kept = ranked
     elif overlap == "nested":
         kept = _without_crossing(ranked)
     elif overlap == "flat":

@@ -7,13 +7,12 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from spacy.attrs import ORTH
-from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
 from ..errors import InputError
 from .breaks import LINES_AS_CONTEXT, Break, Joins, find_breaks, is_joined
 from .invisible import visible
-from .layout import Layout, read_layout
+from .layout import Layout, read_layout, skipped_keys
 from .records import Scored
 from .sentences import find_sentences
 
@@ -88,7 +87,7 @@ class Segmenter:
     def __call__(self, doc: Doc, joins: Joins = frozenset()) -> list[Segment]:
         words, bounds = find_sentences(doc, use_doc=self.uses_marks(doc))
         if self.skip:
-            keys = np.fromiter(map(get_string_id, self.skip), np.uint64)
+            keys = skipped_keys(self.skip)
             kept = (doc.to_array(ORTH)[words, None] != keys).all(axis=1).nonzero()[0]
             words, bounds = words[kept], np.unique(kept.searchsorted(bounds)).tolist()
         return [

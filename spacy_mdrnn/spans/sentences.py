@@ -70,9 +70,8 @@ def find_stops(
     def text(word: int) -> str:
         return strings[keys.item(word)] if word < len(keys) else ""
 
-    places = is_punctuation.nonzero()[0]
-    texts: Iterator[Any] = map(strings.__getitem__, keys[places].tolist())
-    marks = dict(zip(places.tolist(), texts, strict=True))
+    places = is_punctuation.nonzero()[0].tolist()
+    marks = {word: strings[keys.item(word)] for word in places}
     for index, mark in marks.items():
         if not _TERMINALS.issuperset(mark):
             continue

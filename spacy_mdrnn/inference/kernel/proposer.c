@@ -26,11 +26,14 @@ Proposer *open_proposer(Workspace *space, size_t longest) {
     proposer->firsts = allocate(&space->arena, longest, network->pair.stride * sizeof(float));
     proposer->turns = allocate(&space->arena, longest * pairs, 2 * sizeof(float));
     for (int pair = 0; proposer->turns && pair < pairs; pair++) {
-        double speed = pow(LONGEST_WAVE, -(double)pair / pairs);
+        const double angle = pow(LONGEST_WAVE, -(double)pair / pairs);
+        const double step_cosine = cos(angle), step_sine = sin(angle);
+        double cosine = 1, sine = 0;
         for (size_t word = 0; word < longest; word++) {
             float *turn = proposer->turns + 2 * (word * pairs + pair);
-            turn[0] = (float)cos(word * speed);
-            turn[1] = (float)sin(word * speed);
+            turn[0] = (float)cosine, turn[1] = (float)sine;
+            const double next_cosine = cosine * step_cosine - sine * step_sine;
+            sine = sine * step_cosine + cosine * step_sine, cosine = next_cosine;
         }
     }
     return proposer;
