@@ -214,3 +214,18 @@ def with_details(data):
         ]
         group.attrs["heads"] = [int(len(span) > 1) for span in group]
     return data
+
+
+def with_names(nlp):
+    """The tiny corpus, and then its texts again as a corpus of bare names."""
+    names = examples(
+        nlp,
+        [
+            "The mayor of [LOC Ghent] met her.",
+            "[PER Ilse Vos] chairs the [ORG Ghent Harbour Board].",
+            "She thanked her brother in [LOC Liège].",
+        ],
+    )
+    for example in names:
+        example.reference.spans["mg"].attrs["bare_names"] = True
+    return [*examples(nlp), *names]

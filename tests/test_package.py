@@ -26,6 +26,10 @@ ROOMS = {
     "transformers": {"spans"},
     "vectors": {"files"},
     "batch": {"corpus", "files", "pages", "spans"},
+    "pretraining": {
+        *("batch", "corpus", "distill", "files", "models", "pipeline", "spans"),
+        "transformers",
+    },
     "distill": {"batch", "corpus", "files", "spans"},
 }
 

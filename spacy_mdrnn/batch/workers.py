@@ -27,7 +27,7 @@ def local_workers(processes: int, *, uses_gpu: bool) -> Iterator[Workers]:
         return
     # CUDA does not work in the fork of a process that has started it.
     context = multiprocessing.get_context("spawn" if uses_gpu else None)
-    with ProcessPoolExecutor(processes, context, initializer=_end_with_parent) as pool:
+    with ProcessPoolExecutor(processes, context, initializer=end_with_parent) as pool:
         try:
             yield Workers(
                 lambda *arguments: pool.submit(finish, *arguments), lambda: 2 * processes
@@ -42,7 +42,7 @@ def _finish_here(*arguments: Any) -> Future[Finished]:
     return future
 
 
-def _end_with_parent() -> None:
+def end_with_parent() -> None:
     """Or the workers of a killed run would wait for ever."""
 
     def watch() -> None:

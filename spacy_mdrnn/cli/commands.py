@@ -28,6 +28,7 @@ from .evaluate import compare, evaluate
 from .extend import extend
 from .gold import read_any_gold
 from .predict import predict
+from .pretrain import pretrain
 from .vectors import vectors
 
 app = new_app("Convert corpora for, evaluate and run spacy-mdrnn pipelines.")
@@ -104,4 +105,5 @@ app.command()(cross_domain)
 app.command()(predict)
 app.command()(extend)
 app.command()(distill)
+app.command()(pretrain)
 app.command()(vectors)

@@ -101,6 +101,10 @@ def convert(
         bool,
         flag("--fully-labelled", "Beside an accepted suggestion, nothing is a mention."),
     ] = False,
+    bare_names: Annotated[
+        bool,
+        flag("--bare-names", "The gold is names alone: other mentions are unknown."),
+    ] = False,
 ) -> None:
     """Convert annotations: all mentions to spans["mg"], the outermost to ents."""
     options = ReadOptions(
@@ -124,6 +128,7 @@ def convert(
         ids=None if ids is None else read_ids(ids),
         allow_empty=allow_empty,
         heads=heads,
+        bare_names=bare_names,
         pretokenized=pretokenized,
         sentences=sentences,
         misaligned=misaligned,

@@ -9,6 +9,7 @@ from spacy.tokens import Doc
 from tqdm import tqdm
 
 from ..errors import InputError
+from ..spans.gold import BARE_NAMES_ATTR, GOLD_KEY
 from .align import Aligner
 from .document import Document
 from .heads import to_heads
@@ -41,6 +42,7 @@ class Conversion:
     ids: set[str] | None = None
     allow_empty: bool = False
     heads: bool = False
+    bare_names: bool = False
     pretokenized: bool = False
     sentences: int = 0
     misaligned: Misaligned | None = None
@@ -57,6 +59,8 @@ class Conversion:
                 nlp, renewed = self.make_nlp(), tally.tokens
             doc = align(document, nlp)
             doc.user_data[GROUP] = document.group
+            if self.bare_names and GOLD_KEY in doc.spans:
+                doc.spans[GOLD_KEY].attrs[BARE_NAMES_ATTR] = True
             yield doc
         self._check_fit(align, nlp.lang)
         self._check_counts()

@@ -8,7 +8,7 @@ from typing import Any
 import spacy
 from spacy.training import Example
 
-from ..spans.gold import GOLD_KEY
+from ..spans.gold import GOLD_KEY, has_bare_names
 from .pairs import make_pair, predictions, shares
 
 
@@ -41,7 +41,10 @@ def score_spans(
     examples: Iterable[Example], *, spans_key: str, **settings: Any
 ) -> dict[str, Any]:
     examples = list(examples)
-    scores = _for_training(examples, spans_key, f"spans_{spans_key}")
+    whole = [example for example in examples if not has_bare_names(example.reference)]
+    scores = _for_training(whole, spans_key, f"spans_{spans_key}")
+    if names := [example for example in examples if has_bare_names(example.reference)]:
+        scores |= score_ents(names)
     if not any(GOLD_KEY in example.predicted.spans for example in examples):
         # A factory's score weights cannot follow its spans_key. Unless another component
         # owns the default names, they carry these scores too, and model-best stays right.

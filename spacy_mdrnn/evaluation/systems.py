@@ -19,7 +19,7 @@ from ..corpus.tally import Tally
 from ..errors import InputError
 from ..files.rows import without_surrogates
 from ..spans.bare import bare_copy
-from ..spans.gold import GOLD_KEY, filled_layers, layer_name
+from ..spans.gold import GOLD_KEY, filled_layers, has_bare_names, layer_name
 from ..spans.outputs import output_layers, set_threshold, thresholded_pipes
 from .breakdowns import words_of
 from .pairs import Item, Pair, make_pair, predictions
@@ -43,6 +43,8 @@ class Layer:
         return "ents" if self.key is None else f"spans_{self.key}"
 
     def add(self, reference: Doc, predicted: list[Item]) -> None:
+        if self.key is not None and has_bare_names(reference):
+            return  # such gold says nothing of whole mentions
         if pair := make_pair(reference, self.gold_key, predicted):
             self.pairs.append(pair)
         if self.key is None and (pair := make_pair(reference, GOLD_KEY, predicted)):
@@ -66,6 +68,12 @@ def run_pipeline(nlp: Language, gold: list[Doc], *, raw: bool, source: str) -> l
                 layer.proposals = proposals.get(layer.key)
                 if layer.proposals:
                     layer.proposals.add(Example(doc, reference), layer.gold_key)
+    if gold and all(map(has_bare_names, gold)):
+        layers = [layer for layer in layers if layer.key is None]
+        if not layers:
+            raise InputError(
+                f"{source}: has bare names, and the pipeline writes no doc.ents."
+            )
     return _with_gold(layers, gold, source)
 
 

@@ -29,6 +29,7 @@ _NAMES = {
     "head.classifier.attention.weight": "attention",
     "head.classifier.hidden": "hidden",
     "head.classifier.output": "output",
+    "names.output": "name_tags",
     "kinds.first": "kind_first",
     "kinds.last": "kind_last",
     "kinds.alone": "kind_alone",

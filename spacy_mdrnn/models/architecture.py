@@ -1,14 +1,15 @@
 """All that is needed to build a network: what the config says, and what the data decided."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+from ..errors import InputError
 from ..nn.stages import MakeEncoder, MakeHead
 from . import recipe
 from .binary_features import BinaryFeatures
 from .embedder import Embedding
-from .recipe import settings_of
+from .recipe import Recipe, settings_of
 from .word_features import WordEmbedding
 
 
@@ -39,6 +40,17 @@ class Architecture:
             stages[recipe.POOLED_CLASSIFIER] = head["classify"]
         return all(settings_of(stage, name) is not None for name, stage in stages.items())
 
+    def shaped_by(self, spec: "Spec") -> "Architecture":
+        """With the sizes of the base that the network has started from, if it has."""
+        if spec.base is None:
+            return self
+        if not (isinstance(self.embed, WordEmbedding) and isinstance(self.encode, Recipe)):
+            raise InputError(
+                "the weights come from a base, and the config's stages do not."
+            )
+        embed = replace(self.embed, module=self.embed.module.changed(**spec.base["embed"]))
+        return replace(self, embed=embed, encode=self.encode.changed(**spec.base["encode"]))
+
     @property
     def min_probability(self) -> float:
         """Of a candidate of the default proposer. 0 for any other head."""
@@ -59,3 +71,7 @@ class Spec:
     # Since format version 2.
     has_heads: bool = False
     joins: frozenset[str] = frozenset()  # the breaks that the segmenter reads across
+    name_labels: list[str] = field(default_factory=list)  # of bare names
+    # For a network that has started from a base: the sizes of its embedding and encoder,
+    # which overrule the config's, and the share of the learning rate that those two get.
+    base: dict[str, Any] | None = None

@@ -15,6 +15,7 @@ from ..inference import engine
 from ..spans.records import Found, best_first
 from . import engine_path
 from .architecture import Architecture, Spec
+from .pretrained import Base
 from .recipe import require_torch
 from .request import Backend, Request
 from .shim import NetworkShim, count_mixes, get_shim
@@ -42,7 +43,11 @@ def bridge(architecture: Architecture, tok2vec: Model | None) -> Model:
 
 
 def initialize(
-    model: Model, survey: Survey, vocab: Vocab, lists: dict[str, Paths | None]
+    model: Model,
+    survey: Survey,
+    vocab: Vocab,
+    lists: dict[str, Paths | None],
+    base: Base | None = None,
 ) -> None:
     """Build a fresh network for the shim's labels, the training data and the user's lists."""
     shim, tok2vec = get_shim(model), model.maybe_get_ref("tok2vec")
@@ -54,13 +59,18 @@ def initialize(
     spec = Spec(
         labels=shim.spec.labels,
         contextual_width=width,
-        embed=None if embed is None else embed.collect(survey.words, vocab),
+        embed=None if embed is None or base else embed.collect(survey.words, vocab),
         lists=shim.architecture.features.collect(survey.lists, lists),
         has_kinds=survey.has_kinds,
         has_heads=survey.has_heads,
         joins=shim.spec.joins,
+        name_labels=shim.spec.name_labels,
     )
-    shim.build(spec)
+    if base is None:
+        shim.build(spec)
+    else:
+        shim.build(base.extend(spec, survey.words, shim.architecture))
+        base.copy_weights(shim)
     shim.steps = 0
 
 

@@ -21,6 +21,9 @@ class Recipe:
         self.name = name
         self.settings = settings
 
+    def changed(self, **settings: Any) -> "Recipe":
+        return Recipe(self.name, **self.settings | settings)
+
     def __call__(self, *arguments: Any, **more_settings: Any) -> Any:
         module, _, class_name = self.name.rpartition(".")
         make = getattr(import_module(f"..nn.{module}", __package__), class_name)

@@ -4,7 +4,7 @@ Thinc's own PyTorchShim clips each tensor apart, lets a NaN through, ignores ave
 switches modes while it predicts, and saves with pickle. It also needs torch to load.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, cast
@@ -95,32 +95,41 @@ class NetworkShim(Shim):
 
     def build(self, spec: Spec) -> None:
         """With fresh weights."""
-        if self.architecture.embed is not None and spec.embed is not None:
-            self.embedder = self.architecture.embed.build(spec.embed)
+        architecture = self.architecture.shaped_by(spec)
+        if architecture.embed is not None and spec.embed is not None:
+            self.embedder = architecture.embed.build(spec.embed)
         featurizer = Featurizer(self.architecture.features, spec.lists, len(spec.labels))
         self.featurizer = featurizer if featurizer.width else None
         if has_torch:
             self._model = torch_weights.build_network(
-                self.architecture, spec, self.embedder, featurizer.width
+                architecture, spec, self.embedder, featurizer.width
             ).to(self.device)
         self.spec, self.engine = spec, None
 
     def set_joins(self, joins: frozenset[str]) -> None:
         self.spec = replace(self.spec, joins=joins)
 
-    def add_labels(self, labels: list[str]) -> None:
+    def add_labels(self, labels: Sequence[str], name_labels: Sequence[str] = ()) -> None:
         """Append labels. Every layer that counts them grows at its end, and keeps its weights."""
-        spec = replace(self.spec, labels=[*self.spec.labels, *labels])
+        spec = replace(
+            self.spec,
+            labels=[*self.spec.labels, *labels],
+            name_labels=[*self.spec.name_labels, *name_labels],
+        )
         if not self.is_built:
             self.spec = spec
             return
         weights = self.network.state_dict()
         self.build(spec)
         for name, grown in self.network.state_dict().items():
-            grown[tuple(map(slice, weights[name].shape))] = weights[name]
+            if name in weights:
+                grown[tuple(map(slice, weights[name].shape))] = weights[name]
 
     def finish_update(self, optimizer: Optimizer) -> None:
-        if self._model is not None and torch_weights.step(self._model, self.id, optimizer):
+        factor = 1.0 if self.spec.base is None else self.spec.base["learn_rate_factor"]
+        if self._model is not None and torch_weights.step(
+            self._model, self.id, optimizer, factor
+        ):
             self.steps += 1
             self.engine = None
 

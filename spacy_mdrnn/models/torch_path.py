@@ -23,7 +23,7 @@ from .request import Request
 from .shim import NetworkShim, count_mixes, get_shim
 
 
-class _Row(NamedTuple):
+class Row(NamedTuple):
     """A segment, ready for the network."""
 
     doc: int
@@ -64,7 +64,7 @@ def _run(model: Model, request: Request, is_train: bool) -> tuple[Any, Callable]
 
     if is_train:
         return _learn(shim, request, mixes, model.attrs["dropout_rate"]), backprop
-    return _predict(shim, request, mixes), backprop
+    return predict(shim, request, mixes), backprop
 
 
 def _check_vectors(request: Request, contextual: torch.Tensor) -> None:
@@ -91,7 +91,8 @@ def _check_vectors(request: Request, contextual: torch.Tensor) -> None:
         )
 
 
-def _predict(shim: NetworkShim, request: Request, contextual: torch.Tensor) -> Found:
+def predict(shim: NetworkShim, request: Request, contextual: torch.Tensor) -> Found:
+    """contextual: (tokens, mixes, width), the tok2vec's vectors for all the Docs."""
     network, rows = shim.network, _rows(shim, request)
     found: Found = [[] for _ in rows]
     histories = [History() for _ in request.docs]
@@ -100,7 +101,7 @@ def _predict(shim: NetworkShim, request: Request, contextual: torch.Tensor) -> F
             _waves(rows) if shim.architecture.features.cache else [range(len(rows))]
         ):
             ready = [_with_features(shim, rows[i], histories) for i in wave]
-            for indices, inputs in _batches(shim, request, ready, contextual):
+            for indices, inputs in batches(shim, request, ready, contextual):
                 predicted = network.predict(
                     inputs,
                     with_proposals=request.with_proposals,
@@ -114,7 +115,7 @@ def _predict(shim: NetworkShim, request: Request, contextual: torch.Tensor) -> F
     return found
 
 
-def _waves(rows: list[_Row]) -> Iterator[Sequence[int]]:
+def _waves(rows: list[Row]) -> Iterator[Sequence[int]]:
     """Every Doc's first segment, then every second, as the cache needs the ones before."""
     by_doc = defaultdict(list)
     for index, row in enumerate(rows):
@@ -137,7 +138,7 @@ def _learn(
             if shim.architecture.features.cache:
                 request.histories[row.doc].remember(row.words, target.spans, target.unknown)
         with torch.enable_grad():
-            for indices, inputs in _batches(shim, request, rows, contextual):
+            for indices, inputs in batches(shim, request, rows, contextual):
                 gold = [request.gold[index] for index in indices]
                 loss = network.loss(inputs, gold, dropout, shim.phase) / words
                 loss.backward()
@@ -147,25 +148,25 @@ def _learn(
     return total
 
 
-def _rows(shim: NetworkShim, request: Request) -> list[_Row]:
+def _rows(shim: NetworkShim, request: Request) -> list[Row]:
     starts = np.cumsum([0, *map(len, request.docs)])
     texts = np.array(token_texts(request.docs, shim.segmenter.clean), dtype=object)
     rows = []
     for index, segment in request.segments:
         positions = starts[index] + segment.tokens
-        rows.append(_Row(index, texts[positions].tolist(), positions, segment.gaps))
+        rows.append(Row(index, texts[positions].tolist(), positions, segment.gaps))
     return rows
 
 
-def _with_features(shim: NetworkShim, row: _Row, histories: Sequence[History]) -> _Row:
+def _with_features(shim: NetworkShim, row: Row, histories: Sequence[History]) -> Row:
     if shim.featurizer is None:
         return row
     features = shim.featurizer(row.words, histories[row.doc], shim.network.training)
     return row._replace(features=features)
 
 
-def _batches(
-    shim: NetworkShim, request: Request, rows: list[_Row], contextual: torch.Tensor
+def batches(
+    shim: NetworkShim, request: Request, rows: list[Row], contextual: torch.Tensor
 ) -> Iterator[tuple[list[int], Inputs]]:
     """The rows as padded batches, with their indices."""
     lengths = [len(row.words) for row in rows]

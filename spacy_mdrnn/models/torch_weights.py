@@ -14,6 +14,8 @@ from ..nn.network import Network
 from .architecture import Architecture, Spec
 from .embedder import Embedder
 
+_FROM_A_BASE = ("mdrnn.embed.", "mdrnn.encoder.", "mdrnn.gaps.")
+
 
 def build_network(
     architecture: Architecture, spec: Spec, embedder: Embedder | None, feature_width: int
@@ -32,6 +34,7 @@ def build_network(
             kind_weight=architecture.kind_weight * spec.has_kinds,
             head_weight=architecture.head_weight * spec.has_heads,
             reads_layout=architecture.reads_layout,
+            n_name_labels=len(spec.name_labels),
         ).eval()
     finally:
         torch.set_default_dtype(default_dtype)
@@ -51,8 +54,11 @@ def load_arrays(network: Network, arrays: dict[str, NDArray[Any]]) -> None:
         ) from None
 
 
-def step(network: Network, owner: int, optimizer: Optimizer) -> bool:
-    """Apply the gradients, and clear them. Gives False if there were none."""
+def step(network: Network, owner: int, optimizer: Optimizer, base_factor: float) -> bool:
+    """Apply the gradients, and clear them. Gives False if there were none.
+
+    base_factor: The embedding and the encoder go only this share of the optimiser's step.
+    """
     parameters = _parameters(network, owner)
     gradients = {key: p.grad for key, p in parameters.items() if p.grad is not None}
     if not gradients:
@@ -64,8 +70,12 @@ def step(network: Network, owner: int, optimizer: Optimizer) -> bool:
     if norm.isfinite():
         for key, gradient in gradients.items():
             weights = parameters[key].data
-            arrays: list[Any] = [torch2xp(weights), torch2xp(gradient)]
-            weights.copy_(xp2torch(optimizer(key, *arrays)[0]))
+            is_slowed = base_factor < 1 and key[1].startswith(_FROM_A_BASE)
+            # The optimiser changes its array in place.
+            stepped = weights.clone() if is_slowed else weights
+            arrays: list[Any] = [torch2xp(stepped), torch2xp(gradient)]
+            stepped = xp2torch(optimizer(key, *arrays)[0])
+            weights.lerp_(stepped, base_factor) if is_slowed else weights.copy_(stepped)
     else:
         warnings.warn("A gradient was NaN or infinite: step skipped.", stacklevel=1)
     network.zero_grad()

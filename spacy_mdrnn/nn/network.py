@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 from torch import Tensor, nn
 
 from ..spans.layout import GAP_KINDS, SPACE
-from ..spans.records import Found, Target
+from ..spans.records import Found, Target, name_label
 from .batch import Batch
+from .default.biluo_decoder import BiluoDecoder
 from .dropout import drop_features
 from .head_finder import HeadFinder
 from .kind_classifier import KindClassifier
@@ -36,6 +37,7 @@ class Network(nn.Module):
         kind_weight: float,
         head_weight: float = 0.0,
         reads_layout: bool = False,
+        n_name_labels: int = 0,
     ) -> None:
         """
         embed: Gives the words their vectors. Without it, only `contextual` is read.
@@ -46,6 +48,7 @@ class Network(nn.Module):
         kind_weight, head_weight: Of the losses for a span's kind and its head word. At 0,
             the network does not find them.
         reads_layout: Whether the gap before each word is an input.
+        n_name_labels: How many labels a bare name can have. At 0, none is found.
         """
         super().__init__()
         words = 0 if embed is None else embed.width
@@ -69,19 +72,29 @@ class Network(nn.Module):
         if reads_layout:
             self.gaps = nn.Embedding(GAP_KINDS, words or contextual_width, SPACE)
             nn.init.zeros_(self.gaps.weight)
+        self.names = None
+        if n_name_labels:
+            self.names = BiluoDecoder(replace(sizes, labels=n_name_labels))
 
     def loss(
         self, inputs: Inputs, gold: Sequence[Target], dropout: float, phase: Phase
     ) -> Tensor:
         """Summed over the batch. `dropout` falls on the encoder's inputs and outputs."""
-        batch = self._encode(inputs, dropout, phase=phase)
+        batch = self.encode(inputs, dropout, phase=phase)
         if phase == "classifier":
             # What the proposer reads stays as it learned it.
             shared = ("words", "contextual", "states")
             batch = replace(
                 batch, **{name: getattr(batch, name).detach() for name in shared}
             )
+        return self.span_loss(batch, gold)
+
+    def span_loss(self, batch: Batch, gold: Sequence[Target]) -> Tensor:
+        """The same, for a batch that has its states."""
         loss = self.head.loss(batch, gold)
+        if self.names is not None:
+            unknown = Target([], [(0, batch.states.shape[1])], [])
+            loss = loss + self.names.loss(batch, [each.names or unknown for each in gold])
         if self.kinds is not None:
             loss = loss + self.kind_weight * self.kinds.loss(batch, gold)
         if self.heads is not None:
@@ -91,15 +104,19 @@ class Network(nn.Module):
     def predict(
         self, inputs: Inputs, *, with_proposals: bool, with_runners_up: bool
     ) -> Found:
-        batch = self._encode(
+        batch = self.encode(
             inputs, 0.0, with_proposals=with_proposals, with_runners_up=with_runners_up
         )
         found = self.head.predict(batch)
         for stage in (self.kinds, self.heads):
             found = found if stage is None else stage.predict(batch, found)
+        if self.names is not None:
+            for spans, names in zip(found, self.names.predict(batch), strict=True):
+                spans += [name._replace(label=name_label(name.label)) for name in names]
         return found
 
-    def _encode(self, inputs: Inputs, dropout: float, **settings: Any) -> Batch:
+    def encode(self, inputs: Inputs, dropout: float, **settings: Any) -> Batch:
+        """The batch with its states. `settings` are further fields of `Batch`."""
         first, *others = (
             drop_features(mix, dropout, self.training)
             for mix in inputs.contextual.unbind(2)

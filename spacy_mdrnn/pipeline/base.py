@@ -16,18 +16,20 @@ from thinc.api import Model, Optimizer, set_dropout_rate
 from ..errors import InputError
 from ..models import bridge
 from ..models.binary_features import History
+from ..models.pretrained import Base
 from ..models.recipe import require_torch
 from ..models.request import Request
 from ..models.shim import get_shim
 from ..models.survey import Survey
 from ..models.word_lists import Paths
-from ..spans.gold import filled_layers, layer_name, read_layer
+from ..spans.gold import Annotation, filled_layers, layer_name, read_layer
 from ..spans.history import document_key, earlier_labels
 from ..spans.lessons import JoinLearner, choose_tokens, varied_segments
 from ..spans.offsets import TokenMap
 from ..spans.records import Target
 from ..spans.segments import LayoutSegmenter, Segment
-from ..spans.targets import make_targets, targets_from_predictions
+from ..spans.targets import Lost, make_targets, targets_from_predictions
+from .base_pipeline import BASE_LEARN_RATE, open_base
 from .predicting import PredictingPipe
 from .settings import Setting
 from .threads import torch_threads
@@ -54,23 +56,35 @@ class MentionPipe(PredictingPipe):
         nlp: Language | None = None,
         labels: list[str] | None = None,
         vectors: str | None = None,
+        base: str | None = None,
+        base_learn_rate: float = BASE_LEARN_RATE,
     ) -> None:
         """Collect labels and words, and build a network with fresh weights.
 
         labels: Give them where the examples may not show all, as in a streamed corpus.
         vectors: The name or folder of a pipeline with word vectors. By default the
             component takes those of its own pipeline, if that has any.
+        base: The name or folder of a pipeline to start from. The component takes its
+            vectors, its embedding and its encoder, in their sizes.
+        base_learn_rate: The share of the learning rate at which those two go on learning.
         """
-        self._initialize(get_examples, labels, vectors, {})
+        start = None if base is None else open_base(base, base_learn_rate, self, nlp)
+        self._initialize(get_examples, labels, vectors, start, {})
 
     def _initialize(
         self,
         get_examples: Callable[[], Iterable[Example]],
         labels: list[str] | None,
         vectors: str | None,
+        base: Base | None,
         lists: dict[str, Paths | None],
     ) -> None:
         require_torch()
+        if base is not None and vectors is not None:
+            raise InputError(
+                f"{self.name}: the base {base.name} has learned to read its own word "
+                f"vectors, so it cannot take those of {vectors}. Name only one of the two."
+            )
         shim = get_shim(self.model)
         self._add_labels(labels or ())
         shim.set_joins(frozenset())
@@ -86,8 +100,13 @@ class MentionPipe(PredictingPipe):
         self._has_seen_gold = layer_name(self._gold_key) in layers
         if not self._has_seen_gold and (layers or not self.labels):
             raise self._no_gold(layers)
+        if not self.labels and shim.spec.name_labels:
+            raise InputError(
+                f"{self.name}: all the training data is marked as bare names. Add a corpus "
+                "of whole mentions, or train a mention_detector."
+            )
         self._report_lost(lost, "the training data")
-        bridge.initialize(self.model, survey, self._vocab_with(vectors), lists)
+        bridge.initialize(self.model, survey, self._vocab_with(vectors), lists, base)
         self._is_initialized, self._join_learner = True, None
 
     def _vocab_with(self, vectors: str | None) -> Vocab:
@@ -227,8 +246,6 @@ class MentionPipe(PredictingPipe):
         """The Doc's segments and their gold; none if it is not annotated for us."""
         if (gold := read_layer(reference, self._gold_key)) is None:
             return [], []
-        self._add_labels(sorted({span.label_ for span in gold.spans}))
-        labels = {label: index for index, label in enumerate(self.labels)}
         token_map, joins = TokenMap(reference, doc), get_shim(self.model).spec.joins
         if vary and isinstance(self.segmenter, LayoutSegmenter):
             segments = varied_segments(
@@ -236,9 +253,16 @@ class MentionPipe(PredictingPipe):
             )
         else:
             segments = self.segmenter(doc, joins)
-        targets, without_place = make_targets(gold, token_map, segments, labels)
+        targets, without_place = self._make_targets(reference, gold, token_map, segments)
         lost.update(reason for _, reason in without_place)
         return segments, targets
+
+    def _make_targets(
+        self, reference: Doc, gold: Annotation, token_map: TokenMap, segments: list[Segment]
+    ) -> tuple[list[Target], Lost]:
+        self._add_labels(sorted({span.label_ for span in gold.spans}))
+        labels = {label: index for index, label in enumerate(self.labels)}
+        return make_targets(gold, token_map, segments, labels)
 
     def _histories(self, examples: list[Example]) -> list[History]:
         if get_shim(self.model).featurizer is None:

@@ -76,6 +76,7 @@ SPAN_PROPOSER: dict[str, Any] = {
     "multi_label": True,
     "set_ents": False,
     "proposals_key": None,
+    "names_key": "names",
     "scorer": {"@scorers": "spacy-mdrnn.SpansScorer.v1"},
     "model": {
         "@architectures": "spacy-mdrnn.SpanProposer.v2",

@@ -14,6 +14,7 @@ from ..spans.agreement import agree
 from ..spans.overlap import select
 from ..spans.records import Scored
 from .base import MentionPipe
+from .base_pipeline import BASE_LEARN_RATE, open_base
 from .defaults import MENTION_DETECTOR
 from .extensions import EXTENSIONS
 from .host import prepare_host
@@ -35,13 +36,16 @@ class MentionDetector(MentionPipe):
         vectors: str | None = None,
         gazetteers: Path | list[Path] | None = None,
         triggers: Path | list[Path] | None = None,
+        base: str | None = None,
+        base_learn_rate: float = BASE_LEARN_RATE,
     ) -> None:
         """Collect labels, words and word lists, and build a network with fresh weights.
 
         Lists that the model uses, and that no files are given for, come from the examples.
         """
         lists = {"gazetteers": gazetteers, "triggers": triggers}
-        self._initialize(get_examples, labels, vectors, lists)
+        start = None if base is None else open_base(base, base_learn_rate, self, nlp)
+        self._initialize(get_examples, labels, vectors, start, lists)
 
     def _annotate(self, doc: Doc, ranked: list[Scored], threshold: float) -> None:
         if self.agreement:

@@ -126,8 +126,7 @@ class PredictingPipe(StoredPipe):
             batch_tokens=self.batch_tokens,
             with_proposals=self.cfg.get("proposals_key") is not None,
             with_runners_up=self.agreement > 0,
-            # Agreement needs the unsure spans too, or a threshold would sway it.
-            least_score=0.0 if self.agreement else self._least_threshold(),
+            least_score=self._least_score(),
         )
         return self.model.predict(request)
 
@@ -140,6 +139,10 @@ class PredictingPipe(StoredPipe):
     def _annotate(self, doc: Doc, ranked: list[Scored], threshold: float) -> None:
         """Choose among a Doc's spans, and write them. `threshold` is the least of any label."""
         raise NotImplementedError
+
+    def _least_score(self) -> float:
+        # Agreement needs the unsure spans too, or a threshold would sway it.
+        return 0.0 if self.agreement else self._least_threshold()
 
     def _least_threshold(self) -> float:
         return min([self.threshold, *(self.label_thresholds or {}).values()])

@@ -66,10 +66,13 @@ class MentionTokenizer(QuickTokenizer):
         *,
         nlp: Language | None = None,
         learn: bool = True,
-        sources: list[str] | None = None,
+        sources: dict[str, str] | None = None,
     ) -> None:
-        """Add cuts: those that the `sources` have learned, and those that the gold needs."""
-        for source in sources or ():
+        """Add cuts: those that the `sources` have learned, and those that the gold needs.
+
+        sources: Pipelines' names or folders, under any keys. A config cannot fill a list.
+        """
+        for source in (sources or {}).values():
             tokenizer = spacy.load(source).tokenizer
             self.add_cuts(getattr(tokenizer, "learned_cuts", []))
         if learn:

@@ -12,6 +12,7 @@ from .records import KINDS
 GOLD_KEY = "mg"
 FORMAT_VERSION = 2
 VERSION_ATTR = "mdrnn_version"
+BARE_NAMES_ATTR = "bare_names"
 # The lists in a gold group's attrs that have one value for each of its spans.
 PER_SPAN_ATTRS = ("kinds", "heads", "head_extents")
 
@@ -24,6 +25,11 @@ def unknown_key(spans_key: str) -> str:
 def gold_attrs(doc: Doc) -> dict[str, Any]:
     """What the gold group says of its document, such as its `id` and `domain`."""
     return doc.spans[GOLD_KEY].attrs if GOLD_KEY in doc.spans else {}
+
+
+def has_bare_names(doc: Doc) -> bool:
+    """Whether the gold is names alone, so that all other mentions and extents are unknown."""
+    return bool(gold_attrs(doc).get(BARE_NAMES_ATTR))
 
 
 def has_ents(doc: Doc) -> bool:

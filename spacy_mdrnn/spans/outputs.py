@@ -18,7 +18,9 @@ def output_layers(nlp: Language) -> list[str | None]:
     for name, pipe in nlp.pipeline:
         settings = {**nlp.get_pipe_config(name), **getattr(pipe, "cfg", {})}
         is_flat = _is_flat(nlp, name)
-        if is_flat or settings.get("set_ents") or settings.get("annotate_ents"):
+        finds_names = settings.get("names_key") and getattr(pipe, "name_labels", ())
+        on_request = settings.get("set_ents") or settings.get("annotate_ents")
+        if is_flat or finds_names or on_request:
             writes_ents = True
         writes_spans = "doc.spans" in nlp.get_pipe_meta(name).assigns
         if writes_spans and not is_flat and settings.get("spans_key"):

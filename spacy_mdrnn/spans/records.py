@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 KINDS = ("name", "nominal", "pronoun")
 PROPOSAL = -1  # the label of an untyped candidate
+FIRST_NAME = -2  # bare names have labels of their own, which count down from here
 FAINT = 0.01  # a label this much less likely than an extent's best is no runner-up
 
 
@@ -45,3 +46,20 @@ class Target(NamedTuple):
     covered: frozenset[int] | None = None
     # The spans whose head is known, labelled with that word.
     heads: Sequence[Labelled] = ()
+    # The bare names, by their own labels. None if they are unknown.
+    names: "Target | None" = None
+
+
+def name_label(index: int) -> int:
+    """From a bare name's place among its labels to its `Scored.label`, and back."""
+    return FIRST_NAME - index
+
+
+def split_names(spans: list[Scored]) -> tuple[list[Scored], list[Scored]]:
+    """The mentions, and the bare names with their labels counted from 0."""
+    names = [
+        Scored(span.start, span.end, name_label(span.label), span.score, "name")
+        for span in spans
+        if span.label <= FIRST_NAME
+    ]
+    return [span for span in spans if span.label > FIRST_NAME] if names else spans, names

@@ -7,7 +7,7 @@ from spacy.tokens import Span
 
 from .gold import Annotation
 from .offsets import TokenMap
-from .records import KINDS, Labelled, Scored, Target
+from .records import KINDS, Labelled, Scored, Target, split_names
 from .segments import Segment
 
 # Why a gold span cannot be learned.
@@ -77,16 +77,21 @@ def make_targets(
 
 def targets_from_predictions(found: list[list[Scored]], labels: int) -> list[Target]:
     """For each segment, its sure spans as gold for the first `labels` labels."""
-    targets = []
-    for spans in found:
-        sure = [span for span in spans if span.score >= _SURE]
-        targets.append(
-            Target(
-                spans=[Labelled(*span[:3]) for span in sure],
-                unknown=[span[:2] for span in spans if _UNSURE <= span.score < _SURE],
-                kinds=[Labelled(*s[:2], KINDS.index(s.kind)) for s in sure if s.kind],
-                covered=frozenset(range(labels)),
-                heads=[Labelled(*s[:2], s.head) for s in sure if s.head is not None],
-            )
+    covered = frozenset(range(labels))
+    return [as_target(spans, _SURE, _UNSURE)._replace(covered=covered) for spans in found]
+
+
+def as_target(predicted: list[Scored], sure: float, unsure: float) -> Target:
+    """A segment's predictions as gold. Those between the two scores are unknown."""
+
+    def layer(spans: list[Scored]) -> Target:
+        taken = [span for span in spans if span.score >= sure]
+        return Target(
+            spans=[Labelled(*span[:3]) for span in taken],
+            unknown=[span[:2] for span in spans if unsure <= span.score < sure],
+            kinds=[Labelled(*s[:2], KINDS.index(s.kind)) for s in taken if s.kind],
+            heads=[Labelled(*s[:2], s.head) for s in taken if s.head is not None],
         )
-    return targets
+
+    mentions, names = split_names(predicted)
+    return layer(mentions)._replace(names=layer(names))

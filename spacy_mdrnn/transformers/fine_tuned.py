@@ -10,10 +10,12 @@ from torch import Tensor
 from .layer import embed_docs, get_shim
 from .passages import Passage
 
+NAME = "spacy-mdrnn.transformer"
+
 
 def fine_tuned(shim: Shim, *, sentences: int, dropout: bool) -> Model:
     return Model(
-        "spacy-mdrnn.transformer",
+        NAME,
         _forward,
         init=_init,
         dims={"nO": None},

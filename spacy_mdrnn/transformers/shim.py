@@ -23,6 +23,7 @@ from .passages import Passage, Window, cut_windows
 
 _PIECES_PER_WORD = 16
 _BATCH_PIECES = 2048
+_LENGTH_STEP = 8
 _TOKENIZING = threading.Lock()  # a Rust tokenizer refuses a second thread
 
 
@@ -74,7 +75,8 @@ class TransformerShim(HFShim):
         self._closing = ids[len(ids) - mask[::-1].index(0) :]
         self._unknown = tokenizer.unk_token_id or 0
         positions = getattr(self._model.config, "max_position_embeddings", float("inf"))
-        limit = min(tokenizer.model_max_length, positions) - sum(mask)
+        self._most_positions = int(min(tokenizer.model_max_length, positions))
+        limit = self.piece_limit = self._most_positions - sum(mask)
         if self.max_pieces > limit:
             raise InputError(
                 f"max_pieces is {self.max_pieces}, but {self.name} reads at most {limit}."
@@ -111,7 +113,7 @@ class TransformerShim(HFShim):
         ]
         lengths = [len(window.pieces) for _, window in windows]
         sums: dict[int, Tensor] = {}
-        for batch in by_length(lengths, _BATCH_PIECES, spare_rows=0, spare_tokens=64):
+        for batch in by_length(lengths, _BATCH_PIECES, spare_rows=0, spare_tokens=256):
             half = self.bfloat16 if in_training else self.predicts_in_bfloat16
             with torch.autocast(device.type, torch.bfloat16, enabled=half):
                 inputs = self._pad([windows[number][1] for number in batch])
@@ -157,6 +159,9 @@ class TransformerShim(HFShim):
         rows = [torch.tensor([*self._opening, *w.pieces, *self._closing]) for w in windows]
         pad = self._hfmodel.tokenizer.pad_token_id or 0
         ids = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=pad)
+        # torch compiles its bfloat16 products anew for each shape, so there must be few.
+        length = min(ids.shape[1] + -ids.shape[1] % _LENGTH_STEP, self._most_positions)
+        ids = torch.nn.functional.pad(ids, (0, length - ids.shape[1]), value=pad)
         mask = torch.arange(ids.shape[1]) < torch.tensor(list(map(len, rows)))[:, None]
         device = self.transformer.device
         return {"input_ids": ids.to(device), "attention_mask": mask.long().to(device)}

@@ -99,8 +99,8 @@ def test_a_long_run_outlasts_the_configs_patience(distill, ruler, tmp_path):
     path = tmp_path / "span_proposer.cfg"
     config = load_config(path, {"training.patience": 2}, interpolate=False)
     config.to_disk(path, interpolate=False)
-    last = [line for line in distill(ruler, steps=12).splitlines() if "0." in line][-1]
-    assert last.split()[1] == "12"
+    rows = [line.split() for line in distill(ruler, steps=12).splitlines()]
+    assert [row[1] for row in rows if row and row[0].isdecimal()][-1] == "12"
 
 
 @Language.factory("scripted", assigns=["doc.spans"], default_config={"spans_key": "sc"})

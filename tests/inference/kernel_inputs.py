@@ -50,6 +50,7 @@ def network_arrays(head, seed=0):
             "attention": (1, states),
             "hidden.weight": (6, 3 * states + WIDTH),
             "output.weight": (LABELS, 6),
+            "name_tags.weight": (9, states),
         }
     random = np.random.default_rng(seed)
     return {name: random.normal(size=shape).astype("f") for name, shape in shapes.items()}

@@ -123,7 +123,6 @@ static void load_head(Loader *loader, Network *network) {
     const int states = network->state_width;
     if (has(loader, "tags.weight")) {
         network->tags = linear(loader, "tags", ANY_SIZE, states, OTHER_BITS);
-        network->labels = network->tags.outputs / 4;
         require(network->tags.outputs % 4 == 1, "tags.weight must have O and four for a label.");
         return;
     }
@@ -142,6 +141,11 @@ static void load_head(Loader *loader, Network *network) {
 
 static void load_details(Loader *loader, Network *network) {
     const int states = network->state_width;
+    if (has(loader, "name_tags.weight")) {
+        network->name_tags = linear(loader, "name_tags", ANY_SIZE, states, OTHER_BITS);
+        require(network->name_tags.outputs % 4 == 1,
+                "name_tags.weight must have O and four for a label.");
+    }
     if (has(loader, "kind_alone")) {
         network->kind_alone = floats(loader, "kind_alone", 1, ANY_SIZE);
         const int width = loader->columns;

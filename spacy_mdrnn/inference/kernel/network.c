@@ -32,7 +32,8 @@ int predict_spans(const Network *network, Request *request, Spans *found) {
     Workspace space;
     open_workspace(&space, network);
     Encoder *encoder = open_encoder(&space, most_words);
-    Tagger *tagger = network->tags.weights ? open_tagger(&space, longest) : NULL;
+    Tagger *tagger = open_tagger(&space, &network->tags, longest);
+    Tagger *name_tagger = open_tagger(&space, &network->name_tags, longest);
     Proposer *proposer = network->tags.weights ? NULL : open_proposer(&space, longest);
     Classifier *classifier = proposer ? open_classifier(&space) : NULL;
     float *roles = allocate(&space.arena, longest * network->head_roles.stride, sizeof(float));
@@ -50,12 +51,16 @@ int predict_spans(const Network *network, Request *request, Spans *found) {
                 classify(classifier, request, segment, states, &candidates, found);
             }
             const size_t added = found->count - before;
-            if (!added) continue;
-            Span *spans = found->items + before;
-            if (network->kind_first.weights) find_kinds(&space, states, spans, added);
-            if (network->head_roles.weights)
-                find_heads(&space, states, segment->length, roles, spans, added);
-            for (size_t i = 0; i < added; i++) place_in_doc(request, segment, spans + i);
+            if (added && network->kind_first.weights)
+                find_kinds(&space, states, found->items + before, added);
+            if (added && network->head_roles.weights)
+                find_heads(&space, states, segment->length, roles, found->items + before, added);
+            if (name_tagger) tag(name_tagger, request, segment, states, found);
+            for (size_t i = before; i < found->count; i++) {
+                Span *span = found->items + i;
+                if (i >= before + added) span->label = FIRST_NAME - span->label;
+                place_in_doc(request, segment, span);
+            }
         }
     }
     sort_spans(found, 0);

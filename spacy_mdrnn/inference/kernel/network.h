@@ -12,6 +12,7 @@
 #define HALF_WORD 8 /* models/word_features.py */
 enum { WORD_START = 1, WORD_END, FIRST_CHAR }; /* rows among the characters */
 #define PROPOSAL (-1) /* spans/records.py */
+#define FIRST_NAME (-2)
 #define FAINT 0.01f
 #define NONE (-1) /* for a kind or a head */
 
@@ -66,6 +67,7 @@ typedef struct {
 
     /* Optional: without them, these matrices have no weights. */
     Matrix kind_first, kind_last, kind_output, head_roles;
+    Matrix name_tags; /* of a second tagger, for bare names */
     const float *kind_alone, *head_edges, *head_output;
 } Network;
 
@@ -153,7 +155,8 @@ const float *encode(Encoder *encoder, const Request *request, const Segment *seg
                     int count);
 
 typedef struct Tagger Tagger;
-Tagger *open_tagger(Workspace *space, size_t longest);
+/* Gives NULL if `tags` has no weights. */
+Tagger *open_tagger(Workspace *space, const Matrix *tags, size_t longest);
 void tag(Tagger *tagger, const Request *request, const Segment *segment, const float *states,
          Spans *found);
 

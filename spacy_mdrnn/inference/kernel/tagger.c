@@ -10,38 +10,39 @@ enum { BEGIN = 1, INSIDE, LAST, UNIT };
 
 struct Tagger {
     Workspace *space;
+    const Matrix *tags;
+    int labels;
     float *logits; /* (longest, stride) */
     int *starts;   /* (longest): of the span that the best path ends at a word, or NONE */
     double *open_scores, *evidence; /* (labels) */
     int *open_starts;               /* (labels) */
 };
 
-Tagger *open_tagger(Workspace *space, size_t longest) {
-    const Network *network = space->network;
+Tagger *open_tagger(Workspace *space, const Matrix *tags, size_t longest) {
+    if (!tags->weights) return NULL;
     Tagger *tagger = allocate(&space->arena, 1, sizeof(Tagger));
     if (!tagger) return NULL;
-    tagger->space = space;
-    tagger->logits = allocate(&space->arena, longest, network->tags.stride * sizeof(float));
+    tagger->space = space, tagger->tags = tags, tagger->labels = tags->outputs / 4;
+    tagger->logits = allocate(&space->arena, longest, tagger->tags->stride * sizeof(float));
     tagger->starts = allocate(&space->arena, longest, sizeof(int));
-    tagger->open_scores = allocate(&space->arena, network->labels, sizeof(double));
-    tagger->evidence = allocate(&space->arena, network->labels, sizeof(double));
-    tagger->open_starts = allocate(&space->arena, network->labels, sizeof(int));
+    tagger->open_scores = allocate(&space->arena, tagger->labels, sizeof(double));
+    tagger->evidence = allocate(&space->arena, tagger->labels, sizeof(double));
+    tagger->open_starts = allocate(&space->arena, tagger->labels, sizeof(int));
     return tagger;
 }
 
 /* Viterbi. A path either stands between spans or has one label open. Scores count from O. */
 static void search(Tagger *tagger, int length) {
-    const Network *network = tagger->space->network;
     double closed = 0, *open = tagger->open_scores;
-    for (int label = 0; label < network->labels; label++) {
+    for (int label = 0; label < tagger->labels; label++) {
         open[label] = -INFINITY;
         tagger->open_starts[label] = 0;
     }
     for (int word = 0; word < length; word++) {
-        const float *logits = tagger->logits + (size_t)word * network->tags.stride;
+        const float *logits = tagger->logits + (size_t)word * tagger->tags->stride;
         double best = closed, outside = logits[0];
         tagger->starts[word] = NONE;
-        for (int label = 0; label < network->labels; label++, logits += 4) {
+        for (int label = 0; label < tagger->labels; label++, logits += 4) {
             double as_unit = closed + logits[UNIT] - outside;
             double as_last = open[label] + logits[LAST] - outside;
             if (as_unit > best) best = as_unit, tagger->starts[word] = word;
@@ -57,27 +58,26 @@ static void search(Tagger *tagger, int length) {
 /* score = P(the least certain tag has its place in the span) * P(label) */
 static void add_labels(Tagger *tagger, const Request *request, int start, int end,
                        Spans *found) {
-    const Network *network = tagger->space->network;
     double *evidence = tagger->evidence, extent = 1, most = -DBL_MAX, total = 0;
-    for (int label = 0; label < network->labels; label++) evidence[label] = 0;
+    for (int label = 0; label < tagger->labels; label++) evidence[label] = 0;
     for (int word = start; word < end; word++) {
-        const float *logits = tagger->logits + (size_t)word * network->tags.stride;
+        const float *logits = tagger->logits + (size_t)word * tagger->tags->stride;
         int part = end - start == 1 ? UNIT : word == start ? BEGIN : word + 1 < end ? INSIDE : LAST;
-        float top = logits[best_of(logits, network->tags.outputs)];
+        float top = logits[best_of(logits, tagger->tags->outputs)];
         double all = 0, in_place = 0;
-        for (int tag = 0; tag < network->tags.outputs; tag++) {
+        for (int tag = 0; tag < tagger->tags->outputs; tag++) {
             double odds = expf(logits[tag] - top);
             all += odds;
             if (tag && tag % 4 == part % 4) in_place += odds;
         }
         extent = fmin(extent, in_place / all);
-        for (int label = 0; label < network->labels; label++)
+        for (int label = 0; label < tagger->labels; label++)
             evidence[label] += logits[4 * label + part] / (double)(end - start);
     }
-    for (int label = 0; label < network->labels; label++) most = fmax(most, evidence[label]);
-    for (int label = 0; label < network->labels; label++)
+    for (int label = 0; label < tagger->labels; label++) most = fmax(most, evidence[label]);
+    for (int label = 0; label < tagger->labels; label++)
         total += evidence[label] = exp(evidence[label] - most);
-    for (int label = 0; label < network->labels; label++) {
+    for (int label = 0; label < tagger->labels; label++) {
         float score = (float)(extent * evidence[label] / total);
         if (evidence[label] >= FAINT && score >= request->least_score)
             add_span(found, (Span){0, start, end, label, NONE, NONE, score});
@@ -86,9 +86,8 @@ static void add_labels(Tagger *tagger, const Request *request, int start, int en
 
 void tag(Tagger *tagger, const Request *request, const Segment *segment, const float *states,
          Spans *found) {
-    const Network *network = tagger->space->network;
-    apply_to_all(tagger->space, &network->tags, states, network->state_width, segment->length,
-                 tagger->logits);
+    apply_to_all(tagger->space, tagger->tags, states, tagger->space->network->state_width,
+                 segment->length, tagger->logits);
     search(tagger, segment->length);
     for (int word = segment->length - 1; word >= 0; word--) {
         int start = tagger->starts[word];

@@ -1,0 +1,105 @@
+"""The steps of the workflow `literary` that fit en_mg_literary to novels, in under 10 MB."""
+
+import re
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import spacy
+from packaging_steps import VECTORS_SOURCE, add_trained, write_package
+from spacy.strings import get_string_id
+from spacy.util import load_config
+from spacy.vectors import Vectors
+
+from spacy_mdrnn.cli.app import new_app, run
+from spacy_mdrnn.cli.configs import shipped_configs
+from spacy_mdrnn.corpus.source import Source
+from spacy_mdrnn.files.finding import list_files
+from spacy_mdrnn.files.writing import folder_written_whole, written_whole
+from spacy_mdrnn.pipeline.tokenizer import blank
+
+app = new_app(__doc__)
+
+ROWS, WIDTH = 90_000, 96  # compressed by the component, 5 MB
+GENERAL_WORDS = 30_000  # the source's most frequent, for text that is no novel
+META = {
+    "name": "mg_literary",
+    "description": "Nested names, nominals and pronouns in English fiction, on a CPU",
+    "license": "CC BY 4.0",
+    "sources": [
+        {
+            "name": "LitBank",
+            "author": "David Bamman, Olivia Lewke, Anya Mansoor, Sejal Popat and Sheng Shen",
+            "url": "https://github.com/dbamman/litbank",
+            "license": "CC BY 4.0",
+        },
+        VECTORS_SOURCE,
+    ],
+}
+
+
+@app.command()
+def vectors(source: str, novels: Path, output: Path) -> None:
+    """Shrink a pipeline's vectors to fewer numbers, and to the words that novels need."""
+    full = spacy.load(source).vocab.vectors
+    counts: Counter[str] = Counter()
+    for file in list_files(novels):
+        counts.update(re.findall(r"[^\W_]+(?:-[^\W_]+)*|\S", Source(file).text()))
+    by_key = Counter({get_string_id(word): count for word, count in counts.items()})
+    for key, row in full.key2row.items():
+        if row < GENERAL_WORDS:  # the rows are in order of frequency
+            by_key[key] += GENERAL_WORDS // (row + 1)
+    keys = [key for key, _ in by_key.most_common() if key in full.key2row][:ROWS]
+    table = _unit(np.asarray(full.data)[[full.key2row[key] for key in keys]])
+    table -= table[:GENERAL_WORDS].mean(axis=0)
+    axes = np.linalg.svd(table[:GENERAL_WORDS], full_matrices=False)[2][:WIDTH]
+
+    nlp = blank("en")
+    nlp.vocab.vectors = Vectors(
+        data=table @ axes.T, keys=keys, name="en_mg_literary.vectors"
+    )
+    with folder_written_whole(output) as partial:
+        nlp.to_disk(partial)
+    print(f"Wrote {len(keys):,} words to {output}")
+
+
+def _unit(table: np.ndarray) -> np.ndarray:
+    return table / np.maximum(np.linalg.norm(table, axis=1, keepdims=True), 1e-8)
+
+
+@app.command()
+def config(output: Path) -> None:
+    """Write the student's config: the default one, but for a table that is smaller."""
+    settings = load_config(shipped_configs()["span_proposer"])
+    component = settings["components"]["span_proposer"]
+    component["model"]["embed"]["max_words"] = 20_000
+    component["segmenter"]["skip"] = ["_", "_."]  # Project Gutenberg's marks of italics
+    with written_whole(output) as partial:
+        settings.to_disk(partial, interpolate=False)
+
+
+@app.command()
+def package(student: Path) -> None:
+    """Write the student into its package."""
+    trained, nlp = spacy.load(student), blank("en")
+    _keep_compounds_whole(nlp.tokenizer)
+    _know_italic_titles(nlp.tokenizer)
+    add_trained(nlp, trained, set_ents=["name"])
+    write_package(nlp, META | {"distilled": trained.meta["distilled"]})
+
+
+def _keep_compounds_whole(tokenizer: Any) -> None:
+    """As LitBank does, so that no mention ends inside "father-in-law" or "parlour-door"."""
+    infixes = tokenizer.infix_finditer.__self__.pattern
+    tokenizer.infix_finditer = re.compile(rf"(?!(?<=[A-Za-z])-[a-z])(?:{infixes})").finditer
+
+
+def _know_italic_titles(tokenizer: Any) -> None:
+    """So that the full stop in "_Mrs_. Gilbert" ends no sentence."""
+    for title in ("Mr", "Mrs", "Dr", "St"):
+        tokenizer.add_special_case(f"{title}_.", [{"ORTH": title}, {"ORTH": "_."}])
+
+
+if __name__ == "__main__":
+    run(app, "python pipelines/recipes/literary.py")

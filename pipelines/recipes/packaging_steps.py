@@ -1,0 +1,55 @@
+"""Writing a trained component into one of the packages in pipelines/."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+from safetensors import safe_open
+from spacy.language import Language
+
+from spacy_mdrnn.files.writing import folder_written_whole
+from spacy_mdrnn.models.saving import CARRIED
+
+PIPELINES = Path(__file__).parent.parent
+META = {
+    "version": "0.1.1",
+    "spacy_version": ">=3.8.2,<3.9.0",
+    "requirements": ["spacy-mdrnn>=0.1.1"],
+}
+VECTORS_SOURCE = {
+    "name": "The word vectors of en_core_web_lg",
+    "author": "Explosion",
+    "license": "CC0",
+}
+
+
+def add_trained(nlp: Language, trained: Language, **settings: Any) -> None:
+    """The span_proposer alone, without the paths and the strings of its training."""
+    config = {**trained.get_pipe_config("span_proposer"), **settings}
+    pipe: Any = nlp.add_pipe(config.pop("factory"), config=config)
+    assert trained.path is not None
+    pipe.from_disk(trained.path / "span_proposer")
+
+
+def write_package(nlp: Language, meta: dict[str, Any]) -> None:
+    nlp.meta.update(META | meta)
+    name = f"en_{meta['name']}"
+    package = PIPELINES / name / name
+    with folder_written_whole(package / f"{name}-{META['version']}") as partial:
+        nlp.to_disk(partial)
+        _halve(partial / "span_proposer" / "model.safetensors")
+        shutil.copyfile(partial / "meta.json", package / "meta.json")
+    print(f"Wrote {package}")
+
+
+def _halve(path: Path) -> None:
+    """Store the weights in float16. Loading makes them float32 again."""
+    with safe_open(path, "np") as file:
+        metadata = file.metadata()
+    halved = {
+        name: array if name.startswith(CARRIED) else array.astype(np.float16)
+        for name, array in safetensors.numpy.load(path.read_bytes()).items()
+    }
+    path.write_bytes(safetensors.numpy.save(halved, metadata))

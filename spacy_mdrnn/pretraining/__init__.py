@@ -1,0 +1,1 @@
+"""Making a base: a default network that has learned to imitate a transformer."""
