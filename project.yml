@@ -17,6 +17,8 @@ vars:
   lang: "auto"
   # A pipeline with word vectors, by name or folder, such as en_core_web_lg.
   vectors: "null"
+  # Or a pipeline to start from, such as en_mg_web, which brings its own vectors.
+  base: "null"
   # true trains on the mentions' heads in place of their extents.
   heads: "false"
   # For the optional step `vectors`: plain text to train them on, or another tool's vectors.
@@ -45,6 +47,9 @@ vars:
   # For the workflows `distill` and `literary`: the text, and how much of it is labelled.
   plain_text: "assets/text"
   words: 650000
+  # For the workflow `web`. A tenth of each makes a trial.
+  web_teacher_steps: 1100
+  web_words: 2600000
 
 directories: ["corpus", "training", "metrics", "packages"]
 
@@ -66,6 +71,12 @@ workflows:
     - literary-teacher
     - literary-student
     - literary-package
+  web:
+    - web-gold
+    - web-teacher
+    - web-base
+    - web-train
+    - web-package
   papers:
     - experiments
   domains:
@@ -105,6 +116,7 @@ commands:
         --output training/${vars.corpus}/mention_detector --gpu-id ${vars.gpu_id}
         --paths.train corpus/${vars.corpus}/train.spacy
         --paths.dev corpus/${vars.corpus}/dev.spacy --paths.vectors "${vars.vectors}"
+        --paths.base "${vars.base}"
     deps:
       - corpus/${vars.corpus}/mention_detector.cfg
       - corpus/${vars.corpus}/train.spacy
@@ -121,6 +133,7 @@ commands:
         --output training/${vars.corpus}/span_proposer --gpu-id ${vars.gpu_id}
         --paths.train corpus/${vars.corpus}/train.spacy
         --paths.dev corpus/${vars.corpus}/dev.spacy --paths.vectors "${vars.vectors}"
+        --paths.base "${vars.base}"
     deps:
       - corpus/${vars.corpus}/span_proposer.cfg
       - corpus/${vars.corpus}/train.spacy
@@ -270,6 +283,58 @@ commands:
         python -m spacy_mdrnn evaluate
         pipelines/en_mg_literary/en_mg_literary/en_mg_literary-0.1.1
         corpus/litbank-mentions/test.spacy --output metrics/literary.json
+
+  - name: web-gold
+    help: "Convert GUM, EWT and the Broad Twitter Corpus, and gather the plain text"
+    script:
+      - >-
+        python -m spacy_mdrnn.cli.unquoted
+        pipelines/recipes/web.py gold "${vars.data}" corpus/web
+    outputs:
+      - corpus/web
+
+  - name: web-teacher
+    help: "Fine-tune the teacher of en_mg_web"
+    script:
+      - >-
+        python -m spacy_mdrnn.cli.unquoted
+        pipelines/recipes/web.py teacher "${vars.data}" corpus/web training/web/teacher
+        --transformer "${vars.transformer}" --steps ${vars.web_teacher_steps}
+        --bfloat16 ${vars.bfloat16}
+    deps:
+      - corpus/web
+    outputs:
+      - training/web/teacher/model-best
+
+  # It always runs, and itself keeps the teacher's lessons and the student's checkpoint.
+  - name: web-base
+    help: "Let a default network learn the teacher's states and spans on the plain text"
+    script:
+      - >-
+        python -m spacy_mdrnn.cli.unquoted
+        -m spacy_mdrnn pretrain corpus/web/text.jsonl training/web/pretrained
+        --teacher training/web/teacher/model-best --vectors "${vars.vectors_en}"
+        --words ${vars.web_words} --held-out corpus/web/dev --held-out corpus/web/test
+        --n-process ${vars.jobs} --bfloat16 ${vars.bfloat16} --gpu-id ${vars.gpu_id}
+
+  - name: web-train
+    help: "Go on from that base, on the gold"
+    script:
+      - >-
+        python pipelines/recipes/web.py train corpus/web training/web/pretrained/base
+        training/web/trained
+    deps:
+      - corpus/web
+      - training/web/pretrained/base
+    outputs:
+      - training/web/trained/model-best
+
+  - name: web-package
+    help: "Write the result into pipelines/en_mg_web"
+    script:
+      - >-
+        python pipelines/recipes/web.py package training/web/trained/model-best
+        training/web/pretrained/base
 
   # It always runs, and itself keeps the rows that are finished.
   - name: experiments

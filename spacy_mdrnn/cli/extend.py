@@ -106,7 +106,7 @@ def _config(nlp: Language, trained: list[str], steps: int) -> Config:
     config["components"] = {name: {"source": source} for name in nlp.component_names}
     config["initialize"] = {"vectors": source if nlp.vocab.vectors.size else None}
     if isinstance(nlp.tokenizer, MentionTokenizer):
-        config["initialize"]["tokenizer"] = {"sources": [source]}
+        config["initialize"]["tokenizer"] = {"sources": {"extended": source}}
     frozen = [name for name in nlp.pipe_names if name not in trained]
     encoders = [name for name in frozen if hasattr(nlp.get_pipe(name), "listeners")]
     config["training"].update(frozen_components=frozen, annotating_components=encoders)

@@ -1,0 +1,106 @@
+"""The steps of the workflow `web`, which builds en_mg_web."""
+
+from pathlib import Path
+
+import spacy
+from packaging_steps import VECTORS_SOURCE, add_trained, write_package
+from spacy.cli.train import train as spacy_train
+from web_gold import write_gold
+from web_text import write_text
+
+from spacy_mdrnn.cli.app import Truth, new_app, run
+from spacy_mdrnn.cli.configs import shipped_configs
+from spacy_mdrnn.pipeline.tokenizer import MentionTokenizer, blank
+
+app = new_app(__doc__)
+
+# name, author, licence
+_SOURCES = [
+    ("GUM 11.1", "Amir Zeldes and the GUM annotators", "CC BY 4.0, CC BY-SA 3.0"),
+    ("Universal NER, English Web Treebank", "Stephen Mayhew and others", "CC BY-SA 4.0"),
+    (
+        "The Broad Twitter Corpus",
+        "Leon Derczynski, Kalina Bontcheva and Ian Roberts",
+        "CC BY 4.0",
+    ),
+    ("Wikipedia", "its contributors", "CC BY-SA"),
+    ("Wikinews", "its contributors", "CC BY 2.5"),
+    ("The Open American National Corpus", "The ANC project", "free for any use"),
+    ("MASC", "The ANC project", "CC BY 3.0 US"),
+    ("State of the Union addresses", "Presidents of the United States", "public domain"),
+    ("QMSum's committee meetings", "Ming Zhong and others", "MIT"),
+    ("RoBERTa, as the teacher", "Yinhan Liu and others", "MIT"),
+]
+META = {
+    "name": "mg_web",
+    "description": "Names, and nested mentions of ten types, in modern English, on a CPU",
+    "license": "CC BY-SA 4.0",
+    "sources": [
+        *(dict(zip(("name", "author", "license"), row, strict=True)) for row in _SOURCES),
+        VECTORS_SOURCE,
+    ],
+}
+# The base has learned the task from its teacher, so the gold only corrects it.
+TRAINING = {
+    "training.max_steps": 600,
+    "training.eval_frequency": 600,
+    "training.optimizer.learn_rate.initial_rate": 0.001,
+    "training.optimizer.learn_rate.warmup_steps": 50,
+    "components.span_proposer.model.embed.dropout": 0.1,
+    "components.span_proposer.model.encode.dropout": 0.1,
+    "initialize.tokenizer.learn": False,
+}
+
+
+@app.command()
+def gold(data: Path, output: Path) -> None:
+    """Convert the three corpora, and gather the plain text."""
+    write_gold(data, output)
+    write_text(data, output, output / "text.jsonl")
+
+
+@app.command()
+def teacher(
+    data: Path,
+    gold: Path,
+    output: Path,
+    transformer: str = "FacebookAI/roberta-base",
+    steps: int = 1100,
+    bfloat16: Truth = Truth.FALSE,
+) -> None:
+    """Fine-tune a transformer on the gold."""
+    from web_teacher import train_teacher  # only this step needs the extra `transformers`
+
+    train_teacher(
+        data,
+        gold,
+        output,
+        transformer=transformer,
+        steps=steps,
+        bfloat16=bfloat16 == "true",
+    )
+
+
+@app.command()
+def train(gold: Path, base: Path, output: Path) -> None:
+    """Go on from the pretrained base, on the gold."""
+    paths = {"train": gold / "train", "dev": gold / "dev", "base": base}
+    overrides = {f"paths.{name}": str(path) for name, path in paths.items()}
+    spacy_train(shipped_configs()["span_proposer"], output, overrides=overrides | TRAINING)
+
+
+@app.command()
+def package(trained: Path, base: Path) -> None:
+    """Write the trained pipeline into its package."""
+    source, nlp = spacy.load(trained), blank("en")
+    assert isinstance(nlp.tokenizer, MentionTokenizer)
+    nlp.tokenizer.add_cuts(getattr(source.tokenizer, "learned_cuts", []))
+    add_trained(nlp, source)
+    pretrained = spacy.util.load_meta(base / "meta.json")["pretrained"]
+    write_package(
+        nlp, META | {"pretrained": pretrained | {"teacher": "RoBERTa, fine-tuned"}}
+    )
+
+
+if __name__ == "__main__":
+    run(app, "python pipelines/recipes/web.py")
