@@ -289,7 +289,7 @@ commands:
     script:
       - >-
         python -m spacy_mdrnn.cli.unquoted
-        pipelines/recipes/web.py gold "${vars.data}" corpus/web
+        pipelines/recipes/web_steps.py gold "${vars.data}" corpus/web
     outputs:
       - corpus/web
 
@@ -298,7 +298,7 @@ commands:
     script:
       - >-
         python -m spacy_mdrnn.cli.unquoted
-        pipelines/recipes/web.py teacher "${vars.data}" corpus/web training/web/teacher
+        pipelines/recipes/web_steps.py teacher "${vars.data}" corpus/web training/web/teacher
         --transformer "${vars.transformer}" --steps ${vars.web_teacher_steps}
         --bfloat16 ${vars.bfloat16}
     deps:
@@ -321,7 +321,7 @@ commands:
     help: "Go on from that base, on the gold"
     script:
       - >-
-        python pipelines/recipes/web.py train corpus/web training/web/pretrained/base
+        python pipelines/recipes/web_steps.py train corpus/web training/web/pretrained/base
         training/web/trained
     deps:
       - corpus/web
@@ -333,7 +333,7 @@ commands:
     help: "Write the result into pipelines/en_mg_web"
     script:
       - >-
-        python pipelines/recipes/web.py package training/web/trained/model-best
+        python pipelines/recipes/web_steps.py package training/web/trained/model-best
         training/web/pretrained/base
 
   # It always runs, and itself keeps the rows that are finished.

@@ -7,8 +7,8 @@ from pathlib import Path
 from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
+from spacy_mdrnn.api import convert
 from spacy_mdrnn.cli import project
-from spacy_mdrnn.cli.convert import convert
 from spacy_mdrnn.corpus.docbin import read_gold, write_docbin
 from spacy_mdrnn.spans.gold import GOLD_KEY, gold_attrs
 

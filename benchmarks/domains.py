@@ -11,8 +11,8 @@ from rows import scored_once
 from tables import markdown
 from train import CONFIGS
 
-from spacy_mdrnn.cli.convert import convert
-from spacy_mdrnn.cli.cross_domain import MATRIX, cross_domain
+from spacy_mdrnn.api import convert
+from spacy_mdrnn.api.domains import MATRIX, cross_domain
 from spacy_mdrnn.evaluation.domain_matrix import cell_text, legend, matrix_table
 
 GUM_POOLS = [

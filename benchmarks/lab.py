@@ -14,10 +14,10 @@ from rows import Row
 from thinc.api import Config
 from train import CONFIGS, spacy_train
 
+from spacy_mdrnn.api import nest
+from spacy_mdrnn.api import vectors as make_vectors
 from spacy_mdrnn.cli.app import Truth
-from spacy_mdrnn.cli.commands import nest
 from spacy_mdrnn.cli.project import convert
-from spacy_mdrnn.cli.vectors import vectors as make_vectors
 from spacy_mdrnn.corpus.splits import CORPORA
 from spacy_mdrnn.corpus.writing import SPLITS
 from spacy_mdrnn.files.writing import write_json
@@ -52,12 +52,14 @@ class Lab:
         if variant == "nested":
             for split in SPLITS:
                 path = folder / f"{split}.spacy"
-                nest(path, folder / "nested.spacy", folder / "train.spacy")
+                nest(path, folder / "nested.spacy", train=folder / "train.spacy")
                 (folder / "nested.spacy").replace(path)
 
     def prepare_vectors(self, method: str) -> None:
         if not (folder := Path(self.vector_path(method))).exists():
-            make_vectors(self.data / "novels", folder, Method(method), epochs=VECTOR_EPOCHS)
+            make_vectors(
+                self.data / "novels", folder, method=Method(method), epochs=VECTOR_EPOCHS
+            )
 
     def settings(self, row: Row) -> dict[str, Any]:
         """All that decides a row's result, as overrides of its config."""

@@ -14,8 +14,7 @@ from measure import scores
 from tables import markdown
 from train import train
 
-from spacy_mdrnn.cli.convert import convert
-from spacy_mdrnn.cli.extend import extend
+from spacy_mdrnn.api import convert, extend
 
 NEW = "FAC"
 VIEWS: dict[str, dict[str, Any]] = {

@@ -1,5 +1,6 @@
 """The docs' own commands, run as they are written."""
 
+import gzip
 import json
 import os
 import re
@@ -75,3 +76,18 @@ def test_links_between_pages():
                     re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings
                 ]
                 assert anchor in slugs, (page, path, anchor)
+
+
+@pytest.mark.slow
+def test_the_tutorial(shared, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(shared / "data/drugs/patterns.jsonl", tmp_path)
+    for name in ("training.jsonl", "eval.jsonl"):
+        Path(name).write_bytes(
+            gzip.decompress((shared / f"data/drugs/{name}.gz").read_bytes())
+        )
+    page, names = (ROOT / "docs/tutorial.md").read_text("utf-8"), {}
+    exec("\n".join(re.findall(r"```python\n(.+?)```", page, re.DOTALL)), names)
+    first = names["api"].evaluate(names["first"].path, "eval.jsonl").f1
+    # The patterns alone score 0.425.
+    assert 0.5 < first < names["result"].f1

@@ -16,7 +16,7 @@ ROOMS = {
     "spans": set(),
     "nn": {"spans"},
     "inference": {"spans"},
-    "models": {"inference", "nn", "spans"},
+    "models": {"files", "inference", "nn", "spans"},
     "files": set(),
     "corpus": {"files", "spans"},
     "training": {"corpus", "files", "spans"},
@@ -27,10 +27,10 @@ ROOMS = {
     "vectors": {"files"},
     "batch": {"corpus", "files", "pages", "spans"},
     "pretraining": {
-        *("batch", "corpus", "distill", "files", "models", "pipeline", "spans"),
+        *("batch", "corpus", "labelling", "files", "models", "pipeline", "spans"),
         "transformers",
     },
-    "distill": {"batch", "corpus", "files", "spans"},
+    "labelling": {"batch", "corpus", "evaluation", "files", "models", "spans"},
 }
 
 

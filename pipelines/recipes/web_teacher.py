@@ -9,8 +9,8 @@ from spacy.util import load_config
 from transformers import AutoModel, AutoTokenizer
 from web_gold import read_ewt, read_tweets
 
-from spacy_mdrnn.cli.configs import set_steps, shipped_configs
 from spacy_mdrnn.corpus.docbin import write_docbin
+from spacy_mdrnn.training.configs import set_steps, shipped_configs
 
 # The layers above these cost a quarter of the time in which the teacher labels text.
 _LAYERS, _FROZEN_LAYERS = 9, 3

@@ -11,8 +11,8 @@ from spacy.vocab import Vocab
 from spacy_mdrnn.batch.inputs import find_inputs, read_records
 from spacy_mdrnn.batch.records import Record
 from spacy_mdrnn.corpus.docbin import read_gold
-from spacy_mdrnn.distill.passages import cut
 from spacy_mdrnn.files.writing import written_whole
+from spacy_mdrnn.labelling.passages import cut
 
 # Of a document from these files, so many passages are taken. Its opening has the most new
 # names, and more documents are worth more than longer ones. Other files are taken whole.

@@ -158,12 +158,12 @@ def _write_label_studio(results: Results, path: Path) -> None:
     with _text_file(path) as stream:
         stream.write("[")
         for number, record in enumerate(results):
-            task = json.dumps(_task(record), ensure_ascii=False)
+            task = json.dumps(label_studio_task(record), ensure_ascii=False)
             stream.write(f"{',' if number else ''}\n{task}")
         stream.write("\n]\n")
 
 
-def _task(record: dict[str, Any]) -> dict[str, Any]:
+def label_studio_task(record: dict[str, Any]) -> dict[str, Any]:
     results: list[dict[str, Any]] = [
         {
             "id": f"span{number}",

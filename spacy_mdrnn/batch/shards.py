@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
+from pathlib import Path
 from typing import Any, NamedTuple
 from unittest.mock import patch
 
@@ -14,6 +15,7 @@ from spacy.training.batchers import minibatch_by_words
 from ..corpus.align import Aligner
 from ..corpus.tally import Tally
 from ..files.rows import without_surrogates
+from ..files.writing import written_whole
 from ..spans.gold import FORMAT_VERSION, GOLD_KEY, VERSION_ATTR
 from ..spans.outputs import output_layers, scored_spans
 from .model import Model
@@ -96,6 +98,11 @@ def _doc(record: Record, nlp: Language, align: Aligner) -> Doc:
 def json_line(value: dict[str, Any]) -> bytes:
     # Half an emoji has no UTF-8 form; this handler writes its JSON escape.
     return json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
+
+
+def write_json_lines(path: Path, values: Iterable[dict[str, Any]]) -> None:
+    with written_whole(path) as partial, partial.open("wb") as stream:
+        stream.writelines(map(json_line, values))
 
 
 def _predictions(doc: Doc, text: str, layers: list[str | None]) -> dict[str, Any]:

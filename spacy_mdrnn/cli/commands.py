@@ -1,37 +1,25 @@
-"""The commands of `spacy-mdrnn`."""
+"""The commands of `spacy-mdrnn`. Each hands its arguments to its namesake in `api`."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
-from spacy.tokens import Doc
-from spacy.vocab import Vocab
 from typer import Argument, Option
 
-from ..corpus.docbin import read_gold, write_docbin
-from ..corpus.nest import Nester
-from ..corpus.profile import Profile
-from ..corpus.profile_report import describe
-from ..corpus.reach import Reach
-from ..corpus.splits import splits_among
-from ..errors import InputError
-from ..files.guard import guarded
-from ..files.writing import written_whole
-from ..models.builders import build_segmenter_v2
-from ..pipeline.tokenizer import blank
+from .. import api
+from ..training.configs import shipped_configs
 from .app import Encoding, new_app
-from .configs import shipped_configs
 from .convert import convert
 from .cross_domain import cross_domain
 from .distill import distill
 from .evaluate import compare, evaluate
 from .extend import extend
-from .gold import read_any_gold
+from .labelling import audit, bootstrap, select
 from .predict import predict
 from .pretrain import pretrain
+from .train import train
 from .vectors import vectors
 
-app = new_app("Convert corpora for, evaluate and run spacy-mdrnn pipelines.")
+app = new_app("Train, evaluate and run spacy-mdrnn pipelines.")
 
 
 @app.command()
@@ -40,17 +28,10 @@ def init(
     force: Annotated[bool, Option("--force", help="Replace an existing file.")] = False,
 ) -> None:
     """Write the shipped config NAME.cfg into the current folder."""
-    configs, name = shipped_configs(), name.removesuffix(".cfg")
-    if name not in configs:
-        raise InputError(f"No config is named {name!r}. Choose from: {', '.join(configs)}.")
-    path = Path(f"{name}.cfg")
-    if path.exists() and not force:
-        raise InputError(f"{path}: exists already. Pass --force to replace it.")
-    with written_whole(path) as partial:
-        partial.write_bytes(configs[name].read_bytes())
-    print(f"Wrote {path}")
+    print(api.init(name, force=force))
 
 
+app.command()(train)
 app.command()(convert)
 
 
@@ -64,17 +45,7 @@ def inspect(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Say what a corpus holds, what is wrong with it, and which component fits."""
-    nlp = blank(lang)
-    paths = splits_among(data)
-    distinct = len({path.name for path in paths}) == len(paths)
-    names = {path.name if distinct else str(path): path for path in paths}
-    training = next((name for name in names if "train" in names[name].name), [*names][0])
-    docs: dict[str, Iterable[Doc]] = {
-        name: read_any_gold(path, nlp, encoding) for name, path in names.items()
-    }
-    docs[training] = training_docs = list(docs[training])
-    reach = Reach(nlp, build_segmenter_v2(), training_docs)
-    print(describe({name: Profile(split, reach) for name, split in docs.items()}))
+    print(api.inspect(data, lang=lang, encoding=encoding))
 
 
 @app.command()
@@ -86,15 +57,7 @@ def nest(
     ],
 ) -> None:
     """Add inner mentions: the parts of mentions that are mentions in the training set."""
-    if output.suffix != ".spacy":
-        raise InputError(f"{output}: the output's name must end in .spacy.")
-    with guarded(inputs=[input, train], files=[output]):
-        vocab = Vocab()
-        nester = Nester(read_gold(train, vocab))
-        if not nester.lexicon:
-            raise InputError(f"{train}: holds no mention to build a lexicon from.")
-        write_docbin(output, map(nester, read_gold(input, vocab)))
-    print(*nester.summary(), f"Wrote {output}", sep="\n")
+    print(api.nest(input, output, train=train))
 
 
 app.command()(evaluate)
@@ -105,5 +68,8 @@ app.command()(cross_domain)
 app.command()(predict)
 app.command()(extend)
 app.command()(distill)
+app.command()(bootstrap)
+app.command()(select)
+app.command()(audit)
 app.command()(pretrain)
 app.command()(vectors)

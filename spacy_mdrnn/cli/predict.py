@@ -1,16 +1,13 @@
 """The command `predict`."""
 
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from ..batch.model import Model
-from ..batch.outputs import Output, format_of
-from ..batch.predict import Job
+from .. import api
+from ..batch.outputs import Output
 from ..batch.shards import SHARD_CHARACTERS
-from ..errors import InputError
 from .app import Encoding, GpuId, ModelName, TextKey, flag, report_stream
 
 
@@ -49,20 +46,4 @@ def predict(
     gpu_id: GpuId = -1,
 ) -> None:
     """Find mentions, and write each record with its fields and its spans. It resumes."""
-    if ray and gpu_id >= 0:
-        raise InputError(
-            "--gpu-id names a GPU of this machine, so it cannot go with --ray."
-        )
-    job = Job(
-        input=input,
-        output=output.resolve() if output.name in ("", "..") else output,
-        format=format or format_of(output),
-        encoding=encoding,
-        text_key=text_key,
-        processes=n_process,
-        ray=ray,
-        shard_characters=shard_characters,
-        restart=restart,
-    )
-    summary = job.run(partial(Model.open, model, gpu_id=gpu_id), other_inputs=[model])
-    print(*summary, sep="\n", file=report_stream(output))
+    print(api.predict(**locals()), file=report_stream(output))

@@ -1,17 +1,12 @@
 """The command `pretrain`."""
 
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-from spacy.util import is_package, load_config
 from typer import Argument, Option
 
-from ..errors import InputError
-from ..files.guard import guarded
-from ..models.recipe import require_torch
+from .. import api
 from .app import Encoding, GpuId, TextKey, Truth
-from .configs import shipped_configs
 
 
 def pretrain(
@@ -47,35 +42,4 @@ def pretrain(
     gpu_id: GpuId = -1,
 ) -> None:
     """Make a base for --paths.base: a fast network that imitates a transformer."""
-    require_torch("pretrain")
-    from ..pretraining.run import BASE, LESSONS, Pretraining
-
-    if vectors and not (Path(vectors).exists() or is_package(vectors)):
-        raise InputError(f"--vectors {vectors}: is no folder and no installed pipeline.")
-    components = ("mention_detector", "span_proposer")
-    pretraining = Pretraining(
-        text=text,
-        output=output,
-        teacher=teacher,
-        configs={name: load_config(shipped_configs()[name]) for name in components},
-        lang=lang,
-        vectors=vectors,
-        words=words,
-        epochs=epochs,
-        hidden_width=hidden_width,
-        depth=depth,
-        held_out=held_out or [],
-        license=license,
-        seed=seed,
-        encoding=encoding,
-        text_key=text_key,
-        processes=n_process,
-        bfloat16=bfloat16 == Truth.TRUE,
-        gpu_id=gpu_id,
-        report=partial(print, flush=True),
-    )
-    with guarded(
-        inputs=[text, teacher, vectors, *(held_out or ())],
-        folders=[output / BASE, output / LESSONS],
-    ):
-        print(f"Wrote {pretraining.run()}")
+    print(api.pretrain(**locals() | {"bfloat16": bfloat16 == Truth.TRUE}))

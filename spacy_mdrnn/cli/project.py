@@ -12,6 +12,9 @@ from spacy.cli.package import package as write_package
 from spacy.tokens import Doc
 from thinc.api import Config
 
+from .. import api
+from ..api.corpora import write_conversion
+from ..api.extending import EXTEND_STEPS
 from ..corpus.convert import Conversion
 from ..corpus.download import DOWNLOADS, GITHUB, download
 from ..corpus.options import ReadOptions
@@ -20,12 +23,9 @@ from ..errors import InputError
 from ..files.writing import written_whole
 from ..pipeline.tokenizer import blank
 from ..spans.gold import GOLD_KEY, layer_name
+from ..training.configs import COMPONENTS, set_steps, shipped_configs
 from ..vectors.train import Method
-from . import commands
 from .app import Truth, new_app, run
-from .configs import set_steps, shipped_configs
-from .convert import write
-from .extend import EXTEND_STEPS
 
 app = new_app("Steps of the spaCy project. Run them with `spacy project run`.")
 
@@ -79,7 +79,7 @@ def convert(
             heads=as_heads,
             pretokenized=layout.pretokenized,
         )
-        write(conversion, target)
+        print(write_conversion(conversion, target))
     for path in shipped_configs().values():
         config = Config().from_disk(path, interpolate=False)
         config["nlp"]["lang"] = lang
@@ -99,7 +99,8 @@ def vectors(
     method: Method = Method.SKIP_GRAM,
 ) -> None:
     """Train or load word vectors, in the corpus's language."""
-    commands.vectors(text, output, method, _language(corpus, lang), encoding=encoding)
+    lang = _language(corpus, lang)
+    print(api.vectors(text, output, method=method, lang=lang, encoding=encoding))
 
 
 @app.command()
@@ -114,7 +115,9 @@ def extend(
     """Go on training a pipeline on a converted corpus."""
     length = EXTEND_STEPS if steps == _AUTO else int(steps)
     train, dev = corpus / "train.spacy", corpus / "dev.spacy"
-    commands.extend(source, train, dev, output, [covers], length, gpu_id)
+    print(
+        api.extend(source, train, dev, output, covers=covers, steps=length, gpu_id=gpu_id)
+    )
 
 
 @app.command()
@@ -131,8 +134,8 @@ def distill(
     gpu_id: int = -1,
 ) -> None:
     """Train both components on a converted corpus, and on text that the teacher labels."""
-    for name in ("mention_detector", "span_proposer"):
-        commands.distill(
+    for name in COMPONENTS:
+        student = api.distill(
             teacher,
             text,
             corpus / "train.spacy",
@@ -144,9 +147,10 @@ def distill(
             vectors=None if vectors in ("null", "None") else vectors,
             encoding=encoding,
             n_process=jobs,
-            bfloat16=bfloat16,
+            bfloat16=bfloat16 == Truth.TRUE,
             gpu_id=gpu_id,
         )
+        print(student)
 
 
 def _downloaded_as(layout: Layout) -> str | None:

@@ -38,7 +38,7 @@ _UNREACHABLE = {
     ),
 }
 # Below this share of overlapping mentions, the flat component loses less than it gains.
-_NEGLIGIBLE = 0.01
+NEGLIGIBLE = 0.01
 
 
 def describe(profiles: dict[str, Profile]) -> str:
@@ -162,18 +162,29 @@ def _warnings(profiles: dict[str, Profile], labels: Counter[str]) -> Iterator[st
             yield f"  {count:,} documents of {name} cover only {covers}"
 
 
+def fitting_component(profiles: list[Profile]) -> str:
+    total = sum(p.labels.total() for p in profiles)
+    is_nested = _count_overlapping(profiles) >= max(1, NEGLIGIBLE * total)
+    return "span_proposer" if is_nested else "mention_detector"
+
+
+def _count_overlapping(profiles: list[Profile]) -> int:
+    return sum(
+        p.crossing.count + p.depths.total() - p.depths[1] + p.shared_extent.count
+        for p in profiles
+    )
+
+
 def _advice(profiles: list[Profile]) -> str:
     total = sum(p.labels.total() for p in profiles)
     crossing = sum(p.crossing.count for p in profiles)
-    overlapping = crossing + sum(
-        p.depths.total() - p.depths[1] + p.shared_extent.count for p in profiles
-    )
+    overlapping = _count_overlapping(profiles)
     if not total:
         return 'There is no mention in doc.spans["mg"] or doc.ents, so nothing to train on.'
     if not overlapping:
         return "Use mention_detector: no mention overlaps another."
     share = f"{overlapping:,} of {total:,} mentions overlap another"
-    if overlapping < _NEGLIGIBLE * total:
+    if fitting_component(profiles) == "mention_detector":
         return f"Use mention_detector if you can do without them: only {share}."
     return f"Use span_proposer: {share}." + (
         ' Set its overlap to "any" for the crossing ones.' if crossing else ""

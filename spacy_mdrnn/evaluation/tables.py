@@ -64,19 +64,15 @@ def remarks(section: dict[str, Any]) -> Iterator[str]:
         yield "Best by label: " + ", ".join(f"{label} {t:.2f}" for label, t in own.items())
 
 
-def render(report: dict[str, Any]) -> str:
-    parts: list[object] = [method(report)]
+def report_parts(report: dict[str, Any]) -> Iterator[str | Table]:
+    yield method(report)
     for section in report["scores"].values():
-        first, *others = section_tables(section)
-        parts += [
-            f"{heading(section, report['documents'])}\n{first}",
-            *others,
-            *remarks(section),
-        ]
-    return "\n\n".join(map(str, parts))
+        yield heading(section, report["documents"])
+        yield from section_tables(section)
+        yield from remarks(section)
 
 
-def render_comparison(comparison: dict[str, Any]) -> str:
+def comparison_parts(comparison: dict[str, Any]) -> list[str | Table]:
     first, second = comparison["systems"]
     rows = [
         [
@@ -91,14 +87,12 @@ def render_comparison(comparison: dict[str, Any]) -> str:
     verdict = "The difference could be chance"
     if comparison["p_value"] < SIGNIFICANT:
         verdict = f"{second if comparison['difference'] > 0 else first} is better"
-    return "\n".join(
-        [
-            f"{method(comparison)}\nA: {first}\nB: {second}\n",
-            str(Table(["label", "A's F1", "B's F1", "B - A", "95% interval", "p"], rows)),
-            f"\n{verdict}: p = {comparison['p_value']:.4f}, by paired randomisation over "
-            f"{comparison['documents']:,} documents, against the gold {comparison['gold_layer']}.",
-        ]
-    )
+    return [
+        f"{method(comparison)}\nA: {first}\nB: {second}",
+        Table(["label", "A's F1", "B's F1", "B - A", "95% interval", "p"], rows),
+        f"{verdict}: p = {comparison['p_value']:.4f}, by paired randomisation over "
+        f"{comparison['documents']:,} documents, against the gold {comparison['gold_layer']}.",
+    ]
 
 
 def _other_views(section: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:

@@ -6,6 +6,8 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 from thinc.api import Model
@@ -96,6 +98,15 @@ def _warn_of_slowness() -> None:
 def predict_segments(model: Model, request: Request) -> Found:
     """Each segment's spans, by its own words, as training takes its gold."""
     return _run_torch(model, request, False)[0]
+
+
+def token_states(model: Model, docs: list[Doc]) -> NDArray[np.float32]:
+    """(tokens, width) states of a model without a tok2vec. Whitespace has zeros."""
+    require_torch("Reading a base's states")
+    from . import torch_path
+
+    shim = get_shim(model)
+    return torch_path.token_states(shim, Request(docs=docs, segments=shim.segment(docs)))
 
 
 def _forward(

@@ -115,6 +115,18 @@ def predict(shim: NetworkShim, request: Request, contextual: torch.Tensor) -> Fo
     return found
 
 
+def token_states(shim: NetworkShim, request: Request) -> NDArray[np.float32]:
+    network, rows = shim.network, _rows(shim, request)
+    states = np.zeros((sum(map(len, request.docs)), network.encoder.width), np.float32)
+    no_tok2vec = torch.zeros(0, 1, 0, device=shim.device)
+    with torch.inference_mode():
+        for indices, inputs in batches(shim, request, rows, no_tok2vec):
+            batch = network.encode(inputs, 0.0)
+            positions = np.concatenate([rows[index].positions for index in indices])
+            states[positions] = batch.states[batch.mask].cpu().numpy()
+    return states
+
+
 def _waves(rows: list[Row]) -> Iterator[Sequence[int]]:
     """Every Doc's first segment, then every second, as the cache needs the ones before."""
     by_doc = defaultdict(list)

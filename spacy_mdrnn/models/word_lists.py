@@ -7,14 +7,20 @@ that must not see it: without them, the entry would not be in the list.
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import product
 from pathlib import Path
+from typing import Any
 
 from ..errors import InputError
+from ..files.input_file import InputFile
+from ..files.json_rows import is_json
+from ..files.terms import Pattern, read_patterns
 from ..spans.records import Target
 from .embedder import plain
 
 WordList = dict[str, list[str]]
 Paths = Path | list[Path]
+_SPELLINGS = {"ORTH", "TEXT", "LOWER", "NORM"}
 
 # A trigger comes right before a label's mentions so often, and in this share of its uses.
 _TRIGGER_COUNT, _TRIGGER_SHARE = 3, 0.3
@@ -26,17 +32,21 @@ def entry_key(text: str) -> str:
 
 
 def read_lists(paths: Paths) -> list[WordList]:
-    """One list for each file, and for each file in a folder. An entry is a line."""
+    """One list for each file, and for each file in a folder. An entry is a line.
+
+    A file of `entity_ruler` patterns gives one list for each label.
+    """
     lists: list[WordList] = []
     for path in map(Path, paths if isinstance(paths, list) else [paths]):
         files = sorted(path.glob("[!.]*")) if path.is_dir() else [path]
         if not files:
             raise InputError(f"{path}: the folder holds no word list.")
-        lists += map(_read_list, files)
+        for file in files:
+            lists += _read_lists(file)
     return lists
 
 
-def _read_list(path: Path) -> WordList:
+def _read_lists(path: Path) -> list[WordList]:
     try:
         lines = path.read_text(encoding="utf-8-sig").splitlines()
     except UnicodeDecodeError as error:
@@ -45,6 +55,8 @@ def _read_list(path: Path) -> WordList:
         ) from None
     except OSError as error:
         raise InputError(f"{path}: cannot read the word list ({error.strerror}).") from None
+    if is_json(file := InputFile(path)) and '"pattern"' in "".join(lines).lower():
+        return _from_patterns(read_patterns(file))
     for number, line in enumerate(lines, 1):
         if "\t" in line.strip() or "\0" in line:
             raise InputError(
@@ -54,7 +66,41 @@ def _read_list(path: Path) -> WordList:
     entries: WordList = {key: [] for key in map(entry_key, lines) if key}
     if not entries:
         raise InputError(f"{path}: the word list is empty.")
-    return entries
+    return [entries]
+
+
+def _from_patterns(patterns: list[Pattern]) -> list[WordList]:
+    lists: dict[str, WordList] = defaultdict(dict)
+    for label, pattern, _, place in patterns:
+        tokens = (
+            [[pattern]] if isinstance(pattern, str) else [_forms(t, place) for t in pattern]
+        )
+        for words in product(*tokens):
+            if key := entry_key("".join(words)):
+                lists[label][key] = []
+    return [lists[label] for label in sorted(lists)]
+
+
+def _forms(token: dict[str, Any], place: str) -> list[str]:
+    """The words that a token of a pattern stands for. "" is for one that may be absent."""
+    rules = {key.upper(): value for key, value in token.items()}
+    operator = rules.pop("OP", None)
+    value = (
+        next(iter(rules.values()))
+        if len(rules) == 1 and rules.keys() <= _SPELLINGS
+        else None
+    )
+    words = value.get("IN") if isinstance(value, dict) and len(value) == 1 else [value]
+    if (
+        operator not in (None, "?")
+        or not words
+        or not all(isinstance(w, str) for w in words)
+    ):
+        raise InputError(
+            f"{place}: a word list can hold only patterns that spell out their words, with "
+            f"ORTH, TEXT, LOWER or NORM. Found {token}."
+        )
+    return [*words, *[""] * bool(operator)]
 
 
 class ListBuilder:

@@ -60,12 +60,14 @@ class StoredPipe(TrainablePipe):
         self._from_parts(parts, exclude, source=str(path))
         return self
 
+    def saved_settings(self) -> bytes:
+        """The content of the file `cfg`."""
+        return srsly.json_dumps(changed_settings(self._configured, self.cfg)).encode()
+
     def _to_parts(self, exclude: Collection[str]) -> dict[str, bytes]:
         parts = {}
         if "cfg" not in exclude:
-            parts["cfg"] = srsly.json_dumps(
-                changed_settings(self._configured, self.cfg)
-            ).encode()
+            parts["cfg"] = self.saved_settings()
         if "model" not in exclude:
             shim = get_shim(self.model)
             parts[_DESCRIPTION] = srsly.json_dumps(shim.describe()).encode()

@@ -19,10 +19,10 @@ from thinc.api import Config, fix_random_seed
 
 from ..batch.inputs import find_inputs
 from ..corpus.docbin import read_gold
-from ..distill.held_out import HeldOut
-from ..distill.passages import Sample
 from ..errors import InputError
 from ..files.writing import folder_written_whole
+from ..labelling.held_out import HeldOut
+from ..labelling.passages import Sample
 from ..models import bridge
 from ..models.shim import NetworkShim, get_shim
 from ..models.survey import Survey
@@ -134,12 +134,9 @@ class Pretraining:
             words=None,
             seed=self.seed,
         )
-        path = self.output / "passages.jsonl"
-        for line in sample.write(path, self.output / "rejects.jsonl", {})[1:]:
+        passages, summary = sample.read(self.output / "rejects.jsonl")
+        for line in summary[1:]:
             self.report(line)
-        with path.open("rb") as lines:
-            passages = [json.loads(line)["text"] for line in lines]
-        path.unlink()
         random.Random(self.seed).shuffle(passages)
         taken, words = [], 0
         for passage in passages:

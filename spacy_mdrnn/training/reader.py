@@ -101,6 +101,11 @@ class Corpus:
         return _pieces(doc, [0, *self.find_starts(doc)][:: self.sentences])
 
 
+def cut_gold(doc: Doc, sentences: int) -> list[Doc]:
+    """Pieces of that many sentences, or of more where a mention runs on."""
+    return _pieces(doc, [0, *at_sentences(doc)][::sentences]) if len(doc) else []
+
+
 def _pieces(doc: Doc, starts: list[int]) -> list[Doc]:
     pieces = _copy_tokens(doc, starts)
     for key, group in doc.spans.items():

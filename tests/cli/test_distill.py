@@ -22,7 +22,7 @@ from spacy.language import Language
 from spacy.tokens import DocBin, Span, SpanGroup
 from spacy.util import load_config
 
-from spacy_mdrnn.distill.passages import cut
+from spacy_mdrnn.labelling.passages import cut
 
 FILLER = "Nothing of note happened in the long grey weeks that followed, day after day."
 HELD_OUT = (

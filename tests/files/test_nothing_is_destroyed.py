@@ -12,7 +12,8 @@ import pytest
 import spacy
 from helpers import TEXT, write
 
-from spacy_mdrnn.cli import extend, main
+from spacy_mdrnn.cli import main
+from spacy_mdrnn.training.run import Run
 
 
 def everything():
@@ -121,22 +122,23 @@ def test_a_second_extend_keeps_the_first_model_until_it_has_a_new_one(
     command = "extend", "model", "tiny.spacy", "tiny.spacy", "out", "--steps", 4
     cli(*command)
     Path("out/notes.txt").write_text("mine")
-    before, train = everything(), extend.spacy_train
+    before, train = everything(), Run._learn
 
     def interrupted(*arguments, **options):
         train(*arguments, **options)
         raise OSError("No space left on device")
 
     with monkeypatch.context() as patch:
-        patch.setattr(extend, "spacy_train", interrupted)
+        patch.setattr(Run, "_learn", interrupted)
         cli(*command, fails=True)
-    assert everything() == before
+    left = everything()
+    assert {path: left[path] for path in left if ".checkpoint" not in path.parts} == before
     cli(*command)
     assert sorted(os.listdir("out")) == ["model-best", "model-last", "notes.txt"]
 
 
 def test_our_own_fault_keeps_its_traceback(files, monkeypatch):
-    monkeypatch.setattr("spacy_mdrnn.cli.evaluate.tables.render", lambda _: int("bug"))
+    monkeypatch.setattr("spacy_mdrnn.evaluation.tables.report_parts", lambda _: int("bug"))
     monkeypatch.setattr(sys, "argv", ["spacy-mdrnn", "evaluate", "model", "tiny.spacy"])
     with pytest.raises(ValueError, match="invalid literal"):
         main()

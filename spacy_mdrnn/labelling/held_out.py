@@ -18,8 +18,13 @@ class HeldOut:
         return not self._hashes.isdisjoint(map(hash, _windows(text, _STRIDE)))
 
 
+def letters_of(text: str) -> str:
+    """Its letters and digits, without their case."""
+    return re.sub(r"[\W_]+", "", normalize("NFKC", text).casefold())
+
+
 def _windows(text: str, stride: int) -> Iterable[str]:
     """A text that is shorter than a window is one."""
-    letters = re.sub(r"[\W_]+", "", normalize("NFKC", text).casefold())
+    letters = letters_of(text)
     starts = range(0, max(len(letters) - _WINDOW, 0) + 1, stride) if letters else ()
     return (letters[start : start + _WINDOW] for start in starts)

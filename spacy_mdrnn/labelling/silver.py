@@ -21,6 +21,7 @@ from ..spans.overlap import outermost
 MARK = "model_labelled"  # holds the teacher's name
 # Training shuffles these files, and mixes the sentences of a few dozen at a time.
 _FILE_WORDS = 20_000
+_DEV_EVERY, _DEV_PASSAGES = 10, 50  # one passage in ten, and about so many at most
 _SURE, _UNSURE, _MISALIGNED = "sure", "unsure, so unknown", "inside a token, so unknown"
 
 
@@ -33,20 +34,30 @@ class _Mention(NamedTuple):
 
 class Silver:
     def __init__(
-        self, nlp: Language, *, labels: Collection[str], rules: LabelRules, sure: float
+        self,
+        nlp: Language,
+        *,
+        labels: Collection[str] | None,
+        rules: LabelRules,
+        sure: float,
     ) -> None:
-        """`nlp` tokenises as the student does, and `labels` are those of its gold."""
-        self._nlp, self._labels, self._rules, self._sure = nlp, set(labels), rules, sure
+        """`nlp` tokenises as the student does, and `labels` are those of any gold."""
+        self._nlp, self._rules, self._sure = nlp, rules, sure
+        self._has_gold, self._labels = labels is not None, set(labels or ())
         self._counts: Counter[str] = Counter()
         self.words = 0
 
-    def write(self, labelled: Path, folder: Path) -> list[str]:
-        """Gives the lines of a summary."""
+    def write(self, labelled: Path, folder: Path, dev: Path | None = None) -> list[str]:
+        """Gives the lines of a summary. With `dev`, some passages go to that file instead."""
         given = Counter(
             self._rules.new_label(span["label"])
             for record in _records(labelled)
             for span in record["spans"] + record.get("ents", [])
         )
+        if not self._has_gold:
+            self._labels = {label for label in given if label}
+            if not self._labels:
+                raise InputError(f"{labelled}: the teacher found nothing in the text.")
         shared = self._labels & set(given)
         foreign = ", ".join(f"{k} {n:,}" for k, n in given.most_common() if k not in shared)
         if not shared:
@@ -56,9 +67,17 @@ class Silver:
                 "--rename gives its labels other names."
             )
         covers = {} if shared == self._labels else {"covers": sorted(shared)}
+        training = _records(labelled)
+        if dev is not None:
+            total = sum(1 for _ in _records(labelled))
+            chosen = range(total - 1, -1, -max(_DEV_EVERY, total // _DEV_PASSAGES))
+            held_out = (r for n, r in enumerate(_records(labelled)) if n in chosen)
+            write_docbin(dev, (self._doc(record, covers) for record in held_out))
+            if total > 1:
+                training = (r for n, r in enumerate(_records(labelled)) if n not in chosen)
         with folder_written_whole(folder) as partial:
             files = minibatch_by_words(
-                _records(labelled), _FILE_WORDS, get_length=lambda r: len(r["text"].split())
+                training, _FILE_WORDS, get_length=lambda r: len(r["text"].split())
             )
             for number, records in enumerate(files):
                 with self._nlp.memory_zone():

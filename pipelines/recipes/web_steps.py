@@ -9,8 +9,8 @@ from web_gold import write_gold
 from web_text import write_text
 
 from spacy_mdrnn.cli.app import Truth, new_app, run
-from spacy_mdrnn.cli.configs import shipped_configs
 from spacy_mdrnn.pipeline.tokenizer import MentionTokenizer, blank
+from spacy_mdrnn.training.configs import shipped_configs
 
 app = new_app(__doc__)
 
@@ -103,4 +103,4 @@ def package(trained: Path, base: Path) -> None:
 
 
 if __name__ == "__main__":
-    run(app, "python pipelines/recipes/web.py")
+    run(app, "python pipelines/recipes/web_steps.py")

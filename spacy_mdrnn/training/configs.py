@@ -1,9 +1,13 @@
-"""Finding the shipped configs, and setting the length of a run."""
+"""Finding the shipped configs, and filling them in."""
 
 from pathlib import Path
 
+from spacy.util import is_package
 from thinc.api import Config
 
+from ..errors import InputError
+
+COMPONENTS = ("mention_detector", "span_proposer")  # each has a config of its name
 _PACKAGE = Path(__file__).parent.parent
 _EVALUATIONS = 4
 
@@ -13,6 +17,11 @@ def shipped_configs() -> dict[str, Path]:
     installed = _PACKAGE / "configs"
     folder = installed if installed.is_dir() else _PACKAGE.parent / "configs"
     return {path.stem: path for path in sorted(folder.glob("*.cfg"))}
+
+
+def check_pipeline_exists(option: str, name: str | Path | None) -> None:
+    if name is not None and not (Path(name).exists() or is_package(str(name))):
+        raise InputError(f"{option} {name}: is no folder and no installed pipeline.")
 
 
 def set_steps(config: Config, steps: int) -> None:

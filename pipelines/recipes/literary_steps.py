@@ -13,11 +13,11 @@ from spacy.util import load_config
 from spacy.vectors import Vectors
 
 from spacy_mdrnn.cli.app import new_app, run
-from spacy_mdrnn.cli.configs import shipped_configs
 from spacy_mdrnn.corpus.source import Source
 from spacy_mdrnn.files.finding import list_files
 from spacy_mdrnn.files.writing import folder_written_whole, written_whole
 from spacy_mdrnn.pipeline.tokenizer import blank
+from spacy_mdrnn.training.configs import shipped_configs
 
 app = new_app(__doc__)
 
@@ -102,4 +102,4 @@ def _know_italic_titles(tokenizer: Any) -> None:
 
 
 if __name__ == "__main__":
-    run(app, "python pipelines/recipes/literary.py")
+    run(app, "python pipelines/recipes/literary_steps.py")

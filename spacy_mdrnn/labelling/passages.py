@@ -1,7 +1,9 @@
 """A seeded sample of the user's text, in passages."""
 
+import json
 import random
 import re
+import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +14,7 @@ from ..batch.records import Reject
 from ..batch.shards import json_line
 from ..corpus.source import Source
 from ..errors import InputError
+from ..files.rows import without_surrogates
 from ..files.writing import written_whole
 from .held_out import HeldOut
 
@@ -33,6 +36,13 @@ class Sample:
     held_out: HeldOut
     words: int | None
     seed: int
+
+    def read(self, rejects: Path) -> tuple[list[str], list[str]]:
+        """The passages themselves, and the lines of a summary."""
+        with tempfile.TemporaryDirectory() as scratch:
+            summary = self.write(path := Path(scratch, "passages.jsonl"), rejects, {})
+            records = map(json.loads, path.read_bytes().splitlines())
+        return [without_surrogates(record["text"]) for record in records], summary
 
     def write(self, path: Path, rejects: Path, fields: dict[str, Any]) -> list[str]:
         """Each passage gets the `fields` too. Gives the lines of a summary."""

@@ -1,0 +1,179 @@
+"""`train`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from spacy.tokens import Doc
+
+from ..corpus.docbin import write_docbin
+from ..corpus.splits import splits_among
+from ..errors import InputError
+from ..files.guard import guarded
+from ..files.writing import written_whole
+from ..pipeline.tokenizer import blank
+from ..spans.gold import GOLD_KEY
+from ..spans.outputs import thresholded_pipes
+from ..training import plan
+from ..training.configs import COMPONENTS
+from ..training.plan import AUTO, Plan
+from ..training.run import Run, model_folders
+from . import inputs
+from .inputs import Gold, Place
+from .results import Trained
+from .scoring import Evaluation, evaluate
+
+_CORPUS, _CONFIG, _REPORT, _METRICS = "corpus", "config.cfg", "report.html", "metrics.json"
+_SPLITS = ("train.spacy", "dev.spacy")
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class TrainedOnGold(Trained):
+    component: str
+    base: str | None
+    steps: int
+    threshold: float
+    evaluation: Evaluation  # on dev, which has also chosen the model and the threshold
+
+
+def train(
+    data: Gold,
+    output: Place,
+    *,
+    dev: Gold | None = None,
+    dev_share: float = 0.1,
+    component: str = AUTO,
+    base: Place = AUTO,
+    vectors: Place | None = None,
+    steps: int | None = None,
+    threshold: float | None = None,
+    lang: str = "en",
+    seed: int = 0,
+    encoding: str = "utf-8",
+    gpu_id: int = -1,
+) -> TrainedOnGold:
+    """Train a pipeline on labelled data, and choose all that is not given."""
+    check_choices(component, steps)
+    if not 0 < dev_share < 1:
+        raise InputError(f"--dev-share must be between 0 and 1, not {dev_share}.")
+    if threshold is not None and not 0 <= threshold <= 1:
+        raise InputError(f"--threshold must be from 0 to 1, not {threshold}.")
+    output, vectors = Path(output), None if vectors is None else str(vectors)
+    chosen_base, about_base = plan.choose_base(str(base), lang, vectors)
+    corpus = [output / _CORPUS / name for name in _SPLITS]
+    with guarded(
+        inputs=map(inputs.place_of, (data, dev, chosen_base, vectors)),
+        files=[*corpus, *(output / name for name in (_CONFIG, _REPORT, _METRICS))],
+        folders=model_folders(output),
+    ):
+        training, held_out = _read_splits(data, dev, dev_share, lang, encoding)
+        fitting, why = plan.choose_component(training)
+        words = sum(map(len, training))
+        chosen = Plan(
+            component=fitting if component == AUTO else component,
+            lang=lang,
+            base=chosen_base,
+            vectors=vectors,
+            steps=steps or plan.fitted_steps(words, has_base=chosen_base is not None),
+            seed=seed,
+        )
+        config = chosen.config(*(path.resolve() for path in corpus))
+        inputs.say(
+            [
+                f"Training set: {_size(training)}",
+                f"Dev set (--dev, --dev-share): {_size(held_out)}",
+                f"Component (--component): {chosen.component}; {why}",
+                f"Base (--base): {about_base}",
+                f"Steps (--steps): {config['training']['max_steps']:,}",
+            ]
+        )
+        for path, docs in zip(corpus, (training, held_out), strict=True):
+            write_docbin(path, docs)
+        settings = config["components"][chosen.component]
+        if threshold is not None:
+            settings["threshold"] = threshold
+        best = Run(config=config, output=output, data=corpus, gpu_id=gpu_id).train()
+        if threshold is None:
+            threshold = settings["threshold"] = _tune_threshold(best, corpus[1])
+        with written_whole(output / _CONFIG) as file:
+            config.to_disk(file, interpolate=False)
+        evaluation = evaluate(
+            best,
+            corpus[1],
+            raw=True,
+            train=corpus[0],
+            output=output / _METRICS,
+            html=output / _REPORT,
+        )
+    scores = evaluation.precision, evaluation.recall, evaluation.f1
+    summary = [
+        f"Threshold (--threshold): {threshold:.2f}",
+        "On dev: precision {:.1f}, recall {:.1f}, F1 {:.1f}".format(
+            *(100 * s for s in scores)
+        ),
+        f"Wrote {best}, its report {output / _REPORT}, and {output / _CONFIG} for spacy train",
+    ]
+    return TrainedOnGold(
+        path=best,
+        summary=summary,
+        component=chosen.component,
+        base=chosen_base,
+        steps=config["training"]["max_steps"],
+        threshold=threshold,
+        evaluation=evaluation,
+    )
+
+
+def check_choices(component: str, steps: int | None) -> None:
+    inputs.check_least(1, steps=steps)
+    if component not in (AUTO, *COMPONENTS):
+        raise InputError(
+            f"--component must be {', '.join(COMPONENTS)} or {AUTO}, not {component!r}."
+        )
+
+
+def _read_splits(
+    data: Gold, dev: Gold | None, share: float, lang: str, encoding: str
+) -> tuple[list[Doc], list[Doc]]:
+    """A folder with train and dev stands for those two. Its test set stays out."""
+    if (path := inputs.place_of(data)) and (parts := splits_among([path])) != [path]:
+        by_name = {part.name.partition(".")[0]: part for part in parts}
+        if "train" not in by_name or len(by_name) < len(parts):
+            names = ", ".join(part.name for part in parts)
+            raise InputError(f"{path}: holds {names}. Name the one to train on.")
+        data, dev = by_name["train"], by_name.get("dev") if dev is None else dev
+    training = annotated(data, lang, encoding)
+    if dev is None:
+        return plan.split_off_dev(training, share)
+    return training, annotated(dev, lang, encoding)
+
+
+def annotated(data: Gold, lang: str, encoding: str) -> list[Doc]:
+    """The Docs that have gold. It is an error if none has a mention."""
+    docs, summary = inputs.load_gold(data, blank(lang), encoding)
+    inputs.say(summary)
+    kept = [doc for doc in docs if GOLD_KEY in doc.spans]
+    if len(kept) < len(docs):
+        inputs.say([f"Left out {len(docs) - len(kept):,} documents that are not annotated"])
+    if not any(doc.spans[GOLD_KEY] for doc in kept):
+        raise InputError(
+            f"{inputs.name_of(data, 'The data')}: has no mention to learn from. If a .spacy "
+            "file has them in another span group, convert it with --spans-key."
+        )
+    return kept
+
+
+def _size(docs: list[Doc]) -> str:
+    mentions = sum(len(doc.spans[GOLD_KEY]) for doc in docs)
+    return f"{len(docs):,} documents, {sum(map(len, docs)):,} tokens, {mentions:,} mentions"
+
+
+def _tune_threshold(model: Path, dev: Path) -> float:
+    """Saves it in the model too. One that finds nothing keeps its threshold."""
+    nlp = Trained(path=model, summary=[]).load()
+    [pipe] = thresholded_pipes(nlp).values()
+    section = next(iter(evaluate(nlp, dev, raw=True, sweep=True).scores["scores"].values()))
+    if "sweep" in section:
+        pipe.threshold = section["sweep"]["best"]["threshold"]
+        with written_whole(model / pipe.name / "cfg") as file:
+            file.write_bytes(pipe.saved_settings())
+    return pipe.threshold

@@ -1,1 +1,0 @@
-"""From plain text and a teacher to a model-labelled corpus."""

@@ -1,0 +1,1 @@
+"""Labels that nobody wrote, and which to write next: distill, bootstrap, select and audit."""

@@ -1,0 +1,64 @@
+"""The terms that a trained model finds and its source does not, for a person to review."""
+
+import csv
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
+
+from spacy.language import Language
+
+from ..evaluation.error_rows import context
+from ..files.writing import written_whole
+from .sources import Match
+
+
+class NewTerm(NamedTuple):
+    term: str
+    label: str
+    uses: int
+    score: float  # the mean over its uses
+    example: str
+
+
+def find_new_terms(
+    nlp: Language, texts: list[str], matches: Iterable[list[Match]]
+) -> list[NewTerm]:
+    """The most frequent first."""
+    known: set[str] = set()
+    scores: dict[tuple[str, str], list[float]] = defaultdict(list)
+    spellings: dict[str, Counter[str]] = defaultdict(Counter)
+    examples: dict[str, str] = {}
+    for doc, text, matched in zip(nlp.pipe(texts), texts, matches, strict=True):
+        known.update(_one_line(text[start:end]).lower() for start, end, _ in matched)
+        for ent in doc.ents:
+            key = (spelling := _one_line(ent.text)).lower()
+            scores[key, ent.label_].append(ent._.mention_score)
+            spellings[key][spelling] += 1
+            examples.setdefault(key, _one_line(context(text, ent.start_char, ent.end_char)))
+    terms = [
+        NewTerm(
+            spellings[key].most_common(1)[0][0], label, len(own), fmean(own), examples[key]
+        )
+        for (key, label), own in scores.items()
+        if key not in known
+    ]
+    return sorted(terms, key=lambda term: -term.uses * term.score)
+
+
+def write_terms(path: Path, terms: list[NewTerm]) -> None:
+    """As a table that `bootstrap` reads as a source."""
+    with (
+        written_whole(path) as file,
+        file.open("w", encoding="utf-8", newline="") as stream,
+    ):
+        writer = csv.writer(stream, delimiter="\t", lineterminator="\n")
+        writer.writerow([*NewTerm._fields, "origin"])
+        writer.writerows(
+            [*term._replace(score=round(term.score, 3)), "model-labelled"] for term in terms
+        )
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())

@@ -1,0 +1,116 @@
+"""`train`, and the runs that go on after a kill."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+import spacy
+from helpers import NESTED, TEXT, found, load, write
+from spacy.cli.train import train as spacy_train
+
+from spacy_mdrnn import InputError, api
+from spacy_mdrnn.training.run import Run
+
+
+@pytest.fixture
+def export(records):
+    """Twenty-five different documents."""
+    copies = [
+        r | {"id": f"{n}-{r['id']}", "text": r["text"] + " So" * n}
+        for n in range(5)
+        for r in records
+    ]
+    return (
+        write(Path(), {"export.jsonl": "\n".join(map(json.dumps, copies))}) / "export.jsonl"
+    )
+
+
+def test_one_command_from_an_export_to_a_model(cli, export, base):
+    printed = cli("train", export, "out", "--base", base, "--steps", 200)
+    assert "Component (--component): span_proposer" in printed
+    assert "whose licence is CC0" in printed and " left\n" in printed
+    nlp = spacy.load("out/model-best")
+    assert found(nlp(TEXT), "mg") == NESTED
+    train, dev = ({d.text for d in load(f"out/corpus/{s}.spacy")} for s in ("train", "dev"))
+    assert dev and len(train | dev) == len(train) + len(dev) == 25
+    assert json.loads(Path("out/metrics.json").read_text())["input"] == "raw"
+    assert Path("out/report.html").is_file() and not Path("out/.checkpoint").exists()
+
+    spacy_train("out/config.cfg", "again", overrides={"training.max_steps": 1})
+    pipe = spacy.load("again/model-best").get_pipe("span_proposer")
+    assert pipe.threshold == pytest.approx(nlp.get_pipe("span_proposer").threshold)
+    assert f"Threshold (--threshold): {pipe.threshold:.2f}" in printed
+
+
+def test_one_flat_document_is_cut_for_a_dev_set(base):
+    rows = "".join(f"Ghent B-GPE\nwon O\n{n} O\n. O\n\n" for n in range(30))
+    result = api.train(
+        write(Path(), {"a.conll": rows}) / "a.conll", "out", base=base, steps=4
+    )
+    assert result.component == "mention_detector"
+    sizes = [
+        sum(len(d.ents) for d in load(f"out/corpus/{s}.spacy")) for s in ("train", "dev")
+    ]
+    assert sizes == [27, 3]
+
+
+def test_a_folder_of_splits_keeps_its_test_set_out(export, base):
+    api.convert(export, "data", split="50,25,25")
+    result = api.train("data", "out", base=base, steps=4, threshold=0.45)
+    assert result.load().pipeline[0][1].threshold == pytest.approx(0.45)
+    for split in ("train", "dev"):
+        ours, given = (
+            [d.text for d in load(f"{f}/{split}.spacy")] for f in ("out/corpus", "data")
+        )
+        assert ours == given
+
+
+@pytest.mark.parametrize("command", ["train", "extend", "distill"])
+def test_a_killed_run_goes_on(cli, export, base, corpus, monkeypatch, command):
+    arguments = {
+        "train": [export, "out", "--base", base],
+        "extend": [base, corpus, corpus, "out"],
+        "distill": [base, export, "out", "--base", base],
+    }[command]
+    save, saved = Run._save, []
+
+    def save_and_stop(run, nlp, settings, state, info):
+        save(run, nlp, settings, state, info)
+        saved.append((info["step"], max(settings["optimizer"].nr_update.values())))
+        if len(saved) == 3:
+            raise OSError("killed")
+
+    monkeypatch.setattr(Run, "_save", save_and_stop)
+    cli(command, *arguments, "--steps", 8, fails=True)
+    assert not list(Path().glob("out/model-*t"))
+    assert "from the checkpoint at step 4" in cli(command, *arguments, "--steps", 8)
+    # The optimiser has counted on from where it was.
+    assert saved == [(0, 1), (2, 3), (4, 5), (4, 6), (6, 8), (8, 10)]
+    [best] = Path("out").rglob("model-best")
+    assert spacy.load(best).pipe_names == ["span_proposer"]
+
+
+def test_a_checkpoint_of_other_data_is_not_used(export, records, base, monkeypatch, capsys):
+    with monkeypatch.context() as patched, pytest.raises(OSError):
+        patched.setattr(
+            "spacy_mdrnn.training.run.replace_folder", lambda *_: os.stat("absent")
+        )
+        api.train(export, "out", dev=records, base=base, steps=4)
+    api.train(records, "out", dev=records, base=base, steps=4)
+    assert "Starting anew" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"component": "ner"}, "--component must be"),
+        ({"base": "absent"}, "no folder and no installed pipeline"),
+        ({"dev_share": 1.5}, "between 0 and 1"),
+        ({"dev": [{"text": "Rain.", "spans": []}]}, "no mention to learn from"),
+    ],
+)
+def test_bad_choices(records, options, message):
+    with pytest.raises(InputError, match=message):
+        api.train(records, "out", **options)
+    assert not Path("out").exists()
