@@ -1,7 +1,7 @@
 """The command `distill`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -64,7 +64,7 @@ def distill(
     ] = None,
 ) -> None:
     """Let a teacher label plain text, and train a fast student on that and on any gold."""
-    options = locals() | {"bfloat16": bfloat16 == Truth.TRUE}
+    options: dict[str, Any] = {**locals(), "bfloat16": bfloat16 == Truth.TRUE}
     if len(paths) not in (1, 3):
         raise InputError("After the text, name TRAIN DEV OUTPUT, or OUTPUT alone.")
     positional = options.pop("teacher"), options.pop("text"), *options.pop("paths")

@@ -1,7 +1,7 @@
 """The command `pretrain`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -42,4 +42,5 @@ def pretrain(
     gpu_id: GpuId = -1,
 ) -> None:
     """Make a base for --paths.base: a fast network that imitates a transformer."""
-    print(api.pretrain(**locals() | {"bfloat16": bfloat16 == Truth.TRUE}))
+    options: dict[str, Any] = {**locals(), "bfloat16": bfloat16 == Truth.TRUE}
+    print(api.pretrain(**options))

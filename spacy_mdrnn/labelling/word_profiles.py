@@ -31,7 +31,7 @@ def word_profiles(docs: list[Doc], words: list[str], knowledge: Language) -> NDA
     }
     static = mix_casings(*find_casings(vectors, [spellings[word] for word in words]))
     # The mean over the casings is the first half.
-    parts = [static[:, : max(0, static.shape[1] - 3) // 2]]
+    parts: list[NDArray[Any]] = [static[:, : max(0, static.shape[1] - 3) // 2]]
     if model is not None:
         parts.append(_mean_states(docs, words, model))
     return np.hstack([_standard(part) for part in parts if part.shape[1]])

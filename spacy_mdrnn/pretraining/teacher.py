@@ -54,7 +54,6 @@ class Reduction(NamedTuple):
 @dataclass(kw_only=True)
 class Teacher:
     transformer: Any  # a TransformerShim
-    sentences: int
     component: NetworkShim | None  # of a pipeline that finds spans
     factory: str  # of the student's component
     learned_cuts: list[str]  # of the pipeline's tokenizer
@@ -79,7 +78,6 @@ class Teacher:
             transformer.transformer.bfloat16()
         return cls(
             transformer=transformer,
-            sentences=layer.attrs["sentences"],
             component=component,
             factory=factory,
             learned_cuts=cuts,
@@ -134,7 +132,7 @@ class Teacher:
         shape = sum(map(len, docs)), model.config.hidden_size
         upper = torch.zeros(shape, dtype=torch.float32)
         last = torch.zeros(shape, dtype=torch.float32, device=model.device)
-        passages = sorted(find_passages(docs, self.sentences), key=lambda p: len(p.words))
+        passages = sorted(find_passages(docs, _SENTENCES), key=lambda p: len(p.words))
         for batch in minibatch_by_words(
             passages, _WORDS_AT_ONCE, get_length=lambda passage: len(passage.words)
         ):

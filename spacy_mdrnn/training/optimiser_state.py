@@ -24,12 +24,11 @@ def save_optimiser(optimizer: Optimizer, nlp: Language, path: Path) -> None:
 
 
 def load_optimiser(optimizer: Optimizer, nlp: Language, path: Path) -> None:
-    owners = _owners(nlp)
-    for key, array in safetensors.numpy.load_file(path).items():
+    owners, saved = _owners(nlp), safetensors.numpy.load_file(path)
+    for key in saved:
         table, place, name = key.split(" ", 2)
-        value: Any = (
-            array.item() if table == "nr_update" else get_current_ops().asarray(array)
-        )
+        value: Any = saved[key]
+        value = value.item() if table == "nr_update" else get_current_ops().asarray(value)
         getattr(optimizer, table)[owners[int(place)], name] = value
 
 
@@ -37,4 +36,4 @@ def _owners(nlp: Language) -> list[int]:
     """The ids of all that has weights, in an order that depends only on the config."""
     models = (getattr(pipe, "model", None) for _, pipe in nlp.pipeline)
     nodes = [node for model in models if isinstance(model, Model) for node in model.walk()]
-    return [part.id for node in nodes for part in (node, *node.shims)]
+    return [id for node in nodes for id in (node.id, *(shim.id for shim in node.shims))]

@@ -92,7 +92,7 @@ class Run:
         config, done = nlp.config.interpolate(), state["step"]
         if config["training"]["seed"] is not None:
             fix_random_seed(config["training"]["seed"])
-        settings = spacy.registry.resolve(config["training"], schema=ConfigSchemaTraining)  # type: ignore[arg-type]
+        settings = spacy.registry.resolve(config["training"], schema=ConfigSchemaTraining)
         names = [settings["train_corpus"], settings["dev_corpus"]]
         train_corpus, dev_corpus = resolve_dot_names(config, names)
         optimizer, frozen = settings["optimizer"], settings["frozen_components"]

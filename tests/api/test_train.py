@@ -17,9 +17,9 @@ from spacy_mdrnn.training.run import Run
 def export(records):
     """Twenty-five different documents."""
     copies = [
-        r | {"id": f"{n}-{r['id']}", "text": r["text"] + " So" * n}
+        record | {"id": f"{n}-{record['id']}", "text": record["text"] + " So" * n}
         for n in range(5)
-        for r in records
+        for record in records
     ]
     return (
         write(Path(), {"export.jsonl": "\n".join(map(json.dumps, copies))}) / "export.jsonl"
