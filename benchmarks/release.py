@@ -1,4 +1,4 @@
-"""The speed of en_mg_literary here and in an earlier release, in turns."""
+"""The speed of an earlier release's en_mg_literary, with its own code and with today's."""
 
 import os
 
@@ -40,8 +40,8 @@ def install(commit: str, folder: Path) -> None:
     )
 
 
-def turn(book: Path, packages: str) -> dict[str, float]:
-    command = [sys.executable, str(HERE / "turn.py"), "en_mg_literary", str(book)]
+def turn(model: Path, book: Path, packages: str) -> dict[str, float]:
+    command = [sys.executable, str(HERE / "turn.py"), str(model), str(book)]
     environment = os.environ | {"PYTHONPATH": packages}
     return json.loads(subprocess.check_output(command, env=environment))
 
@@ -55,7 +55,8 @@ def main() -> None:
         install(arguments.commit, Path(scratch))
         book = Path(scratch, "book.txt")
         book.write_text(Source(arguments.book).text(), "utf-8")
-        rounds = [(turn(book, scratch), turn(book, "")) for _ in range(ROUNDS)]
+        [model] = Path(scratch).glob("en_mg_literary/en_mg_literary-*")
+        rounds = [(turn(model, book, scratch), turn(model, book, "")) for _ in range(ROUNDS)]
     rows = []
     for name in rounds[0][0]:
         then, now = (median(one[side][name] for one in rounds) for side in (0, 1))

@@ -8,6 +8,7 @@ import argparse
 import time
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 import spacy
 from measure import empty_caches, scores
@@ -68,7 +69,8 @@ def speed_table(pipelines: dict[str, Language], texts: list[str]) -> str:
     for _ in range(_ROUNDS):
         for name, nlp in pipelines.items():
             empty_caches(nlp)
-            nlp.tokenizer.rules = nlp.tokenizer.rules  # type: ignore[attr-defined]
+            tokenizer: Any = nlp.tokenizer
+            tokenizer.rules = tokenizer.rules
             start = time.process_time()
             words = sum(map(len, nlp.pipe(texts, batch_size=32)))
             rates[name].append(words / (time.process_time() - start))

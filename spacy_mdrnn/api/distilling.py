@@ -37,7 +37,7 @@ def distill(
     output: Place | None = None,
     *,
     config: Place = "span_proposer",
-    test: Iterable[Gold] | Place | None = None,
+    test: Gold | Iterable[Gold] | None = None,
     words: int | None = None,
     seed: int = 0,
     sure: float = 0.5,

@@ -44,7 +44,7 @@ def several(values: Several) -> list[str]:
     return [values] if isinstance(values, str) else list(values or ())
 
 
-def several_corpora(corpora: Iterable[Gold] | Place | None) -> list[Gold]:
+def several_corpora(corpora: Gold | Iterable[Gold] | None) -> list[Gold]:
     """A list of corpora, from one or from a list of them."""
     items: list[Any] = [corpora] if isinstance(corpora, str | Path) else list(corpora or ())
     is_one = any(isinstance(item, Doc | Example | Mapping) for item in items)

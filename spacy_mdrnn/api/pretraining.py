@@ -25,7 +25,7 @@ def pretrain(
     epochs: int = 6,
     hidden_width: int = 160,
     depth: int = 2,
-    held_out: Iterable[Gold] | Place | None = None,
+    held_out: Gold | Iterable[Gold] | None = None,
     license: str = "",
     seed: int = 0,
     encoding: str = "utf-8",

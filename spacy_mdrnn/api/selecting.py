@@ -50,7 +50,7 @@ def select(
     *,
     count: int | None = None,
     words: int | None = None,
-    labelled: Iterable[Gold] | Place | None = None,
+    labelled: Gold | Iterable[Gold] | None = None,
     format: Tool | str | None = None,
     encoding: str = "utf-8",
     text_key: str = "text",

@@ -148,7 +148,8 @@ def test_300_labels(factory):
     nlp.add_pipe(factory, config={"model": {"encode": {"depth": 1, "hidden_width": 96}}})
     words = [a + b + c for a in "BDFGK" for b in "aeiouy" for c in "bdfgklmnpr"]
     data = examples(nlp, [" ".join(f"[L{n} {word}x]." for n, word in enumerate(words))])
-    scores = fit(nlp, data, 170, rate=0.004).evaluate(data)
+    # At first the loss rests on a plateau, for a number of steps that depends on the seed.
+    scores = fit(nlp, data, 260, rate=0.004).evaluate(data)
     assert len(nlp.get_pipe(factory).labels) == 300
     assert scores["spans_mg_f" if factory == "span_proposer" else "ents_f"] > 0.9
 
