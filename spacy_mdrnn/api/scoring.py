@@ -21,6 +21,7 @@ from ..files.finding import list_files
 from ..files.guard import guarded
 from ..files.writing import folder_written_whole, write_json
 from ..pipeline.tokenizer import blank
+from ..spans.outputs import kinds_in_ents
 from .inputs import Gold, Pipeline, Place, load_gold, name_of, place_of
 from .results import Result
 
@@ -87,6 +88,8 @@ def evaluate(
         if train is not None:
             seen = _mention_texts(load_gold(train, reader, encoding)[0])
         layers = _run(model, nlp, gold, source, raw, encoding)
+        if nlp and layers[-1].key is None and (kinds := kinds_in_ents(nlp)):
+            systems.limit_to_kinds(layers[-1], kinds)
         input = report.input_of(gold, raw) if nlp else "predictions"
         scores = report.make_report(layers, input, len(gold), seen)
         if sweep or page or tuned:

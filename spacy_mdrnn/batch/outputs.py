@@ -19,7 +19,7 @@ from ..errors import InputError
 from ..files.parquet import require_pyarrow
 from ..files.rows import without_surrogates
 from ..files.writing import written_whole
-from ..pages import drawn, write_page
+from ..pages import passages, write_page
 from .brat import write_brat
 from .parquet import write_parquet
 from .records import find_key
@@ -143,13 +143,13 @@ def _write_spacy(results: Results, path: Path) -> None:
 
 def _write_html(results: Results, path: Path) -> None:
     entries = (
-        {
-            "id": str(record.get("id", number)),
-            "text": without_surrogates(record["text"]),
-            "labels": sorted({span["label"] for span in record["spans"]}),
-            "rows": {"": list(map(drawn, record["spans"]))},
-        }
+        entry
         for number, record in enumerate(results, 1)
+        for entry in passages.entries(
+            str(record.get("id", number)),
+            without_surrogates(record["text"]),
+            record["spans"],
+        )
     )
     write_page(path, "predictions", title="Mentions", entries=entries)
 

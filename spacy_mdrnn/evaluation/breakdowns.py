@@ -37,7 +37,8 @@ def break_down(pairs: list[Pair], seen: Collection[str] | None = None) -> dict[s
     for scores, interval in zip(
         rows, intervals(counts) if len(pairs) > 1 else (), strict=False
     ):
-        scores["interval"] = interval
+        if interval:
+            scores["interval"] = interval
     section: dict[str, Any] = rows[0] | {table: {} for table in TABLES}
     for (table, name), scores in zip(names[1:], rows[1:], strict=True):
         section[table][name] = scores

@@ -1,13 +1,15 @@
 """The pages of `evaluate --html` and `cross-domain`."""
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from ..pages import drawn, write_page
+from ..pages.plots import calibration_plot, threshold_plot
 from . import domain_matrix, tables
-from .errors import ERRORS, extent, find_errors
+from .errors import ERRORS, Error, extent, find_errors
 from .pairs import Item, Pair
 from .systems import Layer
 
@@ -17,19 +19,34 @@ _CONTEXT = 70  # characters on each side of an error
 def write_report(
     path: Path, report: dict[str, Any], layers: list[Layer], title: str
 ) -> None:
-    sections = [
-        {
-            "heading": tables.heading(scores, report["documents"]),
-            "tables": list(tables.section_tables(scores)),
-            "remarks": list(tables.remarks(scores)),
-            "scores": scores,
-            "errors": [error for pair in layer.pairs for error in _in_context(pair)],
-        }
-        for layer in layers
-        for scores in [report["scores"][layer.name]]
-    ]
+    sections = [_section(report, layer) for layer in layers]
     method = tables.method(report)
     write_page(path, "report", title=title, method=method, sections=sections, errors=ERRORS)
+
+
+def _section(report: dict[str, Any], layer: Layer) -> dict[str, Any]:
+    scores = report["scores"][layer.name]
+    errors = [
+        error
+        for number, pair in enumerate(layer.pairs, 1)
+        for error in _in_context(pair, number)
+    ]
+    plots = {"sweep": threshold_plot, "calibration": calibration_plot}
+    return {
+        "heading": tables.heading(scores, report["documents"]),
+        "tables": list(tables.section_tables(scores)),
+        "remarks": list(tables.remarks(scores)),
+        "scores": scores,
+        "plots": [plot(scores[key]) for key, plot in plots.items() if key in scores],
+        "errors": errors,
+        # By label and kind of error. "" stands for all.
+        "error_counts": Counter(
+            (label, name)
+            for error in errors
+            for label in (error["label"], "")
+            for name in (error["error"], "")
+        ),
+    }
 
 
 def write_heat_map(path: Path, matrix: dict[str, Any], title: str) -> None:
@@ -48,12 +65,19 @@ def write_heat_map(path: Path, matrix: dict[str, Any], title: str) -> None:
     )
 
 
-def _in_context(pair: Pair) -> Iterator[dict[str, Any]]:
+def _in_context(pair: Pair, number: int) -> Iterator[dict[str, Any]]:
     sides = [
         sorted(items, key=lambda item: item.start) for items in (pair.gold, pair.predicted)
     ]
+    stretches = _covered_stretches(pair)
+    document = f"document {number}" if pair.id is None else pair.id
     for error in find_errors(pair):
         start, end = _window(pair.text, *extent(error))
+        # A mention that reaches into the window is shown whole.
+        first, last = (bisect_left(stretches, (edge,)) - 1 for edge in (start, end))
+        if first >= 0 and stretches[first][1] > start:
+            start = stretches[first][0]
+        end = max(end, stretches[last][1])
         gold, predicted = (
             [
                 drawn(item._asdict(), start, item == focus)
@@ -63,11 +87,28 @@ def _in_context(pair: Pair) -> Iterator[dict[str, Any]]:
         )
         yield {
             "error": error.name,
-            "labels": [item.label for item in (error.gold, error.predicted) if item],
-            "id": pair.id,
+            "label": next(item.label for item in (error.gold, error.predicted) if item),
+            "heading": " · ".join([error.name, document, *_offsets(error)]),
             "text": pair.text[start:end],
             "rows": {"gold": gold, "predicted": predicted},
         }
+
+
+def _offsets(error: Error) -> Iterator[str]:
+    for side, item in (("gold", error.gold), ("predicted", error.predicted)):
+        if item:
+            yield f"{side} {item.start}–{item.end}"
+
+
+def _covered_stretches(pair: Pair) -> list[tuple[int, int]]:
+    """In order. Mentions that overlap lie in one stretch."""
+    stretches: list[tuple[int, int]] = []
+    for start, end in sorted(item[:2] for item in (*pair.gold, *pair.predicted)):
+        if stretches and start < stretches[-1][1]:
+            start, earlier_end = stretches.pop()
+            end = max(end, earlier_end)
+        stretches.append((start, end))
+    return stretches
 
 
 def _window(text: str, start: int, end: int) -> tuple[int, int]:
@@ -84,4 +125,4 @@ def _within(items: list[Item], start: int, end: int) -> list[Item]:
     first, last = (
         bisect_left(items, at, key=lambda item: item.start) for at in (start, end)
     )
-    return [item for item in items[first:last] if item.end <= end]
+    return items[first:last]

@@ -42,6 +42,8 @@ def _section(layer: Layer, seen: Collection[str] | None) -> dict[str, Any]:
         "documents": len(layer.pairs),
         **break_down(layer.pairs, seen),
     }
+    if layer.kinds:
+        section["gold_kinds"] = layer.kinds
     if has_scores(layer.pairs):
         section["calibration"] = calibration(layer.pairs)
     if layer.proposals:

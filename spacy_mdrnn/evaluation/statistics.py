@@ -18,19 +18,28 @@ def _resampled(counts: Counts) -> Iterator[Counts]:
     random, n = np.random.default_rng(0), len(counts)
     for _ in range(_RESAMPLES // _AT_ONCE):
         weights = random.multinomial(n, np.full(n, 1 / n), size=_AT_ONCE)
-        yield f1(np.asarray(np.tensordot(weights, counts, axes=1), np.float64))
+        yield np.asarray(np.tensordot(weights, counts, axes=1), np.float64)
 
 
-def intervals(counts: Counts) -> list[list[float]]:
-    """For (documents, rows, 3), each row's 95% bootstrap interval of F1."""
-    return np.percentile(
-        np.concatenate([*_resampled(counts)]), [2.5, 97.5], axis=0
-    ).T.tolist()
+def intervals(counts: Counts) -> list[list[float] | None]:
+    """For (documents, rows, 3), each row's 95% bootstrap interval of F1.
+
+    A row has none if fewer than two documents count in it. A resample that has drawn none of
+    a row's documents says nothing of that row.
+    """
+    totals = np.concatenate([*_resampled(counts)])  # (resamples, rows, 3)
+    scores, is_drawn = f1(totals), totals.any(axis=2)
+    return [
+        np.percentile(scores[is_drawn[:, row], row], [2.5, 97.5]).tolist()
+        if documents > 1
+        else None
+        for row, documents in enumerate(counts.any(axis=2).sum(axis=0))
+    ]
 
 
 def difference_interval(first: Counts, second: Counts) -> list[float]:
     """Of the second's F1 less the first's, on the same resamples."""
-    scores = np.concatenate([*_resampled(np.stack([first, second], axis=1))])
+    scores = f1(np.concatenate([*_resampled(np.stack([first, second], axis=1))]))
     return np.percentile(scores[:, 1] - scores[:, 0], [2.5, 97.5]).tolist()
 
 

@@ -21,6 +21,7 @@ from ..files.rows import without_surrogates
 from ..spans.bare import bare_copy
 from ..spans.gold import GOLD_KEY, filled_layers, has_bare_names, layer_name
 from ..spans.outputs import output_layers, set_threshold, thresholded_pipes
+from ..spans.overlap import outermost
 from .breakdowns import words_of
 from .pairs import Item, Pair, make_pair, predictions
 from .proposals import ProposalScores, writing_proposals
@@ -37,6 +38,7 @@ class Layer:
     pairs: list[Pair] = field(default_factory=list)
     against_all: list[Pair] = field(default_factory=list)  # a flat layer, and nested gold
     proposals: ProposalScores | None = None
+    kinds: list[str] | None = None  # if it holds no others, and the gold has kinds
 
     @property
     def name(self) -> str:
@@ -75,6 +77,18 @@ def run_pipeline(nlp: Language, gold: list[Doc], *, raw: bool, source: str) -> l
                 f"{source}: has bare names, and the pipeline writes no doc.ents."
             )
     return _with_gold(layers, gold, source)
+
+
+def limit_to_kinds(layer: Layer, kinds: list[str]) -> None:
+    """Let a flat layer that holds only these kinds meet the gold's outermost of them."""
+    if any(item.kind for pair in layer.against_all for item in pair.gold):
+        layer.pairs = [
+            pair._replace(gold=outermost(item for item in pair.gold if item.kind in kinds))
+            if any(item.kind for item in pair.gold)
+            else pair
+            for pair in layer.against_all
+        ]
+        layer.kinds, layer.against_all = kinds, []
 
 
 def read_predictions(

@@ -36,8 +36,11 @@ def method(report: dict[str, Any]) -> str:
 
 
 def heading(section: dict[str, Any], documents: int) -> str:
+    gold = f"the gold {section['gold_layer']}"
+    if kinds := section.get("gold_kinds"):
+        gold = "the gold's outermost " + " and ".join(f"{kind}s" for kind in kinds)
     return (
-        f"{section['predicted_layer']} against the gold {section['gold_layer']}, "
+        f"{section['predicted_layer']} against {gold}, "
         f"in {section['documents']:,} of {documents:,} documents"
     )
 

@@ -25,4 +25,5 @@ def write_page(path: Path, template: str, **values: Any) -> None:
 def drawn(span: Mapping[str, Any], origin: int = 0, focus: bool = False) -> list[Any]:
     """A span as the script takes it, in a text that starts at `origin`."""
     score = None if span["score"] is None else round(span["score"], 2)
-    return [span["start"] - origin, span["end"] - origin, span["label"], score, focus]
+    start, end = span["start"] - origin, span["end"] - origin
+    return [start, end, span["label"], score, span.get("kind"), focus]

@@ -33,6 +33,18 @@ def output_layers(nlp: Language) -> list[str | None]:
     return [*keys, None] if writes_ents else list(keys)
 
 
+def kinds_in_ents(nlp: Language) -> list[str] | None:
+    """The kinds of mention that `doc.ents` is limited to. None if it is not limited."""
+    kinds: set[str] = set()
+    for name, pipe in nlp.pipeline:
+        settings = getattr(pipe, "cfg", {})
+        if _is_flat(nlp, name) or settings.get("set_ents") is True:
+            return None
+        finds_names = settings.get("names_key") and getattr(pipe, "name_labels", ())
+        kinds.update(settings.get("set_ents") or (["name"] if finds_names else ()))
+    return sorted(kinds) or None
+
+
 def _is_flat(nlp: Language, name: str) -> bool:
     """Whether `doc.ents` is the component's own layer, and not one that it fills on request."""
     assigns = nlp.get_pipe_meta(name).assigns

@@ -7,9 +7,20 @@ from pathlib import Path
 import numpy as np
 import pytest
 import spacy
-from helpers import NESTED, TEXT, found, gold_doc
+from helpers import (
+    MARKED,
+    NESTED,
+    TEXT,
+    examples,
+    fit,
+    found,
+    gold_doc,
+    small,
+    with_details,
+)
 from spacy.tokens import DocBin
 
+from spacy_mdrnn import api
 from spacy_mdrnn.evaluation.statistics import f1, p_value
 
 NLP = spacy.blank("en")
@@ -190,3 +201,20 @@ def test_compare(cli, models, corpus):
         "first": (13, 9, 9),
         "second": (13, 13, 13),
     }
+
+
+def test_a_domain_with_few_documents_has_no_interval_from_zero(cli):
+    texts = [f"[GPE Ghent] in {year}" for year in range(9)]
+    save("gold.jsonl", texts, domains=[*"aaaaaabbc"])
+    domains = api.evaluate("gold.jsonl", "gold.jsonl").scores["scores"]["ents"]["domains"]
+    assert domains["b"]["interval"] == [1, 1] and "interval" not in domains["c"]
+
+
+def test_ents_that_hold_only_names_meet_the_names_of_the_gold():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("span_proposer", config=small(set_ents=["name"]))
+    data = with_details(examples(nlp, MARKED[:4]))
+    result = api.evaluate(fit(nlp, data), data)
+    ents = result.scores["scores"]["ents"]
+    assert (ents["f"], ents["gold_kinds"], list(ents["kinds"])) == (1, ["name"], ["name"])
+    assert "against the gold's outermost names" in str(result)
