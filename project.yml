@@ -48,7 +48,7 @@ vars:
   plain_text: "assets/text"
   words: 650000
   # For the workflow `web`. A tenth of each makes a trial.
-  web_teacher_steps: 1100
+  web_teacher_steps: 720
   web_words: 2600000
 
 directories: ["corpus", "training", "metrics", "packages"]

@@ -56,7 +56,9 @@ def main() -> None:
         book = Path(scratch, "book.txt")
         book.write_text(Source(arguments.book).text(), "utf-8")
         [model] = Path(scratch).glob("en_mg_literary/en_mg_literary-*")
-        rounds = [(turn(model, book, scratch), turn(model, book, "")) for _ in range(ROUNDS)]
+        rounds = [
+            (turn(model, book, scratch), turn(model, book, "")) for _ in range(ROUNDS)
+        ]
     rows = []
     for name in rounds[0][0]:
         then, now = (median(one[side][name] for one in rounds) for side in (0, 1))

@@ -65,7 +65,7 @@ def teacher(
     gold: Path,
     output: Path,
     transformer: str = "FacebookAI/roberta-base",
-    steps: int = 1100,
+    steps: int = 720,
     bfloat16: Truth = Truth.FALSE,
 ) -> None:
     """Fine-tune a transformer on the gold."""

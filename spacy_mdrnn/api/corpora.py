@@ -229,7 +229,7 @@ def _named_splits(data: Gold | Iterable[Place] | Mapping[str, Gold]) -> dict[str
     return {path.name if distinct else str(path): path for path in paths}
 
 
-def nest(input: Gold, output: Place, *, train: Gold) -> Written:
+def nest(input: Gold, output: Place, *, train: Gold, other_labels: bool = False) -> Written:
     """Add inner mentions: the parts of mentions that are mentions in `train`."""
     output = Path(output)
     if output.suffix != ".spacy":
@@ -240,7 +240,7 @@ def nest(input: Gold, output: Place, *, train: Gold) -> Written:
         inputs.converted_gold(train, "en") as lexicon,
     ):
         vocab = Vocab()
-        nester = Nester(read_gold(lexicon, vocab))
+        nester = Nester(read_gold(lexicon, vocab), other_labels=other_labels)
         if not nester.lexicon:
             raise InputError(f"{lexicon}: holds no mention to build a lexicon from.")
         write_docbin(output, map(nester, read_gold(flat, vocab)))

@@ -123,6 +123,7 @@ def _config(nlp: Language, trained: list[str], steps: int) -> Config:
     rate = config["training"]["optimizer"].get("learn_rate")
     if isinstance(rate, dict) and "total_steps" in rate:
         rate["total_steps"] = "${training.max_steps}"
+    if isinstance(rate, dict) and "initial_rate" in rate:
         rate["initial_rate"] *= _RATE_FACTOR
     set_steps(config, steps)
     return config

@@ -55,9 +55,13 @@ def nest(
     train: Annotated[
         Path, Option(help="The training split, which alone gives the lexicon.")
     ],
+    other_labels: Annotated[
+        bool,
+        Option("--other-labels", help="Add only labels that differ from the outer one."),
+    ] = False,
 ) -> None:
     """Add inner mentions: the parts of mentions that are mentions in the training set."""
-    print(api.nest(input, output, train=train))
+    print(api.nest(input, output, train=train, other_labels=other_labels))
 
 
 app.command()(evaluate)

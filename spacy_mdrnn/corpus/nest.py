@@ -14,7 +14,9 @@ Words = tuple[str, ...]
 class Nester:
     """Labels each part of a mention that is a whole mention somewhere in the training set."""
 
-    def __init__(self, training: Iterable[Doc]) -> None:
+    def __init__(self, training: Iterable[Doc], *, other_labels: bool = False) -> None:
+        """other_labels: Add no mention that has the label of the one around it."""
+        self._other_labels = other_labels
         labels: dict[Words, Counter[str]] = defaultdict(Counter)
         for doc in training:
             for entity in doc.ents:
@@ -37,7 +39,8 @@ class Nester:
             for start in range(outer.start, outer.end):
                 for end in range(start + 1, outer.end + 1):
                     label = self.lexicon.get(_words(doc[start:end]))
-                    if label and (start, end) not in taken:
+                    is_barred = self._other_labels and label == outer.label_
+                    if label and not is_barred and (start, end) not in taken:
                         taken.add((start, end))
                         mentions.append(Span(doc, start, end, label))
                         self.added[doc[start:end].text, label, outer.label_] += 1

@@ -42,7 +42,7 @@ class NetworkShim(Shim):
         self.spec = Spec(
             labels=[], contextual_width=0, embed=None, lists={}, has_kinds=False
         )
-        self.steps = 0  # since the network was initialised or loaded
+        self.steps = 0  # since the network was initialised
         self.device = str(get_torch_default_device()) if has_torch else "cpu"
         self.embedder: Embedder | None = None
         self.featurizer: Featurizer | None = None
@@ -151,13 +151,19 @@ class NetworkShim(Shim):
             self._model.to(self.device)
 
     def describe(self) -> dict[str, Any]:
-        return saving.describe(self.spec)
+        description = saving.describe(self.spec)
+        if self.architecture.proposer_steps:  # only such a model depends on its steps
+            description["steps"] = self.steps
+        return description
 
     def weights(self) -> bytes:
         return saving.pack(self.spec, self.arrays() if self.is_built else {})
 
     def restore(self, description: dict[str, Any], weights: bytes) -> None:
         """The reverse of `describe` and `weights`."""
+        description = dict(description)
+        # Format version 1 has no count. Such a model is taken to have trained its proposer.
+        self.steps = description.pop("steps", self.architecture.proposer_steps)
         self.spec, arrays = saving.unpack(description, weights)
         self._model, self._loaded, self.engine = None, {}, None
         if not arrays:

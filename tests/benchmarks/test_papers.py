@@ -1,7 +1,8 @@
 import shutil
 
 import pytest
-from helpers import ROOT, python
+from ace_files import ACE, SGM, apf
+from helpers import ROOT, python, write
 
 
 @pytest.mark.slow
@@ -22,3 +23,30 @@ def test_the_workflow_writes_its_rows_and_resumes(tmp_path):
     tables = (tmp_path / "training/papers/tables.md").read_text("utf-8")
     assert [line.split()[1] for line in tables.split("\n")[2:4]] == ["memm", "basic"]
     assert run("dutch/memm", steps=3).count("Training on dutch") == 1
+
+
+@pytest.mark.slow
+def test_the_tables_across_the_domains_of_ace(tmp_path):
+    files = {}
+    for domain in ("bn", "nw", "wl"):
+        for number in range(4):
+            stem = f"ace2005/data/English/{domain}/timex2norm/{domain}_{number}"
+            text = SGM.replace("</TEXT>", f" Page {domain} {number}.</TEXT>")
+            files |= {f"{stem}.sgm": text, f"{stem}.apf.xml": apf(*ACE)}
+    options = [
+        "--corpus",
+        "ace2005",
+        "--vectors",
+        "blank:en",
+        "--folds",
+        "2",
+        "--steps",
+        "2",
+    ]
+    paths = ["--data", write(tmp_path, files), "--output", tmp_path / "out"]
+    python(ROOT / "benchmarks/domains.py", *options, *paths, timeout=900)
+    header, _, *rows = (tmp_path / "out/tables.md").read_text("utf-8").split("\n")
+    assert header == "| trained on news | features | news | wl |"
+    systems = ["memm", "basic", "bidirect", "mention_detector"]
+    assert [row.split()[1] for row in rows[:8]] == systems * 2
+    assert [row.partition(":")[0] for row in rows if ": F1" in row] == ["memm", "bidirect"]

@@ -26,6 +26,9 @@ def test_inner_mentions_take_the_majority_type_of_the_training_set(cli, tmp_path
     ]
     assert [text for text, _ in pairs(doc.ents)] == ["New Ghent Bank", "Ilse Vos", "Ilse"]
     assert "3 read, 3 added, 6 in all\n  2 LOC in ORG\n  1 PER in PER" in printed
+    assert "2 added, 5 in all\n  2 LOC in ORG\nAdded" in cli(
+        "nest", "test.spacy", "few.spacy", "--train", "train.spacy", "--other-labels"
+    )
     assert "6 read, 0 added" in cli(
         "nest", "out.spacy", "again.spacy", "--train", "train.spacy"
     )

@@ -1,6 +1,7 @@
 """brat and ACE 2005, whose annotations lie beside their text."""
 
 import pytest
+from ace_files import ACE, SGM, apf
 from helpers import found, load, train_briefly, write
 
 from spacy_mdrnn.cli import project
@@ -46,28 +47,6 @@ def test_brat_without_annotations_or_text(convert, tmp_path):
     assert "d.txt, is not beside" in convert(
         write(tmp_path / "in", {"d.ann": ANN}), fails=True
     )
-
-
-SGM = "<DOC><DOCID>d</DOCID>\n<TEXT>AT&amp;T fired the mayor of Ghent.</TEXT></DOC>"
-
-
-def apf(*mentions, doctype='<!DOCTYPE source_file SYSTEM "apf.v5.1.1.dtd">'):
-    def charseq(start, text):
-        return f'<charseq START="{start}" END="{start + len(text) - 1}">{text}</charseq>'
-
-    entities = "".join(
-        f'<entity TYPE="{label}"><entity_mention ID="m{n}" TYPE="{kind}"><extent>'
-        f"{charseq(*extent)}</extent><head>{charseq(*head)}</head></entity_mention></entity>"
-        for n, (label, kind, extent, head) in enumerate(mentions)
-    )
-    timex = f"<timex2><timex2_mention>{charseq(11, 'fired')}</timex2_mention></timex2>"
-    return f"{doctype}<source_file><document>{entities}{timex}</document></source_file>"
-
-
-ACE = [
-    ("ORG", "NAM", (2, "AT&amp;T"), (2, "AT&amp;T")),
-    ("PER", "NOM", (17, "the mayor of Ghent"), (21, "mayor")),
-]
 
 
 def test_ace_extents_heads_and_kinds(convert, tmp_path):

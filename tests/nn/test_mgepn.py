@@ -92,7 +92,7 @@ def test_the_ragged_lstm(lengths):
 def test_bfloat16_is_close_in_training_and_absent_afterwards(batch):
     lstm = RaggedLSTM(SIZES.states, 4, bfloat16=True)
     half, after = (lstm.train(on)(batch.states, batch.lengths) for on in (True, False))
-    lstm.bfloat16 = False
+    lstm.trains_in_bfloat16 = False
     assert after.equal(lstm(batch.states, batch.lengths))
     assert 0 < (half - after).abs().max() < 0.02
 

@@ -18,6 +18,7 @@ from helpers import (
     trained,
 )
 
+from spacy_mdrnn import api
 from spacy_mdrnn.models.shim import get_shim
 
 
@@ -54,6 +55,28 @@ def test_the_proposer_can_learn_first():
         fit(nlp, examples(nlp), 1, initialize=False)
         changed.append([not a.equal(b) for a, b in zip(layers, before, strict=True)])
     assert changed == [[True, False], [True, False], [False, True]]
+
+
+def test_the_phase_goes_on_after_loading(tmp_path):
+    nlp, phases = mgepn(0, proposer_steps=2), []
+    for _ in range(2):
+        fit(nlp, examples(nlp), 1, initialize=False).to_disk(tmp_path)
+        nlp = spacy.load(tmp_path)
+        phases.append(get_shim(nlp.get_pipe("span_proposer").model).phase)
+    assert phases == ["proposer", "classifier"]
+
+
+def test_extend_halves_the_learning_rate(corpus, tmp_path):
+    extended = api.extend(mgepn(1), corpus, corpus, tmp_path / "out", steps=1).load()
+    assert extended.config["training"]["optimizer"]["learn_rate"]["initial_rate"] == 0.0005
+
+
+def test_the_model_alone_predicts_from_docs():
+    nlp = mgepn(40)
+    pipe, docs = nlp.get_pipe("span_proposer"), [nlp.make_doc(TEXT), nlp.make_doc("")]
+    spans, none = pipe.model.predict(docs)
+    assert spans and all(0 <= span.start < span.end <= len(docs[0]) for span in spans)
+    assert not none
 
 
 @pytest.mark.parametrize("stage", ["propose", "classify"])
