@@ -37,6 +37,8 @@ def build_logger(path: str) -> Callable[..., Any]:
 
 def seconds_to_pass(ours: Path, peer: Path) -> tuple[float | None, float]:
     """When our run first passed the peer's best dev score, and when the peer reached it."""
-    own, other = (json.loads((folder / CURVE).read_text()) for folder in (ours, peer))
+    our_curve, other = (json.loads((folder / CURVE).read_text()) for folder in (ours, peer))
     peer_seconds, best = max(other, key=lambda point: point[1])
-    return next((seconds for seconds, score in own if score > best), None), peer_seconds
+    return next(
+        (seconds for seconds, score in our_curve if score > best), None
+    ), peer_seconds

@@ -145,8 +145,12 @@ def main() -> None:
                 ).items():
                     figures.setdefault(title, []).append(100 * share)
             rows = [
-                [title, f"{fmean(own):.1f}", ", ".join(f"{each:.1f}" for each in own)]
-                for title, own in figures.items()
+                [
+                    title,
+                    f"{fmean(by_seed):.1f}",
+                    ", ".join(f"{each:.1f}" for each in by_seed),
+                ]
+                for title, by_seed in figures.items()
             ]
             print(markdown(["", "mean", "by seed"], rows), flush=True)
 

@@ -29,11 +29,11 @@ def on_gum(nlp: Language, data: Path) -> str:
     gold: Counter[str] = Counter()
     predicted, correct = gold.copy(), gold.copy()
     for doc in read_gold(data, nlp.vocab):
-        own = nlp(bare_copy(doc, nlp.vocab))
+        spans = nlp(bare_copy(doc, nlp.vocab)).spans["mg"]
         truth = {(s.start, s.end, s.label_) for s in doc.spans["mg"]}
-        found = {(s.start, s.end, AS_GUM.get(s.label_, "")) for s in own.spans["mg"]}
-        for counts, spans in ((gold, truth), (predicted, found), (correct, truth & found)):
-            labels = [label for *_, label in spans if label in AS_GUM.values()]
+        found = {(s.start, s.end, AS_GUM.get(s.label_, "")) for s in spans}
+        for counts, some in ((gold, truth), (predicted, found), (correct, truth & found)):
+            labels = [label for *_, label in some if label in AS_GUM.values()]
             counts.update(labels + ["all"] * len(labels))
     rows = [
         [k, *(f"{100 * v:.1f}" for v in shares(gold[k], predicted[k], correct[k]).values())]

@@ -48,6 +48,7 @@ TABLES = {
         "peak GB",
     ],
     "raw text": ["a sentence a line", "run together", "same when wrapped", "MB on disk"],
+    "nesting": ["recall of inner mentions", "precision of all"],
     "elsewhere": ["F1"],
     "engine": ["% of spans as with torch", "F1 against torch"],
     "speed": speed.COLUMNS,
@@ -81,6 +82,9 @@ def rows(corpus: str, output: Path) -> Iterator[tuple[str, list[str]]]:
         cells.append(f"{dev['calibration']['error']:.3f}" if name == ours else "")
         cells += [f"{cost['cpu_minutes']:.1f}", f"{cost['peak_gb']:.1f}"]
         yield "accuracy", [corpus, system, *cells]
+        if (inner := (on_test := scores(nlp, test))["inner"])["gold"]:
+            shares = inner["r"], on_test["p"]
+            yield "nesting", [corpus, system, *(f"{100 * share:.1f}" for share in shares)]
         figures = [
             f1_a_sentence_a_line(nlp, test),
             f1(nlp, test, raw=True),
@@ -95,11 +99,11 @@ def rows(corpus: str, output: Path) -> Iterator[tuple[str, list[str]]]:
             same, gain = against_torch(nlp, test)
             yield "engine", [corpus, system, f"{same:.2f}", f"{gain:+.2f}"]
         else:
-            own, theirs = seconds_to_pass(runs / "timed", runs / name)
+            our_seconds, theirs = seconds_to_pass(runs / "timed", runs / name)
             passed = (
                 ["not in those steps", ""]
-                if own is None
-                else [f"{own:.0f}", f"{own / theirs:.2f}"]
+                if our_seconds is None
+                else [f"{our_seconds:.0f}", f"{our_seconds / theirs:.2f}"]
             )
             yield "training", [corpus, system, f"{theirs:.0f}", *passed]
 
@@ -126,7 +130,9 @@ def main() -> None:
 
     table = [row for corpus in arguments.corpus for row in rows(corpus, output)]
     text = "\n".join(
-        markdown(["corpus", "system", *columns], [row for own, row in table if own == name])
+        markdown(
+            ["corpus", "system", *columns], [row for title, row in table if title == name]
+        )
         for name, columns in TABLES.items()
     )
     (output / "tables.md").write_text(text, encoding="utf-8")

@@ -78,8 +78,8 @@ def main() -> None:
         for name, texts, processes in cases[group] * _ROUNDS.get(group, 1):
             runs.setdefault(name, []).append(measure(arguments.model, texts, processes))
     rows = [
-        [name, *(f"{median_low(column):,.0f}" for column in zip(*own, strict=True))]
-        for name, own in runs.items()
+        [name, *(f"{median_low(column):,.0f}" for column in zip(*repeats, strict=True))]
+        for name, repeats in runs.items()
     ]
     print(markdown(["input", "tokens", "tokens a second", "peak MB"], rows))
 

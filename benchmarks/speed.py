@@ -32,7 +32,7 @@ def milliseconds_alone(pipelines: dict[str, Language], data: Path) -> dict[str, 
                 start = time.process_time()
                 nlp(text)
                 times[name].append(time.process_time() - start)
-    return {name: 1000 * median(own) for name, own in times.items()}
+    return {name: 1000 * median(durations) for name, durations in times.items()}
 
 
 def shares(nlp: Language, data: Path, *, cold: bool) -> str:

@@ -74,7 +74,10 @@ def speed_table(pipelines: dict[str, Language], texts: list[str]) -> str:
             start = time.process_time()
             words = sum(map(len, nlp.pipe(texts, batch_size=32)))
             rates[name].append(words / (time.process_time() - start))
-    rows = [[f"`{name}`", f"{round(median(own), -2):,.0f}"] for name, own in rates.items()]
+    rows = [
+        [f"`{name}`", f"{round(median(by_round), -2):,.0f}"]
+        for name, by_round in rates.items()
+    ]
     return markdown(["pipeline", "words a second"], rows)
 
 

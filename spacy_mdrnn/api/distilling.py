@@ -110,10 +110,10 @@ def distill(
             student / "model-labelled",
         )
         silver = Silver(nlp, labels=labels, rules=rules, sure=sure)
-        own_dev = None if dev_path else student / "model-labelled-dev.spacy"
-        inputs.say(silver.write(labelled, folder, own_dev))
+        silver_dev = None if dev_path else student / "model-labelled-dev.spacy"
+        inputs.say(silver.write(labelled, folder, silver_dev))
 
-        settings["paths"].update(train=str(gold or folder), dev=str(dev_path or own_dev))
+        settings["paths"].update(train=str(gold or folder), dev=str(dev_path or silver_dev))
         if gold is not None:
             reader = settings["corpora"]["train"]
             settings["corpora"]["train"] = {

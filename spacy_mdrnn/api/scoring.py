@@ -188,8 +188,12 @@ def _run(
 
 def _check_folder(model: Pipeline, folder: Path | None) -> None:
     is_taken = folder and (folder.is_file() or any(folder.glob("*")))
-    own = model.path if isinstance(model, Language) else Path(model)
-    if folder and is_taken and not (own and folder.resolve() == own.resolve()):
+    model_folder = model.path if isinstance(model, Language) else Path(model)
+    if (
+        folder
+        and is_taken
+        and not (model_folder and folder.resolve() == model_folder.resolve())
+    ):
         raise InputError(
             f"{folder}: exists already. Name a new folder, or the pipeline's own."
         )
@@ -219,8 +223,10 @@ def _save(
         if sweep:
             pipes[key].cfg["threshold"] = sweep["best"]["threshold"]
             if "label_thresholds" in pipes[key].cfg:
-                own = sweep["best_by_label"]["thresholds"] if by_label else None
-                pipes[key].cfg["label_thresholds"] = own or None
+                label_thresholds = (
+                    sweep["best_by_label"]["thresholds"] if by_label else None
+                )
+                pipes[key].cfg["label_thresholds"] = label_thresholds or None
     with folder_written_whole(folder) as partial:
         if folder.exists():  # the pipeline's own, with any file that the user keeps there
             shutil.copytree(folder, partial, dirs_exist_ok=True)

@@ -113,13 +113,16 @@ def _write_jsonl(results: Results, path: Path) -> None:
 
 
 def _write_table(results: Results, path: Path, *, encoding: str, **dialect: Any) -> None:
-    own = ["record", "id", *_SPAN_COLUMNS]
+    span_columns = ["record", "id", *_SPAN_COLUMNS]
     keys = dict.fromkeys(key for record in results for key in record)
     fields = [key for key in keys if key not in ("id", "text", "spans", "ents")]
     with _text_file(path, encoding) as stream:
         writer = csv.writer(stream, **dialect)
         writer.writerow(
-            map(_as_text, own + [f"input_{k}" if k in own else k for k in fields])
+            map(
+                _as_text,
+                span_columns + [f"input_{k}" if k in span_columns else k for k in fields],
+            )
         )
         for number, record in enumerate(results, 1):
             for span in record["spans"]:

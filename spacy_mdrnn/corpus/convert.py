@@ -91,8 +91,8 @@ class Conversion:
         names |= {id: id for id in ids}
         unmatched = set(ids)
         for source, document in read_joined(sources):
-            own = [document.id, source.name, source.stem]
-            if matched := {names[name] for name in own if name in names}:
+            known_as = [document.id, source.name, source.stem]
+            if matched := {names[name] for name in known_as if name in names}:
                 unmatched -= matched
             elif self.ids is not None:
                 self.tally.note(_UNLISTED)

@@ -44,8 +44,8 @@ def split_by_hash(shares: str) -> Callable[[Doc], str]:
     by_group: dict[str, str] = {}
 
     def choose(doc: Doc) -> str:
-        place = int.from_bytes(text_hash(doc.text)[:6], "big") / 2**48
-        split = "test" if place < to_test else "dev" if place < to_dev else "train"
+        fraction = int.from_bytes(text_hash(doc.text)[:6], "big") / 2**48
+        split = "test" if fraction < to_test else "dev" if fraction < to_dev else "train"
         group = doc.user_data.get(GROUP)
         return split if group is None else by_group.setdefault(group, split)
 

@@ -28,7 +28,7 @@ def break_down(pairs: list[Pair], seen: Collection[str] | None = None) -> dict[s
     names = sorted(
         {("", ""), *(cell[:2] for counted in cells for cell in counted)}, key=_order
     )
-    index = {name: place for place, name in enumerate(names)}
+    index = {name: position for position, name in enumerate(names)}
     counts = np.zeros((len(pairs), len(names), 3))
     for document, counted in enumerate(cells):
         for (table, name, column), count in counted.items():

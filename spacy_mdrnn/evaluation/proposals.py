@@ -28,8 +28,11 @@ class ProposalScores:
         offsets = solid_offsets(example.reference)
         gold = {(offsets[span.start], offsets[span.end]) for span in layer.spans}
         unknown = [(offsets[start], offsets[end]) for start, end in layer.unknown]
-        own = solid_offsets(example.predicted)
-        proposed = {(own[s.start], own[s.end]) for s in example.predicted.spans[self.key]}
+        predicted_offsets = solid_offsets(example.predicted)
+        proposed = {
+            (predicted_offsets[s.start], predicted_offsets[s.end])
+            for s in example.predicted.spans[self.key]
+        }
         if layer.covers is not None:  # any other may be a mention with another label
             proposed &= gold
         self.total.tp += len(proposed & gold)

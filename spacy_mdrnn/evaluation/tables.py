@@ -63,8 +63,10 @@ def section_tables(section: dict[str, Any]) -> Iterator[Table]:
 def remarks(section: dict[str, Any]) -> Iterator[str]:
     if "calibration" in section:
         yield f"Expected calibration error: {section['calibration']['error']:.3f}"
-    if "sweep" in section and (own := section["sweep"]["best_by_label"]["thresholds"]):
-        yield "Best by label: " + ", ".join(f"{label} {t:.2f}" for label, t in own.items())
+    if "sweep" in section and (by_label := section["sweep"]["best_by_label"]["thresholds"]):
+        yield "Best by label: " + ", ".join(
+            f"{label} {t:.2f}" for label, t in by_label.items()
+        )
 
 
 def report_parts(report: dict[str, Any]) -> Iterator[str | Table]:

@@ -29,10 +29,10 @@ def _outcomes(pairs: list[Pair]) -> tuple[Any, Any, Any]:
 def calibration(pairs: list[Pair]) -> dict[str, Any]:
     """The error is the mean gap between score and precision, over bins of equal width."""
     scores, hits, _ = _outcomes(pairs)
-    places = (scores * _BINS).astype(int).clip(0, _BINS - 1)
+    bin_numbers = (scores * _BINS).astype(int).clip(0, _BINS - 1)
     bins = [
         {"score": scores[at].mean(), "p": hits[at].mean(), "predicted": int(at.sum())}
-        for at in (places == place for place in np.unique(places))
+        for at in (bin_numbers == number for number in np.unique(bin_numbers))
     ]
     error = sum(abs(b["score"] - b["p"]) * b["predicted"] for b in bins) / len(scores)
     return {"error": error, "bins": bins}
@@ -45,8 +45,12 @@ def sweep(pairs: list[Pair]) -> dict[str, Any]:
     kept = scores >= np.array(THRESHOLDS)[:, None]  # (thresholds, predictions)
     counts = {}  # for each label, (thresholds, 3)
     for label in sorted({*gold, *labels.tolist()}):
-        own = kept & (labels == label)
-        columns = np.full(len(kept), gold[label]), own.sum(axis=1), (own & hits).sum(axis=1)
+        kept_of_label = kept & (labels == label)
+        columns = (
+            np.full(len(kept), gold[label]),
+            kept_of_label.sum(axis=1),
+            (kept_of_label & hits).sum(axis=1),
+        )
         counts[label] = np.stack(columns, axis=1)
     totals = sum(counts.values(), np.zeros((len(kept), 3)))
     best = int(f1(totals).argmax())
@@ -62,9 +66,9 @@ def sweep(pairs: list[Pair]) -> dict[str, Any]:
         {"threshold": t, **row(*map(int, c))}
         for t, c in zip(THRESHOLDS, totals, strict=True)
     ]
-    own_thresholds = {label: THRESHOLDS[at] for label, at in chosen.items() if at != best}
+    label_thresholds = {label: THRESHOLDS[at] for label, at in chosen.items() if at != best}
     return {
         "curve": curve,
         "best": curve[best],
-        "best_by_label": {"thresholds": own_thresholds, **row(*map(int, total))},
+        "best_by_label": {"thresholds": label_thresholds, **row(*map(int, total))},
     }

@@ -39,9 +39,13 @@ def find_new_terms(
             examples.setdefault(key, _one_line(context(text, ent.start_char, ent.end_char)))
     terms = [
         NewTerm(
-            spellings[key].most_common(1)[0][0], label, len(own), fmean(own), examples[key]
+            spellings[key].most_common(1)[0][0],
+            label,
+            len(term_scores),
+            fmean(term_scores),
+            examples[key],
         )
-        for (key, label), own in scores.items()
+        for (key, label), term_scores in scores.items()
         if key not in known
     ]
     return sorted(terms, key=lambda term: -term.uses * term.score)

@@ -47,13 +47,15 @@ def candidates(
     suggested: What it predicts.
     """
     bounds = _bounds(doc, [span for span, _ in scored])
-    place = [number for number, (a, b) in enumerate(pairwise(bounds)) for _ in range(a, b)]
+    passage_of = [
+        number for number, (a, b) in enumerate(pairwise(bounds)) for _ in range(a, b)
+    ]
     doubts: list[dict[str, float]] = [defaultdict(float) for _ in bounds]
     suggestions: list[list[tuple[Span, float | None]]] = [[] for _ in bounds]
     for span, score in scored:
-        doubts[place[span.start]][span.text.lower()] += 2 * score * (1 - score)
+        doubts[passage_of[span.start]][span.text.lower()] += 2 * score * (1 - score)
     for span, shown_score in suggested:
-        suggestions[place[span.start]].append((span, shown_score))
+        suggestions[passage_of[span.start]].append((span, shown_score))
     for number, (start, end) in enumerate(pairwise(bounds)):
         if not (words := [token for token in doc[start:end] if not token.is_space]):
             continue
@@ -79,8 +81,10 @@ def _bounds(doc: Doc, spans: list[Span]) -> list[int]:
     """The tokens that open a passage, and the Doc's length. No span is cut."""
     layout, bounds = read_layout(doc), [0]
     inside = {index for span in spans for index in range(span.start + 1, span.end)}
-    for place in find_breaks(layout, use_marks=False) if len(doc) > _WHOLE_TEXT else ():
-        token = layout.tokens.item(place.word)
+    for sentence_break in (
+        find_breaks(layout, use_marks=False) if len(doc) > _WHOLE_TEXT else ()
+    ):
+        token = layout.tokens.item(sentence_break.word)
         if (
             token not in inside
             and min(token - bounds[-1], len(doc) - token) >= _LEAST_WORDS

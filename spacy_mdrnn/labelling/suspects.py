@@ -74,11 +74,14 @@ class _Usage:
             for first, word in enumerate(found):
                 for length in lengths.get(word[0], ()):
                     run = found[first : first + length]
-                    place, words = (word.start(), run[-1].end()), tuple(w[0] for w in run)
+                    offsets, words = (word.start(), run[-1].end()), tuple(w[0] for w in run)
                     # A use inside a longer mention says nothing of the words on their own.
-                    is_inside = place not in labels and covered >= {place[0], place[1] - 1}
+                    is_inside = offsets not in labels and covered >= {
+                        offsets[0],
+                        offsets[1] - 1,
+                    }
                     if words in wanted and not is_inside:
-                        self.labels[words][labels.get(place, "")] += 1
+                        self.labels[words][labels.get(offsets, "")] += 1
 
     def elsewhere(self, pair: Pair, item: Item) -> Counter[str]:
         here = next((gold.label for gold in pair.gold if gold[:2] == item[:2]), "")

@@ -124,8 +124,8 @@ def _forward(
     found: Found = [[] for _ in request.docs]
     segments = get_shim(model).segment(request.docs)
     by_segment = predict_segments(model, replace(request, segments=segments))
-    for (index, place), spans in zip(segments, by_segment, strict=True):
-        found[index] += place.in_doc(spans)
+    for (index, segment), spans in zip(segments, by_segment, strict=True):
+        found[index] += segment.in_doc(spans)
     return list(map(best_first, found)), _no_backprop
 
 

@@ -187,13 +187,13 @@ def batches(
         positions = np.zeros((len(indices), lengths[indices[0]]), dtype=np.int64)
         features = np.zeros((*positions.shape, feature_width), dtype=np.float32)
         gaps = np.full(positions.shape, SPACE)
-        for place, index in enumerate(indices):
+        for batch_row, index in enumerate(indices):
             # What stands before a segment is not known in training, so none is shown.
-            if (own_gaps := rows[index].gaps) is not None:
-                gaps[place, 1 : lengths[index]] = own_gaps[1:]
-            positions[place, : lengths[index]] = rows[index].positions
+            if (row_gaps := rows[index].gaps) is not None:
+                gaps[batch_row, 1 : lengths[index]] = row_gaps[1:]
+            positions[batch_row, : lengths[index]] = rows[index].positions
             if feature_width:
-                features[place, : lengths[index]] = rows[index].features
+                features[batch_row, : lengths[index]] = rows[index].features
         if contextual.shape[2]:
             padded = contextual[torch.from_numpy(positions).to(shim.device)]
         else:

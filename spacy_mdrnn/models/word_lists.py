@@ -134,8 +134,8 @@ class ListBuilder:
             if _is_trigger(n_before, n_uses):
                 lists[label][key] = [
                     document
-                    for document, own in before.items()
-                    if not _is_trigger(n_before - own, n_uses - uses[document])
+                    for document, in_document in before.items()
+                    if not _is_trigger(n_before - in_document, n_uses - uses[document])
                 ]
         return _learnable(lists)
 
@@ -165,11 +165,13 @@ class Matcher:
             text = ""
             for end in range(start + 1, len(keys) + 1):
                 text += keys[end - 1]
-                place = bisect_left(self._sorted, text)
-                if place == len(self._sorted) or not self._sorted[place].startswith(text):
+                position = bisect_left(self._sorted, text)
+                if position == len(self._sorted) or not self._sorted[position].startswith(
+                    text
+                ):
                     break
                 for index, entries in enumerate(
-                    self._lists if self._sorted[place] == text else ()
+                    self._lists if self._sorted[position] == text else ()
                 ):
                     if text in entries and document not in entries[text]:
                         yield start, end, index

@@ -35,11 +35,11 @@ def gold_masks(batch: Batch, gold: Sequence[Target]) -> tuple[Tensor, Tensor]:
 def gold_labels(candidates: Candidates, gold: Sequence[Target], labels: int) -> Tensor:
     """(candidates, labels), 1 where the candidate has the label."""
     extents = torch.stack(list(candidates), dim=1).tolist()
-    place = {tuple(extent): index for index, extent in enumerate(extents)}
+    index_of = {tuple(extent): index for index, extent in enumerate(extents)}
     truth = torch.zeros(len(extents), labels, dtype=torch.float32, device="cpu")
     for row, target in enumerate(gold):
         for start, end, label in target.spans:
-            if (index := place.get((row, start, end - 1))) is not None:
+            if (index := index_of.get((row, start, end - 1))) is not None:
                 truth.numpy()[index, label] = 1
     return truth.to(candidates.row.device)
 

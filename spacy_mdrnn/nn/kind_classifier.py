@@ -28,8 +28,8 @@ class KindClassifier(nn.Module):
         states, tokens = batch.states.flatten(0, 1), batch.states.shape[1]
         edges = [
             (row * tokens + span.start, row * tokens + span.end - 1)
-            for row, own in enumerate(spans)
-            for span in own
+            for row, row_spans in enumerate(spans)
+            for span in row_spans
         ]
         flat = np.fromiter(chain.from_iterable(edges), np.int64)
         first, last = torch.from_numpy(flat).to(states.device).view(-1, 2).T
@@ -45,4 +45,7 @@ class KindClassifier(nn.Module):
 
     def predict(self, batch: Batch, found: Found) -> Found:
         kinds = iter(self(batch, found).argmax(dim=1).tolist())
-        return [[Scored(*span[:4], KINDS[next(kinds)]) for span in own] for own in found]
+        return [
+            [Scored(*span[:4], KINDS[next(kinds)]) for span in row_spans]
+            for row_spans in found
+        ]

@@ -10,7 +10,9 @@ from . import drawn
 
 _CHARACTERS = 1500  # in an entry, at least
 # The places to cut, from the best to the worst.
-_BREAKS = [re.compile(place) for place in (r"\n\s*\n", r"\n", r"[.!?]\s", r"\s", r"(?s).")]
+_BREAKS = [
+    re.compile(pattern) for pattern in (r"\n\s*\n", r"\n", r"[.!?]\s", r"\s", r"(?s).")
+]
 
 
 def entries(
@@ -23,8 +25,8 @@ def entries(
     reach = list(accumulate((span["end"] for span in spans), max, initial=0))
 
     def next_cut(least: int) -> int:
-        for place in _BREAKS if least + _CHARACTERS < len(text) else ():
-            for match in place.finditer(text, least, least + _CHARACTERS):
+        for pattern in _BREAKS if least + _CHARACTERS < len(text) else ():
+            for match in pattern.finditer(text, least, least + _CHARACTERS):
                 if reach[bisect_left(starts, match.end())] <= match.end():
                     return match.end()
         return len(text)

@@ -151,10 +151,10 @@ class MentionPipe(PredictingPipe):
             docs.append(
                 example.predicted if is_bound else choose_tokens(self.segmenter, example)
             )
-            own_segments, targets = self._prepare(
+            doc_segments, targets = self._prepare(
                 docs[-1], example.reference, lost, vary=True
             )
-            segments.extend((index, segment) for segment in own_segments)
+            segments.extend((index, segment) for segment in doc_segments)
             gold.extend(targets)
         self._report_lost(lost, "this batch (later batches are not reported)")
         request = Request(

@@ -28,10 +28,12 @@ def check_settings(settings: dict[str, Any]) -> None:
     for name in ("threshold", "agreement"):
         if not 0 <= settings.get(name, 0) <= 1:
             raise InputError(f"{name} must be from 0 to 1, not {settings[name]}.")
-    own = settings.get("label_thresholds") or {}
-    if not isinstance(own, dict) or not all(0 <= value <= 1 for value in own.values()):
+    by_label = settings.get("label_thresholds") or {}
+    if not isinstance(by_label, dict) or not all(
+        0 <= value <= 1 for value in by_label.values()
+    ):
         raise InputError(
-            f"label_thresholds must map labels to values from 0 to 1, not {own!r}."
+            f"label_thresholds must map labels to values from 0 to 1, not {by_label!r}."
         )
     overlap = settings.get("overlap", "nested")
     if overlap not in ("nested", "any", "flat"):

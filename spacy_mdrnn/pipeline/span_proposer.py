@@ -106,7 +106,9 @@ class SpanProposer(MentionPipe):
             likely = _best_labels(likely)
         found, spans = self._write_spans(doc, select(likely, self.overlap))
         if isinstance(kinds := self.set_ents, list):
-            spans = [s for s, own in zip(spans, found, strict=True) if own.kind in kinds]
+            spans = [
+                s for s, scored in zip(spans, found, strict=True) if scored.kind in kinds
+            ]
         if self.set_ents:
             spans.sort(key=len, reverse=True)
             self._write_ents(doc, spans, is_flat=False)

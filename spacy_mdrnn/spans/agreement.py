@@ -46,31 +46,33 @@ def agree(doc: Doc, spans: list[Scored], weight: float) -> list[Scored]:
 
     pools: dict[_Name, list[tuple[float, list[Scored]]]] = defaultdict(list)
     names = list(starmap(name_of, extents))
-    for name, own in zip(names, extents.values(), strict=True):
+    for name, readings in zip(names, extents.values(), strict=True):
         if name:
-            pools[name].append((1.0, own))
+            pools[name].append((1.0, readings))
             if len(name) > 1:
-                pools[name[-1:]].append((_FULL_NAME_WEIGHT, own))
+                pools[name[-1:]].append((_FULL_NAME_WEIGHT, readings))
     # Where all the occurrences of a name can have only one label, there is nothing to share.
     means = {
-        name: _mean([(say * _total(own), _evidence(own)) for say, own in pools[name]])
+        name: _mean(
+            [(say * _total(readings), _evidence(readings)) for say, readings in pools[name]]
+        )
         for name in set(names)
         if len(pools[name]) > 1
-        and len({span.label for _, own in pools[name] for span in own}) > 1
+        and len({span.label for _, readings in pools[name] for span in readings}) > 1
     }
 
     agreed = []
-    for name, own in zip(names, extents.values(), strict=True):
+    for name, readings in zip(names, extents.values(), strict=True):
         if name in means:
-            mixed = _mean([(1 - weight, _evidence(own)), (weight, means[name])])
+            mixed = _mean([(1 - weight, _evidence(readings)), (weight, means[name])])
             odds = {label: math.expm1(value) for label, value in mixed.items()}
-            scale = _total(own) / sum(odds.values())
-            start, end, _, _, kind, head = own[0]
-            own = [
+            scale = _total(readings) / sum(odds.values())
+            start, end, _, _, kind, head = readings[0]
+            readings = [
                 Scored(start, end, label, value * scale, kind, head)
                 for label, value in odds.items()
             ]
-        agreed += own
+        agreed += readings
     return best_first(agreed)
 
 

@@ -21,5 +21,5 @@ def bare_pieces(doc: Doc, vocab: Vocab, bounds: Iterable[int]) -> Iterator[Doc]:
     words = token_texts([doc])
     spaces, starts = doc.to_array([SPACY, SENT_START]).view(np.int64).T.tolist()
     for start, end in pairwise(bounds):
-        own = slice(start, end)
-        yield Doc(vocab, words[own], spaces[own], sent_starts=starts[own])
+        piece = slice(start, end)
+        yield Doc(vocab, words[piece], spaces[piece], sent_starts=starts[piece])

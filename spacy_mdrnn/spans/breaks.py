@@ -52,13 +52,13 @@ def find_breaks(layout: Layout, *, use_marks: bool) -> list[Break]:
     ]
 
 
-def is_joined(layout: Layout, place: Break, joins: Joins) -> bool:
+def is_joined(layout: Layout, break_: Break, joins: Joins) -> bool:
     """Whether mentions are known to run over such a break."""
-    if place.line and place.line not in joins:
+    if break_.line and break_.line not in joins:
         return False
-    if place.stop is None:
-        return bool(place.line) or ANY_SENTENCE_END in joins
-    return not joins.isdisjoint(_stop_cues(layout, place.stop))
+    if break_.stop is None:
+        return bool(break_.line) or ANY_SENTENCE_END in joins
+    return not joins.isdisjoint(_stop_cues(layout, break_.stop))
 
 
 def _stop_cues(layout: Layout, stop: int) -> list[str]:
@@ -88,17 +88,19 @@ class Crossings:
         self, layout: Layout, breaks: list[Break], mentions: Iterable[tuple[int, int]]
     ) -> None:
         """Each mention is its first word, and the word after its last."""
-        words = [place.word for place in breaks]
-        bare_lines = {place.word for place in breaks if place.line and place.stop is None}
+        words = [break_.word for break_ in breaks]
+        bare_lines = {
+            break_.word for break_ in breaks if break_.line and break_.stop is None
+        }
         for start, end in mentions:
             self._mentions += 1
             self._lines_beside_mentions += start in bare_lines or end in bare_lines
             crossed = [breaks[index] for index in breaks_inside(words, start, end)]
-            self._lines.update({place.line for place in crossed if place.line})
-            for place in crossed:
-                if place.stop is not None:
-                    self._stops[tuple(_stop_cues(layout, place.stop))] += 1
-                elif not place.line:
+            self._lines.update({break_.line for break_ in crossed if break_.line})
+            for break_ in crossed:
+                if break_.stop is not None:
+                    self._stops[tuple(_stop_cues(layout, break_.stop))] += 1
+                elif not break_.line:
                     self._lines[ANY_SENTENCE_END] += 1
 
     def joins(self) -> Joins:

@@ -64,7 +64,7 @@ def varied_segments(
         if 0 < word < len(layout.tokens) and not any(a < word < b for a, b in mentions)
     ]
     layout, lines = vary(layout, starts, punctuate=is_joined_from_tokens(reference))
-    by_word = {place.word: place for place in breaks}
+    by_word = {break_.word: break_ for break_ in breaks}
     for word in lines:
         stop = by_word[word].stop if word in by_word else None
         by_word[word] = Break(word, stop, LINE_CUES[SHORT_LINE])

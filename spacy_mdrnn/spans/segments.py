@@ -115,7 +115,7 @@ class LayoutSegmenter(Segmenter):
 
     def sentence_starts(self, doc: Doc) -> list[int]:
         layout, breaks = self.read(doc)
-        return [layout.tokens.item(place.word) for place in breaks]
+        return [layout.tokens.item(break_.word) for break_ in breaks]
 
     def __call__(self, doc: Doc, joins: Joins = frozenset()) -> list[Segment]:
         return self.cut(*self.read(doc), joins)
@@ -124,18 +124,18 @@ class LayoutSegmenter(Segmenter):
         if not len(layout.tokens):
             return []
         if joins:
-            breaks = [place for place in breaks if not is_joined(layout, place, joins)]
+            breaks = [break_ for break_ in breaks if not is_joined(layout, break_, joins)]
         bounds = [0]
-        ends = [*(place.word for place in breaks), len(layout.tokens)]
-        for place, end in zip(breaks, ends[1:], strict=True):
+        ends = [*(break_.word for break_ in breaks), len(layout.tokens)]
+        for break_, end in zip(breaks, ends[1:], strict=True):
             is_context = (
                 LINES_AS_CONTEXT in joins
-                and place.line
-                and place.stop is None
+                and break_.line
+                and break_.stop is None
                 and end - bounds[-1] <= self.context_length
             )
             if not is_context:
-                bounds.append(place.word)
+                bounds.append(break_.word)
         return [
             window
             for start, end in pairwise([*bounds, ends[-1]])

@@ -34,7 +34,7 @@ def make_targets(
         None if covers is None else frozenset(labels[k] for k in covers if k in labels)
     )
     heads: list[list[Labelled]] = [[] for _ in segments]
-    targets = [Target([], [], [], covered, own_heads) for own_heads in heads]
+    targets = [Target([], [], [], covered, segment_heads) for segment_heads in heads]
 
     def parts(start: int, end: int) -> list[tuple[int, ...]]:
         """Each segment that gold tokens touch, with the words that they have there."""

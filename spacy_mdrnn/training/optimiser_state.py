@@ -12,9 +12,9 @@ _TABLES = ("mom1", "mom2", "averages", "nr_update")
 
 
 def save_optimiser(optimizer: Optimizer, nlp: Language, path: Path) -> None:
-    places = {owner: place for place, owner in enumerate(_owners(nlp))}
+    numbers = {owner: number for number, owner in enumerate(_owners(nlp))}
     arrays = {
-        f"{table} {places[owner]} {name}": np.ascontiguousarray(
+        f"{table} {numbers[owner]} {name}": np.ascontiguousarray(
             value if table == "nr_update" else to_numpy(value)
         )
         for table in _TABLES
@@ -26,10 +26,10 @@ def save_optimiser(optimizer: Optimizer, nlp: Language, path: Path) -> None:
 def load_optimiser(optimizer: Optimizer, nlp: Language, path: Path) -> None:
     owners, saved = _owners(nlp), safetensors.numpy.load_file(path)
     for key in saved:
-        table, place, name = key.split(" ", 2)
+        table, number, name = key.split(" ", 2)
         value: Any = saved[key]
         value = value.item() if table == "nr_update" else get_current_ops().asarray(value)
-        getattr(optimizer, table)[owners[int(place)], name] = value
+        getattr(optimizer, table)[owners[int(number)], name] = value
 
 
 def _owners(nlp: Language) -> list[int]:

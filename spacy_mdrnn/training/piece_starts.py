@@ -31,7 +31,7 @@ def at_stops(doc: Doc) -> list[int]:
     """
     layout, inside_gold = read_layout(doc), _inside_gold(doc)
     breaks = find_breaks(layout, use_marks=True)
-    stops = [place.word for place in breaks if place.stop is not None]
+    stops = [break_.word for break_ in breaks if break_.stop is not None]
     kept_together = np.zeros(len(layout.tokens), bool)
     for index, word in enumerate(stops):
         if inside_gold[layout.tokens[word]]:

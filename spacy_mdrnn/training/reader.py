@@ -109,16 +109,18 @@ def cut_gold(doc: Doc, sentences: int) -> list[Doc]:
 def _pieces(doc: Doc, starts: list[int]) -> list[Doc]:
     pieces = _copy_tokens(doc, starts)
     for key, group in doc.spans.items():
-        for place, piece in enumerate(pieces):
+        for piece_number, piece in enumerate(pieces):
             # Any other list holds one value for each span of the whole document.
             attrs = {
                 k: v for k, v in group.attrs.items() if np.isscalar(v) or k == "covers"
             }
-            piece.spans[key] = SpanGroup(piece, name=key, attrs={**attrs, "place": place})
+            piece.spans[key] = SpanGroup(
+                piece, name=key, attrs={**attrs, "place": piece_number}
+            )
         lists = {name: group.attrs[name] for name in PER_SPAN_ATTRS if name in group.attrs}
         for index, span in enumerate(group):
-            place = bisect_right(starts, span.start) - 1
-            piece, start = pieces[place], span.start - starts[place]
+            piece_number = bisect_right(starts, span.start) - 1
+            piece, start = pieces[piece_number], span.start - starts[piece_number]
             piece.spans[key].append(
                 Span(piece, start, start + len(span), span.label, kb_id=span.kb_id)
             )

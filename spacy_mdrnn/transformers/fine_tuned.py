@@ -35,7 +35,7 @@ def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Any], 
 
     def embed(passages: list[Passage]) -> list[Tensor]:
         vectors = shim.word_vectors(passages, all_layers=False, in_training=is_train)
-        return [own[:, 0] for own in vectors]
+        return [layers[:, 0] for layers in vectors]
 
     if not is_train:
         return embed_docs(model, docs, embed, False)

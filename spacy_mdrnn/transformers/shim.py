@@ -120,12 +120,14 @@ class TransformerShim(HFShim):
                 output = transformer(**inputs, output_hidden_states=all_layers)
             layers = output.hidden_states if all_layers else [output.last_hidden_state]
             states = torch.stack(list(layers), dim=2).float()[:, len(self._opening) :]
-            for number, own in zip(batch, states, strict=True):
+            for number, window_states in zip(batch, states, strict=True):
                 index, (pieces, core, owners) = windows[number]
                 if index not in sums:
-                    sums[index] = own.new_zeros(len(spelled[index]), *own.shape[1:])
+                    sums[index] = window_states.new_zeros(
+                        len(spelled[index]), *window_states.shape[1:]
+                    )
                 rows = torch.from_numpy(owners).to(device)
-                sums[index].index_add_(0, rows, own[: len(pieces)][core])
+                sums[index].index_add_(0, rows, window_states[: len(pieces)][core])
         return [
             sums[index] / torch.tensor(list(map(len, words)), device=device)[:, None, None]
             for index, words in enumerate(spelled)

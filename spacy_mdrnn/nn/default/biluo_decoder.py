@@ -52,10 +52,10 @@ class BiluoDecoder(nn.Module):
         label = _softmax(sums / np.subtract([*firsts[1:], len(tags)], firsts)[:, None])
         index, labels = (label >= FAINT * label.max(axis=1, keepdims=True)).nonzero()
         scores = extent[index] * label[index, labels]
-        for own, k, score in zip(
+        for span_number, k, score in zip(
             index.tolist(), labels.tolist(), scores.tolist(), strict=True
         ):
-            row, start, end, _ = spans[own]
+            row, start, end, _ = spans[span_number]
             found[row].append(Scored(start, end, k, score))
         return found
 

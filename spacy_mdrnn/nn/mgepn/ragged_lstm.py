@@ -15,7 +15,7 @@ class _Packing(NamedTuple):
 
     sizes: list[int]  # how many sequences reach each step
     sequence: Tensor  # (steps,)
-    place: Tensor  # (2, steps): what each direction reads there
+    position: Tensor  # (2, steps): what each direction reads there
 
 
 class RaggedLSTM(nn.Module):
@@ -40,7 +40,7 @@ class RaggedLSTM(nn.Module):
         packing = _pack(lengths.to(x.device))
         states = self._run(x.flatten(0, 1), index, packing, None)
         padded = states.new_zeros(rows, steps, 2, self.width // 2)
-        padded[packing.sequence, packing.place, _directions(x)] = states
+        padded[packing.sequence, packing.position, _directions(x)] = states
         return padded.flatten(2)
 
     def final(
@@ -53,7 +53,7 @@ class RaggedLSTM(nn.Module):
         finals = words.new_zeros(len(index), 2, self.width // 2)
         if lengths.any():
             packing = _pack(lengths)
-            is_last = packing.place[1] == 0
+            is_last = packing.position[1] == 0
             states = self._run(words, index, packing, scale)
             finals[packing.sequence[is_last]] = states[:, is_last].transpose(0, 1)
         return finals.flatten(1)
@@ -62,14 +62,14 @@ class RaggedLSTM(nn.Module):
         self, words: Tensor, index: Tensor, packing: _Packing, scale: Tensor | None
     ) -> Tensor:
         dtype = torch.bfloat16 if self.trains_in_bfloat16 and self.training else words.dtype
-        used, rows = index[packing.sequence, packing.place].unique(return_inverse=True)
+        used, rows = index[packing.sequence, packing.position].unique(return_inverse=True)
         weights = self.input.flatten(0, 1).to(dtype)
         projected = nn.functional.linear(words.index_select(0, used).to(dtype), weights)
         by_direction = projected.to(words.dtype).view(2 * len(used), -1)
         gates = by_direction.index_select(0, (2 * rows + _directions(words)).flatten())
         gates = gates.unflatten(0, (2, -1))
         if scale is not None:
-            gates = gates * scale[packing.sequence, packing.place][:, :, None]
+            gates = gates * scale[packing.sequence, packing.position][:, :, None]
         return _Recurrence.apply(gates + self.bias, self.recurrent.to(dtype), packing.sizes)
 
 
@@ -81,8 +81,8 @@ def _pack(lengths: Tensor) -> _Packing:
     ordered, order = lengths.sort(descending=True, stable=True)
     reaches = torch.arange(int(ordered[0]), device=lengths.device)[:, None] < ordered
     step, rank = reaches.nonzero(as_tuple=True)
-    place = torch.stack([step, ordered[rank] - 1 - step])
-    return _Packing(reaches.sum(dim=1).tolist(), order[rank], place)
+    position = torch.stack([step, ordered[rank] - 1 - step])
+    return _Packing(reaches.sum(dim=1).tolist(), order[rank], position)
 
 
 class _Recurrence(torch.autograd.Function):
