@@ -72,7 +72,20 @@ def audit(
     encoding: str = "utf-8",
     gpu_id: int = -1,
 ) -> Audit:
-    """Rank the likely mistakes in the gold."""
+    """Rank the likely mistakes in the gold.
+
+    data: The gold: a path that `convert` reads, Docs, Examples or records.
+    output: A JSONL file for all the rows.
+    folds: The number of models, each of which judges the documents that it has not seen.
+    component: "mention_detector", "span_proposer", or "auto" to choose by the nesting.
+    base: A pipeline to start from, "none", or "auto" for en_mg_web where it fits.
+    vectors: A pipeline with word vectors, for a model without a base.
+    steps: Of training. None fits them to the size of the corpus.
+    lang: The language of the text, such as "nl".
+    seed: Of the random numbers.
+    encoding: Of the input's files, such as "latin-1".
+    gpu_id: The GPU to use, or -1 for the CPU.
+    """
     check_choices(component, steps)
     inputs.check_least(2, folds=folds)
     path, vectors = inputs.place_of(output), None if vectors is None else str(vectors)

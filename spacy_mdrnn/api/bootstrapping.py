@@ -53,7 +53,22 @@ def bootstrap(
     text_key: str = "text",
     gpu_id: int = -1,
 ) -> Bootstrapped:
-    """Train with no gold: from patterns, a list of terms or a pipeline, and plain text."""
+    """Train with no gold: from patterns, a list of terms or a pipeline, and plain text.
+
+    source: A file of `entity_ruler` patterns or of terms, or any pipeline.
+    text: Plain text: a path that `predict` reads, or a list of strings, Docs or records.
+    output: The folder for `model-best` and the new terms.
+    label: For the terms that have none.
+    base: A pipeline to start from, "none", or "auto" for en_mg_web where it fits.
+    vectors: A pipeline with word vectors, for a model without a base.
+    words: Of a longer text, a random sample of this size is taken.
+    steps: Of training. None fits them to the size of the corpus.
+    lang: The language of the text, such as "nl".
+    seed: Of the random numbers.
+    encoding: Of the input's files, such as "latin-1".
+    text_key: The key or column that holds a record's text.
+    gpu_id: The GPU to use, or -1 for the CPU.
+    """
     inputs.check_least(1, words=words, steps=steps)
     output, vectors = Path(output), None if vectors is None else str(vectors)
     chosen_base, about_base = plan.choose_base(str(base), lang, vectors)

@@ -58,7 +58,11 @@ class Inspection(Result):
 
 
 def init(name: str, *, force: bool = False) -> Written:
-    """Write the shipped config NAME.cfg into the current folder."""
+    """Write the shipped config NAME.cfg into the current folder.
+
+    name: A shipped config, such as "span_proposer".
+    force: Replace a file of that name.
+    """
     configs, name = shipped_configs(), name.removesuffix(".cfg")
     if name not in configs:
         raise InputError(f"No config is named {name!r}. Choose from: {', '.join(configs)}.")
@@ -102,7 +106,38 @@ def convert(
     fully_labelled: bool = False,
     bare_names: bool = False,
 ) -> Converted:
-    """Convert annotations to gold Docs. Without an `output`, the result holds them."""
+    """Convert annotations to gold Docs. Without an `output`, the result holds them.
+
+    input: A file, a folder or an archive, or Docs or records.
+    output: A `.spacy` file, or a folder for shards or for `split`.
+    lang: The language of the text, such as "nl".
+    encoding: Of the input's files, such as "latin-1".
+    format: The format's name. None recognises it from the content.
+    exclude: Patterns of files to pass over.
+    text_key: The key or column that holds a record's text.
+    spans_key: The key, column or span group that holds the annotations.
+    label_names: For numbered labels: "O,B-PER,I-PER", "1=PER,2=LOC", or a file.
+    offsets: What the character offsets count. None is the format's usual unit.
+    ends: Whether an end offset lies inside its mention. None is the format's custom.
+    pretokenized: Spaces part the tokens, and lines part the sentences.
+    misaligned: What to do with a mention that ends inside a token. None splits it.
+    skip_invalid: Count a mention with wrong offsets and go on, where it would be an error.
+    allow_empty: Accept an input that has no mention.
+    report: List each repair and each loss.
+    strict: Fail if any mention is lost.
+    rename: Rules such as "PERSON=PER". The left side may be a pattern.
+    keep: Patterns of the only labels to keep.
+    drop: Patterns of labels to leave out.
+    kind: Rules such as "PRON_*=pronoun", for labels that imply a kind.
+    covers: The only labels that were annotated. All others are unknown.
+    heads: Write each mention's head in place of its extent.
+    ids: "FILE" or "FILE#HEADING", which lists the only documents to keep.
+    sentences: Cut the documents into pieces of so many sentences. 0 keeps them whole.
+    split: The shares of train, dev and test, such as "80,10,10".
+    shard_words: The words in each file of an output folder.
+    fully_labelled: Beside an accepted suggestion, take all other words for no mention.
+    bare_names: The gold has names alone, so all other mentions are unknown.
+    """
     inputs.check_least(0, sentences=sentences)
     inputs.check_least(1, shard_words=shard_words)
     options = ReadOptions(
@@ -202,7 +237,12 @@ def inspect(
     lang: str = "en",
     encoding: str = "utf-8",
 ) -> Inspection:
-    """Say what a corpus holds. `data` is one split, several paths, or splits by name."""
+    """Say what a corpus holds.
+
+    data: The gold of one split, several paths, or a dict of splits by name.
+    lang: The language of the text, such as "nl".
+    encoding: Of the input's files, such as "latin-1".
+    """
     nlp, splits = blank(lang), _named_splits(data)
     loaded = {
         name: inputs.load_gold(split, nlp, encoding) for name, split in splits.items()
@@ -230,7 +270,13 @@ def _named_splits(data: Gold | Iterable[Place] | Mapping[str, Gold]) -> dict[str
 
 
 def nest(input: Gold, output: Place, *, train: Gold, other_labels: bool = False) -> Written:
-    """Add inner mentions: the parts of mentions that are mentions in `train`."""
+    """Add inner mentions: the parts of mentions that are mentions in `train`.
+
+    input: The flat corpus: a path that `convert` reads, Docs, Examples or records.
+    output: The `.spacy` file to write.
+    train: The training split, whose mentions are looked for inside the others.
+    other_labels: Add no mention that has the label of the one around it.
+    """
     output = Path(output)
     if output.suffix != ".spacy":
         raise InputError(f"{output}: the output's name must end in .spacy.")

@@ -58,6 +58,30 @@ def distill(
     """Let a teacher label plain text, and train a fast student on that and on any gold.
 
     As in the command, `distill(teacher, text, output)` has no gold.
+
+    teacher: A pipeline's folder, an installed one's name, or a loaded one.
+    text: Plain text: a path that `predict` reads, or a list of strings, Docs or records.
+    train: Gold that the student learns beside the teacher's labels.
+    dev: Gold that chooses `model-best`.
+    output: The folder for the teacher's labels and for the student.
+    config: The student's: a shipped config's name, or a file.
+    test: More gold whose documents are left out of the text.
+    words: The size of a random sample of the text. None takes it all.
+    seed: Of that sample.
+    sure: The least score of a span that the student learns.
+    unsure: From this score up to `sure`, a span is unknown to the student.
+    rename: Rules such as "PERSON=PER", from the teacher's labels to the gold's.
+    gold_share: The least share of gold among the words of training.
+    vectors: A pipeline with word vectors, for the student.
+    lang: The student's language. None is the config's.
+    steps: Of training. None is the config's.
+    encoding: Of the input's files, such as "latin-1".
+    text_key: The key or column that holds a record's text.
+    n_process: The processes that run the teacher.
+    bfloat16: Compute in that type, which is faster on a processor that has it.
+    gpu_id: The GPU to use, or -1 for the CPU.
+    restart: Discard the labels of an earlier run.
+    base: A pipeline for the student to start from.
     """
     if output is None and dev is None and inputs.is_place(train):
         train, output = None, inputs.place_of(train)

@@ -47,7 +47,20 @@ def cross_domain(
     seed: int = 0,
     gpu_id: int = -1,
 ) -> DomainScores:
-    """Train on each domain, and score on every other."""
+    """Train on each domain, and score on every other.
+
+    config: Any config that `spacy train` takes.
+    data: Gold whose documents have a domain.
+    output: The folder for the results, from which a stopped run goes on.
+    source: The only domains to train on. None trains on each.
+    pool: Rules such as "spoken=vlog,podcast", which join domains.
+    folds: Of the cross-validation inside a source domain. 0 leaves it out.
+    baseline: The output of another run, over which each gain is tested.
+    set: Overrides of the config, such as "paths.vectors=en_core_web_lg".
+    jobs: The training runs at a time.
+    seed: Of the random numbers.
+    gpu_id: The GPU to use, or -1 for the CPU.
+    """
     config, output, earlier = Path(config), Path(output), inputs.place_of(baseline)
     if isinstance(set, Mapping):
         set = [f"{k}={v if isinstance(v, str) else json.dumps(v)}" for k, v in set.items()]

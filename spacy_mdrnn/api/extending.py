@@ -37,7 +37,16 @@ def extend(
     steps: int = EXTEND_STEPS,
     gpu_id: int = -1,
 ) -> Trained:
-    """Go on training a pipeline, on new data or new labels, and keep what it knows."""
+    """Go on training a pipeline, on new data or new labels, and keep what it knows.
+
+    model: A pipeline's folder, an installed one's name, or a loaded one.
+    train: The gold to learn: a path that `convert` reads, Docs, Examples or records.
+    dev: The gold that chooses `model-best`.
+    output: The folder for `model-best` and `model-last`.
+    covers: The only labels that were annotated, where the data does not say so itself.
+    steps: Of training.
+    gpu_id: The GPU to use, or -1 for the CPU.
+    """
     inputs.check_least(1, steps=steps)
     output, source = Path(output), inputs.place_of(model)
     if source and source.exists():

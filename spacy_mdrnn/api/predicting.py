@@ -58,7 +58,20 @@ def predict(
     restart: bool = False,
     gpu_id: int = -1,
 ) -> Predictions:
-    """Find mentions. Without an `output`, the result holds the records."""
+    """Find mentions. Without an `output`, the result holds the records.
+
+    model: A pipeline's folder, an installed one's name, or a loaded one.
+    input: Plain text: a path that `predict` reads, or a list of strings, Docs or records.
+    output: The file to write, or the folder for brat.
+    encoding: Of the input's files, such as "latin-1".
+    format: Of the output. None goes by its suffix.
+    text_key: The key or column that holds a record's text.
+    n_process: The worker processes. None is one, or a local Ray's cores.
+    ray: The address of a Ray cluster to run on, or "local" to start one.
+    shard_characters: How much text is finished and saved at a time.
+    restart: Discard the finished shards of an earlier run.
+    gpu_id: The GPU to use, or -1 for the CPU.
+    """
     inputs.check_least(1, n_process=n_process, shard_characters=shard_characters)
     if ray and gpu_id >= 0:
         raise InputError(

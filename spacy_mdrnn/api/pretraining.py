@@ -34,7 +34,26 @@ def pretrain(
     bfloat16: bool = False,
     gpu_id: int = -1,
 ) -> Trained:
-    """Make a base: a fast network that imitates a transformer on plain text."""
+    """Make a base: a fast network that imitates a transformer on plain text.
+
+    text: Plain text: a path that `predict` reads, or a list of strings, Docs or records.
+    output: The folder for the base, and for the teacher's output, which is kept.
+    teacher: A Hugging Face encoder, or a pipeline from one of the `_trf` configs.
+    lang: The language of the text, such as "nl".
+    vectors: A pipeline with word vectors, which the base will carry.
+    words: The size of a random sample of the text. None takes it all.
+    epochs: How often the student sees each word.
+    hidden_width: The units of each of the student's LSTMs.
+    depth: The number of its LSTM layers.
+    held_out: Dev or test gold, whose documents are left out of the text.
+    license: The base's licence, for its meta.json.
+    seed: Of the random numbers.
+    encoding: Of the input's files, such as "latin-1".
+    text_key: The key or column that holds a record's text.
+    n_process: The processes that run the teacher.
+    bfloat16: Compute in that type, which is faster on a processor that has it.
+    gpu_id: The GPU to use, or -1 for the CPU.
+    """
     require_torch("pretrain")
     from ..pretraining.run import BASE, LESSONS, Pretraining
 

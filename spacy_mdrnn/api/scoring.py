@@ -70,7 +70,24 @@ def evaluate(
     gpu_id: int = -1,
     errors: Place | None = None,
 ) -> Evaluation:
-    """Score a pipeline, or a file of its predictions, and find where it fails."""
+    """Score a pipeline, or a file of its predictions, and find where it fails.
+
+    model: A pipeline's folder, an installed one's name, or a loaded one, or a file of
+        predictions.
+    data: The gold: a path that `convert` reads, Docs, Examples or records.
+    raw: Give the pipeline the text alone, and not the corpus's tokens and sentences.
+    output: A JSON file for the scores.
+    encoding: Of the input's files, such as "latin-1".
+    html: A file for the report, with its plots and errors.
+    train: The training set, to score seen and unseen mentions apart.
+    sweep: Score other thresholds too.
+    save_thresholds: A folder for the pipeline with its best threshold: a new one, or its
+        own.
+    by_label: Save a threshold for each label.
+    lang: Whose tokenizer cuts gold without tokens, if no pipeline is given.
+    gpu_id: The GPU to use, or -1 for the CPU.
+    errors: A JSONL file for the errors.
+    """
     metrics, page, listing, tuned = map(place_of, (output, html, errors, save_thresholds))
     if by_label and tuned is None:
         raise InputError("--by-label says what --save-thresholds saves. Pass that too.")
@@ -133,7 +150,18 @@ def compare(
     lang: str = "en",
     gpu_id: int = -1,
 ) -> Comparison:
-    """Score two pipelines or files of predictions on the same data, and test the difference."""
+    """Score two pipelines or files of predictions on the same data, and test the difference.
+
+    first: A pipeline's folder, an installed one's name, or a loaded one, or a file of
+        predictions.
+    second: The same. The difference is its F1, less that of the first.
+    data: The gold: a path that `convert` reads, Docs, Examples or records.
+    raw: Give the pipeline the text alone, and not the corpus's tokens and sentences.
+    output: A JSON file for the scores.
+    encoding: Of the input's files, such as "latin-1".
+    lang: Whose tokenizer cuts gold without tokens, if no pipeline is given.
+    gpu_id: The GPU to use, or -1 for the CPU.
+    """
     _check_data(data)
     metrics, source = place_of(output), name_of(data, "the data")
     with guarded(inputs=map(place_of, (first, second, data)), files=[metrics]):

@@ -56,7 +56,19 @@ def select(
     text_key: str = "text",
     gpu_id: int = -1,
 ) -> Selection:
-    """Pick the passages that are most worth labelling next, with the model's suggestions."""
+    """Pick the passages that are most worth labelling next, with the model's suggestions.
+
+    model: A pipeline's folder, an installed one's name, or a loaded one.
+    text: Plain text: a path that `predict` reads, or a list of strings, Docs or records.
+    output: The file of tasks to write. Without it, only the result holds the passages.
+    count: The most passages. None is 100, or no limit if `words` is given.
+    words: Stop once the passages have so many tokens.
+    labelled: Gold that is labelled already. Its text is not picked again.
+    format: "label-studio", "prodigy" or "doccano". None goes by the suffix.
+    encoding: Of the input's files, such as "latin-1".
+    text_key: The key or column that holds a record's text.
+    gpu_id: The GPU to use, or -1 for the CPU.
+    """
     inputs.check_least(1, count=count, words=words)
     path, corpora = inputs.place_of(output), inputs.several_corpora(labelled)
     by_suffix = Tool.PRODIGY if path and path.suffix == ".jsonl" else Tool.LABEL_STUDIO

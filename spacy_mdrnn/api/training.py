@@ -51,7 +51,22 @@ def train(
     encoding: str = "utf-8",
     gpu_id: int = -1,
 ) -> TrainedOnGold:
-    """Train a pipeline on labelled data, and choose all that is not given."""
+    """Train a pipeline on labelled data, and choose all that is not given.
+
+    data: The gold: a path that `convert` reads, Docs, Examples or records.
+    output: The folder for `model-best`, its report and its config.
+    dev: The gold that chooses the model and the threshold. None splits it off `data`.
+    dev_share: The share of `data` that is split off.
+    component: "mention_detector", "span_proposer", or "auto" to choose by the nesting.
+    base: A pipeline to start from, "none", or "auto" for en_mg_web where it fits.
+    vectors: A pipeline with word vectors, for a model without a base.
+    steps: Of training. None fits them to the size of the corpus.
+    threshold: The least score that the model keeps. None tunes it on dev.
+    lang: The language of the text, such as "nl".
+    seed: Of the random numbers.
+    encoding: Of the input's files, such as "latin-1".
+    gpu_id: The GPU to use, or -1 for the CPU.
+    """
     check_choices(component, steps)
     if not 0 < dev_share < 1:
         raise InputError(f"--dev-share must be between 0 and 1, not {dev_share}.")

@@ -43,7 +43,24 @@ def vectors(
     format: Format | str | None = None,
     encoding: str = "utf-8",
 ) -> Written:
-    """Train word vectors on plain text, or load them from another tool's file."""
+    """Train word vectors on plain text, or load them from another tool's file.
+
+    input: Text to train on, or a file of word2vec, GloVe, fastText or floret.
+    output: The folder to write, for `--paths.vectors`.
+    method: "skip-gram", "cbow" or "c-concat".
+    lang: The language of the text, such as "nl".
+    config: A config whose language and tokenizer are used.
+    width: The numbers in each vector.
+    window: The words of context on each side.
+    epochs: The passes over the text.
+    min_count: A word that occurs less often gets no vector.
+    subsample: A word that is more frequent than this share is partly skipped.
+    negatives: The negative samples for each word.
+    workers: Threads. Only one gives the same vectors each time.
+    seed: Of the random numbers.
+    format: Of the input. None recognises it from the content.
+    encoding: Of the input's files, such as "latin-1".
+    """
     counts = {"width": width, "window": window, "epochs": epochs, "min_count": min_count}
     counts |= {"negatives": negatives, "workers": workers}
     inputs.check_least(1, **counts)

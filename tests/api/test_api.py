@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -113,3 +114,9 @@ def test_distill_without_gold(base):
 def test_a_fault_is_raised(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+def test_each_parameter_is_documented():
+    for name, function in inspect.getmembers(api, inspect.isfunction):
+        documented = re.findall(r"^(\w+): ", inspect.getdoc(function), re.MULTILINE)
+        assert documented == list(inspect.signature(function).parameters), name
