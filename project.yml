@@ -247,38 +247,38 @@ commands:
         corpus/litbank-mentions --host "${vars.host}"
       - >-
         python -m spacy_mdrnn.cli.unquoted
-        -m spacy train configs/span_proposer_trf.cfg --output training/literary/teacher
-        --paths.train corpus/litbank-mentions/train.spacy
-        --paths.dev corpus/litbank-mentions/dev.spacy --corpora.dev.limit 3
-        --training.max_steps 1000 --training.eval_frequency 500
-        --training.optimizer.learn_rate.warmup_steps 60
-        --paths.transformer "${vars.transformer}" --system.bfloat16 ${vars.bfloat16}
-        --gpu-id ${vars.gpu_id}
-    deps:
-      - configs/span_proposer_trf.cfg
+        pipelines/recipes/literary_steps.py teacher corpus/litbank-mentions
+        training/literary/teacher --transformer "${vars.transformer}"
+        --bfloat16 ${vars.bfloat16}
     outputs:
       - training/literary/teacher/model-best
 
-  # It always runs, and itself keeps the teacher's labels.
+  # It always runs, and itself keeps the teacher's lessons and the student's checkpoint.
   - name: literary-student
-    help: "Shrink the word vectors, and distill the teacher over the novels in --vars.plain_text"
+    help: "Shrink the word vectors, and learn from the teacher on the novels in --vars.plain_text"
     script:
       - >-
         python -m spacy_mdrnn.cli.unquoted
-        pipelines/build.py vectors "${vars.vectors_en}" "${vars.plain_text}"
+        pipelines/recipes/literary_steps.py vectors "${vars.vectors_en}" "${vars.plain_text}"
         vectors/literary
       - >-
         python -m spacy_mdrnn.cli.unquoted
-        -m spacy_mdrnn distill training/literary/teacher/model-best "${vars.plain_text}"
-        corpus/litbank-mentions/train.spacy corpus/litbank-mentions/dev.spacy
-        training/literary/distilled --test corpus/litbank-mentions/test.spacy
-        --words ${vars.words} --sure 0.435 --unsure 0.145 --vectors vectors/literary
+        -m spacy_mdrnn pretrain "${vars.plain_text}" training/literary/pretrained
+        --teacher training/literary/teacher/model-best --vectors vectors/literary
+        --words ${vars.words} --hidden-width 96 --epochs 8
+        --held-out corpus/litbank-mentions/dev.spacy
+        --held-out corpus/litbank-mentions/test.spacy
         --n-process ${vars.jobs} --bfloat16 ${vars.bfloat16} --gpu-id ${vars.gpu_id}
+      - >-
+        python pipelines/recipes/literary_steps.py train corpus/litbank-mentions
+        training/literary/pretrained/base training/literary/trained
 
   - name: literary-package
     help: "Write the student into pipelines/en_mg_literary, and score it"
     script:
-      - python pipelines/build.py package training/literary/distilled/span_proposer/model-best
+      - >-
+        python pipelines/recipes/literary_steps.py package training/literary/trained/model-best
+        training/literary/pretrained/base
       - >-
         python -m spacy_mdrnn evaluate
         pipelines/en_mg_literary/en_mg_literary/en_mg_literary-0.1.1

@@ -29,9 +29,9 @@ def on_gum(nlp: Language, data: Path) -> str:
     gold: Counter[str] = Counter()
     predicted, correct = gold.copy(), gold.copy()
     for doc in read_gold(data, nlp.vocab):
-        spans = nlp(bare_copy(doc, nlp.vocab)).spans["mg"]
+        ours = nlp(bare_copy(doc, nlp.vocab))
         truth = {(s.start, s.end, s.label_) for s in doc.spans["mg"]}
-        found = {(s.start, s.end, AS_GUM.get(s.label_, "")) for s in spans}
+        found = {(s.start, s.end, AS_GUM.get(s.label_, "")) for s in ours.spans["mg"]}
         for counts, some in ((gold, truth), (predicted, found), (correct, truth & found)):
             labels = [label for *_, label in some if label in AS_GUM.values()]
             counts.update(labels + ["all"] * len(labels))

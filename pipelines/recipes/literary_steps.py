@@ -7,15 +7,16 @@ from typing import Any
 
 import numpy as np
 import spacy
-from packaging_steps import VECTORS_SOURCE, add_trained, write_package
+from final_steps import VECTORS_SOURCE, add_trained, train_on_gold, write_package
 from spacy.strings import get_string_id
 from spacy.util import load_config
 from spacy.vectors import Vectors
+from thinc.api import Config
 
-from spacy_mdrnn.cli.app import new_app, run
+from spacy_mdrnn.cli.app import Truth, new_app, run
 from spacy_mdrnn.corpus.source import Source
 from spacy_mdrnn.files.finding import list_files
-from spacy_mdrnn.files.writing import folder_written_whole, written_whole
+from spacy_mdrnn.files.writing import folder_written_whole
 from spacy_mdrnn.pipeline.tokenizer import blank
 from spacy_mdrnn.training.configs import shipped_configs
 
@@ -68,25 +69,49 @@ def _unit(table: np.ndarray) -> np.ndarray:
     return table / np.maximum(np.linalg.norm(table, axis=1, keepdims=True), 1e-8)
 
 
-@app.command()
-def config(output: Path) -> None:
-    """Write the student's config: the default one, but for a table that is smaller."""
-    settings = load_config(shipped_configs()["span_proposer"])
-    component = settings["components"]["span_proposer"]
-    component["model"]["embed"]["max_words"] = 20_000
-    component["segmenter"]["skip"] = ["_", "_."]  # Project Gutenberg's marks of italics
-    with written_whole(output) as partial:
-        settings.to_disk(partial, interpolate=False)
+def _student_config() -> Config:
+    config = load_config(shipped_configs()["span_proposer"])
+    # Project Gutenberg's marks of italics
+    config["components"]["span_proposer"]["segmenter"]["skip"] = ["_", "_."]
+    return config
 
 
 @app.command()
-def package(student: Path) -> None:
-    """Write the student into its package."""
-    trained, nlp = spacy.load(student), blank("en")
+def teacher(
+    gold: Path,
+    output: Path,
+    transformer: str = "FacebookAI/roberta-base",
+    steps: int = 360,
+    bfloat16: Truth = Truth.FALSE,
+) -> None:
+    """Fine-tune a transformer on the gold."""
+    from teacher import train_teacher  # only this step needs the extra `transformers`
+
+    train_teacher(
+        gold / "train.spacy",
+        gold / "dev.spacy",
+        output,
+        student=_student_config(),
+        transformer=transformer,
+        steps=steps,
+        bfloat16=bfloat16 == "true",
+    )
+
+
+@app.command()
+def train(gold: Path, base: Path, output: Path) -> None:
+    """Go on from the pretrained base, on the gold."""
+    train_on_gold(_student_config(), gold / "train.spacy", gold / "dev.spacy", base, output)
+
+
+@app.command()
+def package(trained: Path, base: Path) -> None:
+    """Write the trained pipeline into its package."""
+    nlp = blank("en")
     _keep_compounds_whole(nlp.tokenizer)
     _know_italic_titles(nlp.tokenizer)
-    add_trained(nlp, trained, set_ents=["name"])
-    write_package(nlp, META | {"distilled": trained.meta["distilled"]})
+    add_trained(nlp, spacy.load(trained), set_ents=["name"])
+    write_package(nlp, META, base)
 
 
 def _keep_compounds_whole(tokenizer: Any) -> None:

@@ -1,5 +1,6 @@
 """The gold of en_mg_web: whole mentions from GUM, and bare names from EWT and from tweets."""
 
+import shutil
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -38,6 +39,15 @@ def write_gold(data: Path, output: Path) -> None:
         write_docbin(output / split / "gum.spacy", gum)
         write_docbin(output / split / "ewt.spacy", read_ewt(data, split))
         write_docbin(output / split / "tweets.spacy", read_tweets(data, split))
+
+
+def write_teachers_epoch(data: Path, gold: Path, folder: Path) -> None:
+    """Names are learned sooner than whole mentions, so GUM gets most of the time."""
+    pieces = enumerate(read_ewt(data, "train", sentences=3))
+    write_docbin(folder / "ewt.spacy", (doc for n, doc in pieces if doc.ents or n % 3 == 0))
+    write_docbin(folder / "tweets.spacy", list(read_tweets(data, "train"))[::2])
+    for copy in ("gum-1", "gum-2"):
+        shutil.copyfile(gold / "train/gum.spacy", folder / f"{copy}.spacy")
 
 
 def read_ewt(data: Path, split: str, sentences: int = 0) -> Iterator[Doc]:

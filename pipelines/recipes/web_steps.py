@@ -1,11 +1,11 @@
 """The steps of the workflow `web`, which builds en_mg_web."""
 
+import tempfile
 from pathlib import Path
 
 import spacy
-from packaging_steps import VECTORS_SOURCE, add_trained, write_package
-from spacy.cli.train import train as spacy_train
-from web_gold import write_gold
+from final_steps import VECTORS_SOURCE, add_trained, train_on_gold, write_package
+from web_gold import write_gold, write_teachers_epoch
 from web_text import write_text
 
 from spacy_mdrnn.cli.app import Truth, new_app, run
@@ -40,16 +40,6 @@ META = {
         VECTORS_SOURCE,
     ],
 }
-# The base has learned the task from its teacher, so the gold only corrects it.
-TRAINING = {
-    "training.max_steps": 600,
-    "training.eval_frequency": 600,
-    "training.optimizer.learn_rate.initial_rate": 0.001,
-    "training.optimizer.learn_rate.warmup_steps": 50,
-    "components.span_proposer.model.embed.dropout": 0.1,
-    "components.span_proposer.model.encode.dropout": 0.1,
-    "initialize.tokenizer.learn": False,
-}
 
 
 @app.command()
@@ -69,24 +59,26 @@ def teacher(
     bfloat16: Truth = Truth.FALSE,
 ) -> None:
     """Fine-tune a transformer on the gold."""
-    from web_teacher import train_teacher  # only this step needs the extra `transformers`
+    from teacher import train_teacher  # only this step needs the extra `transformers`
 
-    train_teacher(
-        data,
-        gold,
-        output,
-        transformer=transformer,
-        steps=steps,
-        bfloat16=bfloat16 == "true",
-    )
+    with tempfile.TemporaryDirectory() as epoch:
+        write_teachers_epoch(data, gold, Path(epoch))
+        train_teacher(
+            Path(epoch),
+            gold / "dev/gum.spacy",
+            output,
+            student=spacy.util.load_config(shipped_configs()["span_proposer"]),
+            transformer=transformer,
+            steps=steps,
+            bfloat16=bfloat16 == "true",
+        )
 
 
 @app.command()
 def train(gold: Path, base: Path, output: Path) -> None:
     """Go on from the pretrained base, on the gold."""
-    paths = {"train": gold / "train", "dev": gold / "dev", "base": base}
-    overrides = {f"paths.{name}": str(path) for name, path in paths.items()}
-    spacy_train(shipped_configs()["span_proposer"], output, overrides=overrides | TRAINING)
+    config = spacy.util.load_config(shipped_configs()["span_proposer"])
+    train_on_gold(config, gold / "train", gold / "dev", base, output)
 
 
 @app.command()
@@ -96,10 +88,7 @@ def package(trained: Path, base: Path) -> None:
     assert isinstance(nlp.tokenizer, MentionTokenizer)
     nlp.tokenizer.add_cuts(getattr(source.tokenizer, "learned_cuts", []))
     add_trained(nlp, source)
-    pretrained = spacy.util.load_meta(base / "meta.json")["pretrained"]
-    write_package(
-        nlp, META | {"pretrained": pretrained | {"teacher": "RoBERTa, fine-tuned"}}
-    )
+    write_package(nlp, META, base)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Writing a trained component into one of the packages in pipelines/."""
+"""From a pretrained base to one of the packages in pipelines/."""
 
 import shutil
 from pathlib import Path
@@ -8,9 +8,12 @@ import numpy as np
 import safetensors.numpy
 from safetensors import safe_open
 from spacy.language import Language
+from spacy.util import load_meta
+from thinc.api import Config
 
 from spacy_mdrnn.files.writing import folder_written_whole
 from spacy_mdrnn.models.saving import CARRIED
+from spacy_mdrnn.training.run import Run
 
 PIPELINES = Path(__file__).parent.parent
 META = {
@@ -23,6 +26,19 @@ VECTORS_SOURCE = {
     "author": "Explosion",
     "license": "CC0",
 }
+_STEPS, _WARM_UP_STEPS, _LEARN_RATE, _DROPOUT = 600, 50, 0.001, 0.1
+
+
+def train_on_gold(config: Config, train: Path, dev: Path, base: Path, output: Path) -> None:
+    """The base has learned the task from its teacher, so the gold only corrects it."""
+    config["paths"].update(train=str(train), dev=str(dev), base=str(base))
+    config["training"].update(max_steps=_STEPS, eval_frequency=_STEPS)
+    rate = config["training"]["optimizer"]["learn_rate"]
+    rate.update(initial_rate=_LEARN_RATE, warmup_steps=_WARM_UP_STEPS)
+    model = config["components"]["span_proposer"]["model"]
+    model["embed"]["dropout"] = model["encode"]["dropout"] = _DROPOUT
+    config["initialize"]["tokenizer"]["learn"] = False
+    Run(config=config, output=output, data=[train, dev, base]).train()
 
 
 def add_trained(nlp: Language, trained: Language, **settings: Any) -> None:
@@ -33,8 +49,9 @@ def add_trained(nlp: Language, trained: Language, **settings: Any) -> None:
     pipe.from_disk(trained.path / "span_proposer")
 
 
-def write_package(nlp: Language, meta: dict[str, Any]) -> None:
-    nlp.meta.update(META | meta)
+def write_package(nlp: Language, meta: dict[str, Any], base: Path) -> None:
+    pretrained = load_meta(base / "meta.json")["pretrained"]
+    nlp.meta.update(META | meta, pretrained=pretrained | {"teacher": "RoBERTa, fine-tuned"})
     name = f"en_{meta['name']}"
     package = PIPELINES / name / name
     with folder_written_whole(package / f"{name}-{META['version']}") as partial:
