@@ -27,7 +27,7 @@ lint: .venv/installed-dev
 .venv/installed: setup.cfg setup.py constraints.txt Makefile $(wildcard spacy_mdrnn/inference/kernel/*)
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install $(if $(TORCH_INDEX),--index-url $(TORCH_INDEX)) $(TORCH)
-	$(BIN)/python -m pip install -c constraints.txt -e . -e pipelines/en_mg_literary
+	$(BIN)/python -m pip install -c constraints.txt -e . -e pipelines/en_mg_web -e pipelines/en_mg_literary
 	touch $@
 
 .venv/installed-dev: .venv/installed

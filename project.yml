@@ -49,7 +49,7 @@ vars:
   words: 650000
   # For the workflow `web`. A tenth of each makes a trial.
   web_teacher_steps: 720
-  web_words: 2600000
+  web_words: 2000000
 
 directories: ["corpus", "training", "metrics", "packages"]
 
@@ -314,7 +314,8 @@ commands:
         python -m spacy_mdrnn.cli.unquoted
         -m spacy_mdrnn pretrain corpus/web/text.jsonl training/web/pretrained
         --teacher training/web/teacher/model-best --vectors "${vars.vectors_en}"
-        --words ${vars.web_words} --held-out corpus/web/dev --held-out corpus/web/test
+        --words ${vars.web_words} --epochs 4
+        --held-out corpus/web/dev --held-out corpus/web/test
         --n-process ${vars.jobs} --bfloat16 ${vars.bfloat16} --gpu-id ${vars.gpu_id}
 
   - name: web-train

@@ -27,6 +27,7 @@ VECTORS_SOURCE = {
     "license": "CC0",
 }
 _STEPS, _WARM_UP_STEPS, _LEARN_RATE, _DROPOUT = 600, 50, 0.001, 0.1
+_BASE_SHARE = 0.3  # of that rate, for the embedding and the encoder
 
 
 def train_on_gold(config: Config, train: Path, dev: Path, base: Path, output: Path) -> None:
@@ -38,6 +39,7 @@ def train_on_gold(config: Config, train: Path, dev: Path, base: Path, output: Pa
     model = config["components"]["span_proposer"]["model"]
     model["embed"]["dropout"] = model["encode"]["dropout"] = _DROPOUT
     config["initialize"]["tokenizer"]["learn"] = False
+    config["initialize"]["components"]["span_proposer"]["base_learn_rate"] = _BASE_SHARE
     Run(config=config, output=output, data=[train, dev, base]).train()
 
 

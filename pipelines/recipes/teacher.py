@@ -8,7 +8,7 @@ from spacy.util import load_config
 from thinc.api import Config
 from transformers import AutoModel, AutoTokenizer
 
-from spacy_mdrnn.training.configs import set_steps, shipped_configs
+from spacy_mdrnn.training.configs import shipped_configs
 
 # The layers above these cost a quarter of the time in which the teacher labels text.
 _LAYERS, _FROZEN_LAYERS = 9, 3
@@ -43,7 +43,7 @@ def train_teacher(
     config["training"]["batcher"].update(
         min_words=_BATCH_WORDS, max_words=_BATCH_WORDS, steps_per_epoch=steps
     )
-    set_steps(config, steps)
+    config["training"].update(max_steps=steps, eval_frequency=steps)
     config["system"]["bfloat16"] = bfloat16
     with tempfile.TemporaryDirectory() as scratch:
         AutoTokenizer.from_pretrained(transformer).save_pretrained(scratch)

@@ -114,7 +114,8 @@ class MentionPipe(PredictingPipe):
             return self.vocab
         vocab = spacy.load(vectors).vocab
         if not vocab.vectors.size:
-            raise InputError(f"{self.name}: the pipeline {vectors} has no word vectors.")
+            self._warn_once("vectors", f"the pipeline {vectors} has no word vectors.")
+            return self.vocab
         embed = get_shim(self.model).architecture.embed
         if self.model.has_ref("tok2vec") or not getattr(embed, "vector_megabytes", None):
             # These stages read the pipeline's vectors, and keep none of their own.

@@ -11,7 +11,7 @@ from ..models.recipe import require_torch
 from ..models.shim import get_shim
 from .stored import StoredPipe
 
-BASE_LEARN_RATE = 0.3
+BASE_LEARN_RATE = 0.2
 
 
 def open_base(

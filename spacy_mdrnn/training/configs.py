@@ -31,3 +31,7 @@ def set_steps(config: Config, steps: int) -> None:
     config["training"].update(
         max_steps=every * _EVALUATIONS, eval_frequency=every, patience=0
     )
+    # A short run must not be all warm-up.
+    rate = config["training"].get("optimizer", {}).get("learn_rate")
+    if isinstance(rate, dict) and isinstance(rate.get("warmup_steps"), int):
+        rate["warmup_steps"] = min(rate["warmup_steps"], 1 + steps // 10)

@@ -115,8 +115,10 @@ class Plan:
             train=str(train), dev=str(dev), base=self.base, vectors=self.vectors
         )
         set_steps(config, self.steps)
-        rate = config["training"]["optimizer"]["learn_rate"]
-        rate["warmup_steps"] = min(rate["warmup_steps"], 1 + self.steps // 10)
+        if self.base is not None:
+            # In a short run, the new layers need a higher rate. That of the base stays.
+            config["training"]["optimizer"]["learn_rate"]["initial_rate"] *= 2
+            config["initialize"]["components"][self.component]["base_learn_rate"] /= 2
         return config
 
     def config_without_dev(self, train: Path) -> Config:

@@ -50,9 +50,9 @@ def test_floret_vectors_are_carried():
     np.testing.assert_allclose(vectors, floret.get_batch(["Ghentish"]), atol=0.15)
 
 
-def test_a_source_without_vectors_is_refused(tmp_path):
+def test_a_source_without_vectors_gives_a_warning(tmp_path):
     spacy.blank("en").to_disk(tmp_path)
     nlp = spacy.blank("en")
     pipe = nlp.add_pipe("span_proposer")
-    with pytest.raises(ValueError, match="has no word vectors"):
+    with pytest.warns(UserWarning, match="has no word vectors"):
         pipe.initialize(lambda: examples(nlp), vectors=str(tmp_path))
