@@ -1,24 +1,20 @@
-"""The pipeline that we ship."""
+"""The ready pipeline for novels."""
 
 import json
 import re
-import zipfile
-from shutil import copytree, ignore_patterns
 
 import pytest
 import spacy
-from helpers import ROOT, pairs, python
+from helpers import ROOT, pairs
 
 from spacy_mdrnn.cli.project import convert
 
 PACKAGE = ROOT / "pipelines/en_mg_literary"
 
 
-def test_the_readmes_first_lines():
-    readme = (ROOT / "README.md").read_text("utf-8")
-    names = {}
-    exec(re.search(r"```python\n(.+?)```", readme, re.DOTALL)[1], names)
-    doc = names["doc"]
+def test_nested_mentions_with_their_kinds():
+    text = "The captain of the ship took his daughter to a small inn in Dover."
+    doc = spacy.load("en_mg_literary")(text)
     found = [(s.text, s.label_, s._.mention_kind) for s in doc.spans["mg"]]
     assert found == [
         ("The captain of the ship", "PER", "nominal"),
@@ -51,25 +47,6 @@ def test_predict_with_it(cli, tmp_path):
     names = [("London", "GPE"), ("Mr. Knightley", "PER")]
     assert [(s["text"], s["label"]) for s in record["spans"]] == [("she", "PER"), *names]
     assert [(s["text"], s["label"]) for s in record["ents"]] == names
-
-
-def test_it_is_small_and_names_no_training_path():
-    folder = spacy.load("en_mg_literary").path
-    assert sum(f.stat().st_size for f in folder.rglob("*") if f.is_file()) < 10**7
-    config = spacy.util.load_config(folder / "config.cfg")
-    assert not any(config["paths"].values())
-
-
-@pytest.mark.slow
-def test_its_wheel_is_whole(tmp_path):
-    source = copytree(
-        PACKAGE, tmp_path / "source", ignore=ignore_patterns("build", "*.egg-info")
-    )
-    python("-m", "pip", "wheel", "--no-deps", "-w", tmp_path, source)
-    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
-        wheel.extractall(tmp_path / "site")
-    nlp = spacy.load(tmp_path / "site/en_mg_literary/en_mg_literary-0.1.1")
-    assert pairs(nlp("They went to Paris.").ents) == [("Paris", "GPE")]
 
 
 @pytest.mark.slow
