@@ -21,7 +21,7 @@ def test_the_readmes_first_lines():
     assert pairs(doc.ents) == [("Nairobi", "LOC"), ("Red Cross", "ORG")]
     assert [
         (span.text, span.label_, span._.mention_kind, span._.mention_head.text)
-        for span in doc.spans["mg"][:4]
+        for span in list(doc.spans["mg"])[:4]
     ] == [
         ("The mayor of Nairobi", "PER", "nominal", "mayor"),
         ("Nairobi", "LOC", "name", "Nairobi"),
