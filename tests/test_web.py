@@ -18,7 +18,7 @@ def test_the_readmes_first_lines():
     readme, names = (ROOT / "README.md").read_text("utf-8"), {}
     exec(re.search(r"```python\n(.+?)```", readme, re.DOTALL)[1], names)
     doc = names["doc"]
-    assert pairs(doc.ents) == [("Nairobi", "LOC"), ("Red Cross", "ORG")]
+    assert pairs(doc.ents) == [("Nairobi", "LOC"), ("Siemens", "ORG")]
     assert [
         (span.text, span.label_, span._.mention_kind, span._.mention_head.text)
         for span in list(doc.spans["mg"])[:4]
