@@ -28,7 +28,7 @@ def intervals(counts: Counts) -> list[list[float] | None]:
     a row's documents says nothing of that row.
     """
     totals = np.concatenate([*_resampled(counts)])  # (resamples, rows, 3)
-    scores, is_drawn = f1(totals), totals.any(axis=2)
+    scores, is_drawn = f1(totals), totals.sum(axis=2) > 0
     return [
         np.percentile(scores[is_drawn[:, row], row], [2.5, 97.5]).tolist()
         if documents > 1
