@@ -1,6 +1,5 @@
 """The plain text from which en_mg_web learns: many genres, and many names."""
 
-import json
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
@@ -10,8 +9,8 @@ from spacy.vocab import Vocab
 
 from spacy_mdrnn.batch.inputs import find_inputs, read_records
 from spacy_mdrnn.batch.records import Record
+from spacy_mdrnn.batch.shards import write_json_lines
 from spacy_mdrnn.corpus.docbin import read_gold
-from spacy_mdrnn.files.writing import written_whole
 from spacy_mdrnn.labelling.passages import cut
 
 # Of a document from these files, so many passages are taken. Its opening has the most new
@@ -24,8 +23,7 @@ _TWEETS_IN_A_TEXT = 12
 
 def write_text(data: Path, gold: Path, output: Path) -> None:
     texts = chain(_modern(data / "modern"), _of_the_gold(gold / "train"))
-    with written_whole(output) as partial, partial.open("w", encoding="utf-8") as lines:
-        lines.writelines(json.dumps({"text": text}) + "\n" for text in texts)
+    write_json_lines(output, ({"text": text} for text in texts))
 
 
 def _modern(folder: Path) -> Iterator[str]:

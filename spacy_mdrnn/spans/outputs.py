@@ -18,9 +18,8 @@ def output_layers(nlp: Language) -> list[str | None]:
     for name, pipe in nlp.pipeline:
         settings = {**nlp.get_pipe_config(name), **getattr(pipe, "cfg", {})}
         is_flat = _is_flat(nlp, name)
-        finds_names = settings.get("names_key") and getattr(pipe, "name_labels", ())
         on_request = settings.get("set_ents") or settings.get("annotate_ents")
-        if is_flat or finds_names or on_request:
+        if is_flat or _writes_bare_names(pipe) or on_request:
             writes_ents = True
         writes_spans = "doc.spans" in nlp.get_pipe_meta(name).assigns
         if writes_spans and not is_flat and settings.get("spans_key"):
@@ -40,9 +39,14 @@ def kinds_in_ents(nlp: Language) -> list[str] | None:
         settings = getattr(pipe, "cfg", {})
         if _is_flat(nlp, name) or settings.get("set_ents") is True:
             return None
-        finds_names = settings.get("names_key") and getattr(pipe, "name_labels", ())
-        kinds.update(settings.get("set_ents") or (["name"] if finds_names else ()))
+        kinds.update(
+            settings.get("set_ents") or (["name"] if _writes_bare_names(pipe) else ())
+        )
     return sorted(kinds) or None
+
+
+def _writes_bare_names(pipe: Any) -> bool:
+    return bool(getattr(pipe, "name_labels", ()) and pipe.cfg.get("names_key"))
 
 
 def _is_flat(nlp: Language, name: str) -> bool:
