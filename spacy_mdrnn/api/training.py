@@ -107,8 +107,7 @@ def train(
         if threshold is not None:
             settings["threshold"] = threshold
         best = Run(config=config, output=output, data=corpus, gpu_id=gpu_id).train()
-        if threshold is None:
-            threshold = settings["threshold"] = _tune_threshold(best, corpus[1])
+        threshold = settings["threshold"] = _save_threshold(best, corpus[1], threshold)
         with written_whole(output / _CONFIG) as file:
             config.to_disk(file, interpolate=False)
         evaluation = evaluate(
@@ -182,13 +181,15 @@ def _size(docs: list[Doc]) -> str:
     return f"{len(docs):,} documents, {sum(map(len, docs)):,} tokens, {mentions:,} mentions"
 
 
-def _tune_threshold(model: Path, dev: Path) -> float:
-    """Saves it in the model too. One that finds nothing keeps its threshold."""
+def _save_threshold(model: Path, dev: Path, threshold: float | None) -> float:
+    """The given one, or else the best on dev. A model that finds nothing keeps its own."""
     nlp = Trained(path=model, summary=[]).load()
     [pipe] = thresholded_pipes(nlp).values()
-    section = next(iter(evaluate(nlp, dev, raw=True, sweep=True).scores["scores"].values()))
-    if "sweep" in section:
-        pipe.threshold = section["sweep"]["best"]["threshold"]
+    if threshold is None:
+        [section, *_] = evaluate(nlp, dev, raw=True, sweep=True).scores["scores"].values()
+        threshold = section["sweep"]["best"]["threshold"] if "sweep" in section else None
+    if threshold is not None:
+        pipe.threshold = threshold
         with written_whole(model / pipe.name / "cfg") as file:
             file.write_bytes(pipe.saved_settings())
     return pipe.threshold

@@ -41,7 +41,7 @@ class Architecture:
         return all(settings_of(stage, name) is not None for name, stage in stages.items())
 
     def shaped_by(self, spec: "Spec") -> "Architecture":
-        """With the sizes of the base that the network has started from, if it has."""
+        """With the stages of the base that the network has started from, if it has."""
         if spec.base is None:
             return self
         if not (isinstance(self.embed, WordEmbedding) and isinstance(self.encode, Recipe)):
@@ -49,7 +49,15 @@ class Architecture:
                 "the weights come from a base, and the config's stages do not."
             )
         embed = replace(self.embed, module=self.embed.module.changed(**spec.base["embed"]))
-        return replace(self, embed=embed, encode=self.encode.changed(**spec.base["encode"]))
+        encode, head = self.encode.changed(**spec.base["encode"]), self.head
+        if (settings := spec.base.get("head")) is not None:
+            head = Recipe(
+                recipe.PROPOSE_CLASSIFY,
+                propose=Recipe(recipe.BOUNDARY_PROPOSER, **settings["propose"]),
+                classify=Recipe(recipe.POOLED_CLASSIFIER, **settings["classify"]),
+                tagging_weight=settings["tagging_weight"],
+            )
+        return replace(self, embed=embed, encode=encode, head=head)
 
     @property
     def min_probability(self) -> float:
@@ -74,4 +82,5 @@ class Spec:
     name_labels: list[str] = field(default_factory=list)  # of bare names
     # For a network that has started from a base: the sizes of its embedding and encoder,
     # which overrule the config's, and the share of the learning rate that those two get.
+    # Under "head", a detector may have the settings of the base's proposer and classifier.
     base: dict[str, Any] | None = None

@@ -25,7 +25,8 @@ def predict(shim: NetworkShim, request: Request) -> Found:
     """Each Doc's spans, by its tokens, best first."""
     with in_turn():
         if (engine := shim.engine) is None:
-            engine = shim.engine = Engine(shim.arrays(), shim.architecture.min_probability)
+            min_probability = shim.architecture.shaped_by(shim.spec).min_probability
+            engine = shim.engine = Engine(shim.arrays(), min_probability)
         if not (segments := shim.segment(request.docs)):
             return [[] for _ in request.docs]
         embedder, clean, vocab = shim.embedder, shim.segmenter.clean, request.docs[0].vocab

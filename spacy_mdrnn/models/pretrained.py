@@ -59,6 +59,7 @@ class Base:
                 "embed": {name: embedding.module.settings[name] for name in _EMBED_SHAPE},
                 "encode": {name: sizes[name] for name in _ENCODER_SHAPE},
                 "learn_rate_factor": self.learn_rate_factor,
+                "head": _borrowed_head(shaped, architecture),
             },
         )
 
@@ -88,6 +89,22 @@ class Base:
 def _has_default_encoder(architecture: Architecture) -> bool:
     is_bilstm = settings_of(architecture.encode, recipe.BILSTM) is not None
     return is_bilstm and isinstance(architecture.embed, WordEmbedding)
+
+
+def _borrowed_head(base: Architecture, new: Architecture) -> dict[str, Any] | None:
+    """The settings of the base's proposer and classifier, where they replace a tagger.
+
+    From few labels, a classifier of whole spans learns far more than a tag for each word.
+    """
+    head = settings_of(base.head, recipe.PROPOSE_CLASSIFY)
+    is_tagger = settings_of(new.head, recipe.BILUO_DECODER) is not None
+    if head is None or not is_tagger or not base.has_default_stages:
+        return None
+    return {
+        "propose": head["propose"].settings,
+        "classify": head["classify"].settings,
+        "tagging_weight": head["tagging_weight"],
+    }
 
 
 def _layer(weights: dict[str, Any], name: str, spec: Spec) -> dict[str | None, list[Any]]:

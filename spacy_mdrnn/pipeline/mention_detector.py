@@ -10,6 +10,7 @@ from spacy.training import Example
 from thinc.api import Model
 
 from ..models.request import Backend
+from ..models.shim import get_shim
 from ..spans.agreement import agree
 from ..spans.overlap import select
 from ..spans.records import Scored
@@ -18,6 +19,9 @@ from .base_pipeline import BASE_LEARN_RATE, open_base
 from .defaults import MENTION_DETECTOR
 from .extensions import EXTENSIONS
 from .host import prepare_host
+
+# A tagger's best path leaves out what is unlikely. A proposer needs a threshold for that.
+_PROPOSER_THRESHOLD = 0.25
 
 
 class MentionDetector(MentionPipe):
@@ -46,6 +50,8 @@ class MentionDetector(MentionPipe):
         lists = {"gazetteers": gazetteers, "triggers": triggers}
         start = None if base is None else open_base(base, base_learn_rate, self, nlp)
         self._initialize(get_examples, labels, vectors, start, lists)
+        if (get_shim(self.model).spec.base or {}).get("head") and not self.threshold:
+            self.threshold = _PROPOSER_THRESHOLD
 
     def _annotate(self, doc: Doc, ranked: list[Scored], threshold: float) -> None:
         if self.agreement:

@@ -22,6 +22,8 @@ _MOST_DEV_WORDS = 20_000  # more would only slow the run
 # With fewer documents, a share of them is too coarse, so they are cut into passages first.
 _ENOUGH_DOCUMENTS, _PASSAGES = 20, 200
 _SHOWN_EXAMPLES = 20
+# From a base, a run is short: it needs higher rates than the configs have, and less dropout.
+_LEARN_RATE, _BASE_SHARE, _DROPOUT = 0.006, 0.3, 0.2
 
 
 def into_passages(docs: list[Doc]) -> list[list[Doc]]:
@@ -116,9 +118,12 @@ class Plan:
         )
         set_steps(config, self.steps)
         if self.base is not None:
-            # In a short run, the new layers need a higher rate. That of the base stays.
-            config["training"]["optimizer"]["learn_rate"]["initial_rate"] *= 2
-            config["initialize"]["components"][self.component]["base_learn_rate"] /= 2
+            config["training"]["optimizer"]["learn_rate"]["initial_rate"] = _LEARN_RATE
+            config["initialize"]["components"][self.component]["base_learn_rate"] = (
+                _BASE_SHARE
+            )
+            for stage in ("embed", "encode"):
+                config["components"][self.component]["model"][stage]["dropout"] = _DROPOUT
         return config
 
     def config_without_dev(self, train: Path) -> Config:

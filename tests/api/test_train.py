@@ -55,6 +55,13 @@ def test_one_flat_document_is_cut_for_a_dev_set(base):
     assert sizes == [27, 3]
 
 
+def test_a_threshold_of_zero_holds_for_a_detector_with_a_proposer(export, base):
+    options = {"component": "mention_detector", "steps": 4, "threshold": 0}
+    assert (
+        api.train(export, "out", base=base, **options).load().pipeline[0][1].threshold == 0
+    )
+
+
 def test_a_folder_of_splits_keeps_its_test_set_out(export, base):
     api.convert(export, "data", split="50,25,25")
     result = api.train("data", "out", base=base, steps=4, threshold=0.45)

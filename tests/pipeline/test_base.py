@@ -50,8 +50,21 @@ def test_before_any_step_it_knows_the_labels_that_it_shares(base):
     # The labels come in another order, and one is new.
     marked = ["[VEH It] left.", "[PER He] left.", "[GPE It] won.", "[ORG It] won."]
     assert found(started("span_proposer", base, marked)(TEXT), "mg") == NESTED
-    detector = started("mention_detector", base, ["[PER He] left [LOC it]."])
-    assert pairs(detector(TEXT).ents) == [("Ghent", "LOC")]
+    # Of two mentions that nest, a detector keeps the likelier.
+    flat = set(pairs(started("mention_detector", base, marked)(TEXT).ents))
+    assert len(flat) >= len(FLAT) and flat < set(NESTED)
+
+
+def test_a_detector_takes_the_proposer_and_the_classifier_of_its_base(base, models):
+    nlp = started("mention_detector", base, NEW)
+    ours, theirs = arrays(nlp), arrays(spacy.load(base))
+    borrowed = [name for name in theirs if name.startswith("head.proposer.")]
+    assert borrowed and all(np.array_equal(ours[n], theirs[n]) for n in borrowed)
+    assert nlp.get_pipe("mention_detector").threshold == 0.25
+    strict = started("mention_detector", base, NEW, {"threshold": 0.6})
+    assert strict.get_pipe("mention_detector").threshold == 0.6
+    tagger = started("mention_detector", models["mention_detector"], NEW)
+    assert tagger.get_pipe("mention_detector").threshold == 0
 
 
 def test_the_result_has_new_labels_and_needs_no_base(factory, base, tmp_path):
@@ -85,9 +98,12 @@ def test_the_base_learns_at_its_own_rate(factory, base):
 
 
 def test_binary_features_start_with_no_effect(base):
-    config = {"model": {"features": {"capitalisation": True}}}
-    nlp = started("mention_detector", base, ["[PER He] left [LOC it]."], config)
-    assert pairs(nlp(TEXT).ents) == [("Ghent", "LOC")]
+    marked = ["[PER He] left [GPE it] to [ORG them]."]
+    plain, with_features = (
+        started("mention_detector", base, marked, {"model": {"features": features}})(TEXT)
+        for features in ({}, {"capitalisation": True})
+    )
+    assert plain.ents and pairs(with_features.ents) == pairs(plain.ents)
 
 
 def test_a_detector_is_a_base_too(models):
