@@ -10,6 +10,7 @@ from spacy.vocab import Vocab
 from spacy_mdrnn.api import convert
 from spacy_mdrnn.cli import project
 from spacy_mdrnn.corpus.docbin import read_gold, write_docbin
+from spacy_mdrnn.corpus.writing import SPLITS
 from spacy_mdrnn.spans.gold import GOLD_KEY, gold_attrs
 
 SPOKEN = ["conversation", "court", "interview", "podcast", "speech", "vlog"]
@@ -29,6 +30,11 @@ def prepare(name: str, data: Path, folder: Path) -> None:
         docs = read_gold(folder / "test.spacy", Vocab())
         write_docbin(folder / "lower-cased.spacy", map(_lower_cased, docs))
         convert(data / "wikigold", folder / "wikigold.spacy")
+
+
+def prepare_crossner(source: Path, folder: Path) -> None:
+    for split in SPLITS:
+        convert(source / f"{split}.txt", folder / f"{split}.spacy", sentences=1)
 
 
 def _prepare_genia(source: Path, folder: Path) -> None:

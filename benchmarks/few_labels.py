@@ -1,4 +1,4 @@
-"""The figures of docs/labelling.md: `bootstrap` and `train` on drug names, `select` and `audit`."""
+"""The figures of docs/labelling.md, for `bootstrap`, `train`, `select` and `audit`."""
 
 import os
 
@@ -7,13 +7,16 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS
 import argparse
 import random
 import tempfile
+import time
 from collections.abc import Callable
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
+from corpora import prepare_crossner
+from spacy.cli.train import train as spacy_train
 from spacy.tokens import Doc
-from tables import markdown
+from tables import markdown, spread
+from train import CONFIGS
 
 from spacy_mdrnn import api
 from spacy_mdrnn.labelling.selection import Passage
@@ -28,13 +31,36 @@ def bootstrap_drugs(data: Path, folder: Path, seed: int) -> dict[str, float]:
     texts = [doc.text for doc in api.convert(data / "drugs/training.jsonl.gz").docs]
     trained = api.bootstrap(data / "drugs/patterns.jsonl", texts, folder, seed=seed)
     scores = api.evaluate(trained.path, data / "drugs/eval.jsonl.gz", raw=True)
-    return {"drugs, from the patterns: F1": scores.f1}
+    return {"drugs, from the patterns: F1": 100 * scores.f1}
 
 
 def train_drugs(data: Path, folder: Path, seed: int) -> dict[str, float]:
     trained = api.train(data / "drugs/training.jsonl.gz", folder, seed=seed)
     scores = api.evaluate(trained.path, data / "drugs/eval.jsonl.gz", raw=True)
-    return {"drugs, from all the gold: F1": scores.f1}
+    return {"drugs, from all the gold: F1": 100 * scores.f1}
+
+
+def train_music(data: Path, folder: Path, seed: int) -> dict[str, float]:
+    """`train` with no options, and `spacy train` with the default config and the same base."""
+    prepare_crossner(data / "crossner/music", folder)
+    train, dev, test = (folder / f"{split}.spacy" for split in ("train", "dev", "test"))
+    paths = {"paths.train": str(train), "paths.dev": str(dev), "paths.base": "en_mg_web"}
+    ways: dict[str, Callable[[Path], object]] = {
+        "train": lambda output: api.train(train, output, dev=dev, seed=seed),
+        "spacy train": lambda output: spacy_train(
+            CONFIGS / "mention_detector.cfg",
+            output,
+            overrides={**paths, "system.seed": seed},
+        ),
+    }
+    figures = {}
+    for name, run in ways.items():
+        start = time.process_time()
+        run(folder / name)
+        figures[f"music, by {name}: CPU seconds"] = time.process_time() - start
+        scores = api.evaluate(folder / name / "model-best", test)
+        figures[f"music, by {name}: F1"] = 100 * scores.f1
+    return figures
 
 
 def audit_conll(data: Path, folder: Path, seed: int) -> dict[str, float]:
@@ -53,7 +79,7 @@ def audit_conll(data: Path, folder: Path, seed: int) -> dict[str, float]:
         hits |= {
             p for p in planted if p[0] == suspect.document and p[1] < end and start < p[2]
         }
-    return {"audit: the planted mistakes among as many rows": len(hits) / len(planted)}
+    return {"audit: % of the mistakes among as many rows": 100 * len(hits) / len(planted)}
 
 
 def _corrupt(
@@ -94,15 +120,16 @@ def select_conll(data: Path, folder: Path, seed: int) -> dict[str, float]:
     def model(records: list[Record]) -> Path:
         return api.train(records, folder, dev=dev, seed=seed).path
 
-    figures = {"a random quarter: F1": api.evaluate(model(at_random(quarter)), test).f1}
+    def f1(records: list[Record]) -> float:
+        return 100 * api.evaluate(model(records), test).f1
+
+    figures = {"a random quarter: F1": f1(at_random(quarter))}
     labelled = at_random(_RANDOM_START * quarter)
     for share in _ROUNDS:
         words = int(share * quarter)
         chosen = api.select(model(labelled), pool, words=words, labelled=labelled)
         labelled += [_labelled(passage, pool) for passage in chosen.passages]
-    return figures | {
-        "60% of those words, by select: F1": api.evaluate(model(labelled), test).f1
-    }
+    return figures | {"60% of those words, by select: F1": f1(labelled)}
 
 
 def _labelled(passage: Passage, pool: list[Record]) -> Record:
@@ -125,6 +152,7 @@ def as_record(doc: Doc, id: str) -> Record:
 MEASURES: dict[str, Callable[[Path, Path, int], dict[str, float]]] = {
     "bootstrap": bootstrap_drugs,
     "train": train_drugs,
+    "music": train_music,
     "audit": audit_conll,
     "select": select_conll,
 }
@@ -140,19 +168,11 @@ def main() -> None:
     for name in arguments.measure:
         for seed in arguments.seeds:
             with tempfile.TemporaryDirectory() as scratch:
-                for title, share in MEASURES[name](
-                    arguments.data, Path(scratch), seed
-                ).items():
-                    figures.setdefault(title, []).append(100 * share)
-            rows = [
-                [
-                    title,
-                    f"{fmean(by_seed):.1f}",
-                    ", ".join(f"{each:.1f}" for each in by_seed),
-                ]
-                for title, by_seed in figures.items()
-            ]
-            print(markdown(["", "mean", "by seed"], rows), flush=True)
+                measured = MEASURES[name](arguments.data, Path(scratch), seed)
+            for title, figure in measured.items():
+                figures.setdefault(title, []).append(figure)
+            rows = [[title, spread(by_seed)] for title, by_seed in figures.items()]
+            print(markdown(["", "over the seeds so far"], rows), flush=True)
 
 
 if __name__ == "__main__":

@@ -15,8 +15,10 @@ from spacy.language import Language
 from thinc.api import Config, NumpyOps, set_current_ops
 
 CPU_MINUTES = 15
+LOWER_CASE_NER = "ner-lower-case"
 PIPELINES = {
     "ner": ["ner"],
+    LOWER_CASE_NER: ["ner"],
     "spancat": ["spancat"],
     "span_finder": ["span_finder", "spancat"],
 }
@@ -62,7 +64,12 @@ def peer_config(name: str, lang: str) -> Config:
         "@callbacks": "benchmarks.cpu_budget.v1",
         "minutes": CPU_MINUTES,
     }
-    if name == "ner":
+    if name == LOWER_CASE_NER:
+        config["corpora"]["train"]["augmenter"] = {
+            "@augmenters": "spacy.lower_case.v1",
+            "level": 0.3,
+        }
+    if PIPELINES[name] == ["ner"]:
         return config
 
     components["spancat"]["spans_key"] = "mg"

@@ -10,17 +10,12 @@ import os
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
 
 import argparse
-import json
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import spacy
-import speed
-from corpora import ELSEWHERE, prepare
-from curve import seconds_to_pass
-from layouts import f1_a_sentence_a_line, same_when_wrapped
-from measure import against_torch, f1, megabytes, scores
+from corpora import prepare
+from peers import LOWER_CASE_NER, PIPELINES
+from result_tables import TABLES, Model, Results
 from tables import markdown
 from train import train
 
@@ -28,10 +23,10 @@ from train import train
 FLAT = ["mention_detector", "ner"]
 NESTED = ["span_proposer", "spancat", "span_finder"]
 SYSTEMS = {
-    **dict.fromkeys(["dutch", "conll2003"], FLAT),
-    **dict.fromkeys(["litbank", "gum"], NESTED),
+    "dutch": FLAT,
+    "conll2003": [*FLAT, LOWER_CASE_NER],
+    **dict.fromkeys(["litbank", "gum", "genia"], NESTED),
     "gum-spoken": NESTED[:2],
-    "genia": NESTED[:1],
 }
 # The start of our run once more, scored as often as the peers are.
 TIMED = {
@@ -39,27 +34,14 @@ TIMED = {
     "training.max_steps": 1200,
     "training.optimizer.learn_rate.total_steps": 4000,
 }
-TABLES = {
-    "accuracy": [
-        "dev F1",
-        "test F1",
-        "calibration error",
-        "CPU minutes",
-        "peak GB",
-    ],
-    "raw text": ["a sentence a line", "run together", "same when wrapped", "MB on disk"],
-    "nesting": ["recall of inner mentions", "precision of all"],
-    "elsewhere": ["F1"],
-    "engine": ["% of spans as with torch", "F1 against torch"],
-    "speed": speed.COLUMNS,
-    "training": ["seconds to its best dev F1", "ours to pass that", "share"],
-}
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="the folder of corpora")
     parser.add_argument("--corpus", nargs="+", choices=SYSTEMS, default=list(SYSTEMS))
+    parser.add_argument("--tables", nargs="+", choices=TABLES, default=list(TABLES))
+    parser.add_argument("--seeds", type=int, default=3, help="runs of each of ours")
     parser.add_argument("--vectors-en", default="en_core_web_lg")
     parser.add_argument("--vectors-nl", default="nl_core_news_md")
     parser.add_argument("--jobs", type=int, default=1, help="training runs at a time")
@@ -67,75 +49,50 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def rows(corpus: str, output: Path) -> Iterator[tuple[str, list[str]]]:
-    """Each with the name of its table."""
-    data, runs = output / "corpora" / corpus, output / corpus
-    ours, *peers = SYSTEMS[corpus]
-    pipelines = {name: spacy.load(runs / name / "model-best") for name in (ours, *peers)}
-    test = data / "test.spacy"
-    speeds = speed.cells(pipelines, test)
-    for name, nlp in pipelines.items():
-        system = " + ".join(f"`{pipe}`" for pipe in nlp.pipe_names if pipe != "tok2vec")
-        cost = json.loads((runs / name / "cost.json").read_text())
-        dev = scores(nlp, data / "dev.spacy")
-        cells = [f"{figure:.1f}" for figure in (100 * dev["f"], f1(nlp, test))]
-        cells.append(f"{dev['calibration']['error']:.3f}" if name == ours else "")
-        cells += [f"{cost['cpu_minutes']:.1f}", f"{cost['peak_gb']:.1f}"]
-        yield "accuracy", [corpus, system, *cells]
-        if (inner := (on_test := scores(nlp, test))["inner"])["gold"]:
-            shares = inner["r"], on_test["p"]
-            yield "nesting", [corpus, system, *(f"{100 * share:.1f}" for share in shares)]
-        figures = [
-            f1_a_sentence_a_line(nlp, test),
-            f1(nlp, test, raw=True),
-            same_when_wrapped(nlp, test),
-            megabytes(runs / name / "model-best"),
-        ]
-        yield "raw text", [corpus, system, *(f"{figure:.1f}" for figure in figures)]
-        for other in ELSEWHERE.get(corpus, ()):
-            yield "elsewhere", [other, system, f"{f1(nlp, data / f'{other}.spacy'):.1f}"]
-        yield "speed", [corpus, system, *speeds[name]]
-        if name == ours:
-            same, gain = against_torch(nlp, test)
-            yield "engine", [corpus, system, f"{same:.2f}", f"{gain:+.2f}"]
-        else:
-            our_seconds, theirs = seconds_to_pass(runs / "timed", runs / name)
-            passed = (
-                ["not in those steps", ""]
-                if our_seconds is None
-                else [f"{our_seconds:.0f}", f"{our_seconds / theirs:.2f}"]
-            )
-            yield "training", [corpus, system, f"{theirs:.0f}", *passed]
+def folders(system: str, runs: Path, seeds: int) -> list[Path]:
+    """One for each seed. A peer has one run."""
+    others = [] if system in PIPELINES else range(1, seeds)
+    return [runs / system, *(runs / f"{system}.seed-{seed}" for seed in others)]
+
+
+def train_all(arguments: argparse.Namespace) -> None:
+    wanted = []
+    for corpus in arguments.corpus:
+        data, runs = arguments.output / "corpora" / corpus, arguments.output / corpus
+        prepare(corpus, arguments.data, data)
+        lang = "nl" if corpus == "dutch" else "en"
+        settings = {
+            "nlp.lang": lang,
+            "paths.vectors": getattr(arguments, f"vectors_{lang}"),
+        }
+        for system in SYSTEMS[corpus]:
+            for seed, folder in enumerate(folders(system, runs, arguments.seeds)):
+                wanted.append((system, data, folder, settings | {"system.seed": seed}))
+        if "training" in arguments.tables:
+            wanted.append((SYSTEMS[corpus][0], data, runs / "timed", settings | TIMED))
+    unfinished = [run for run in wanted if not (run[2] / "cost.json").exists()]
+    with ThreadPoolExecutor(arguments.jobs) as pool:
+        list(pool.map(lambda run: train(*run), unfinished))
 
 
 def main() -> None:
     arguments = parse_arguments()
-    output = arguments.output
-    runs = []
+    train_all(arguments)
+    rows: dict[str, list[list[str]]] = {name: [] for name in arguments.tables}
     for corpus in arguments.corpus:
-        data, lang = output / "corpora" / corpus, "nl" if corpus == "dutch" else "en"
-        prepare(corpus, arguments.data, data)
-        vectors = getattr(arguments, f"vectors_{lang}")
-        settings = {"nlp.lang": lang, "paths.vectors": vectors}
-        wanted = {system: (system, settings) for system in SYSTEMS[corpus]}
-        if len(wanted) > 1:
-            wanted["timed"] = SYSTEMS[corpus][0], settings | TIMED
-        runs += [
-            (system, data, output / corpus / name, overrides)
-            for name, (system, overrides) in wanted.items()
-            if not (output / corpus / name / "cost.json").exists()
-        ]
-    with ThreadPoolExecutor(arguments.jobs) as pool:
-        list(pool.map(lambda run: train(*run), runs))
-
-    table = [row for corpus in arguments.corpus for row in rows(corpus, output)]
+        data, runs = arguments.output / "corpora" / corpus, arguments.output / corpus
+        systems = {
+            name: [Model(folder, data) for folder in folders(name, runs, arguments.seeds)]
+            for name in SYSTEMS[corpus]
+        }
+        results = Results(corpus, data, runs, systems)
+        for name, table in rows.items():
+            table += [[corpus, *row] for row in TABLES[name].rows(results)]
     text = "\n".join(
-        markdown(
-            ["corpus", "system", *columns], [row for title, row in table if title == name]
-        )
-        for name, columns in TABLES.items()
+        markdown(["corpus", "system", *TABLES[name].columns], table)
+        for name, table in rows.items()
     )
-    (output / "tables.md").write_text(text, encoding="utf-8")
+    (arguments.output / "tables.md").write_text(text, encoding="utf-8")
     print(f"\n{text}")
 
 

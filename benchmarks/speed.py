@@ -71,22 +71,24 @@ def shares(nlp: Language, data: Path, *, cold: bool) -> str:
 
 
 COLUMNS = [
-    *("cold: words a second", "ours against it", "warm: words a second", "ours against it"),
+    *("words a second, cold", "warm"),
     *("ms for one short text", "shares, cold", "shares, warm"),
 ]
 
 
 def cells(pipelines: dict[str, Language], data: Path) -> dict[str, list[str]]:
-    """Ours comes first."""
-    ours = next(iter(pipelines))
-    rates = [words_per_second(pipelines, data, cold=cold) for cold in (True, False)]
+    """Only ours have a cache, and so a warm speed."""
+    ours = {n: nlp for n, nlp in pipelines.items() if "tok2vec" not in nlp.pipe_names}
+    cold, warm = words_per_second(pipelines, data), words_per_second(ours, data, cold=False)
     alone = milliseconds_alone(pipelines, data)
-    table: dict[str, list[str]] = {name: [] for name in pipelines}
-    for name, row in table.items():
-        for rate in rates:
-            ratio = "" if name == ours else f"{rate[ours] / rate[name]:.2f}×"
-            row += [f"{round(rate[name], -2):,.0f}", ratio]
-        row.append(f"{alone[name]:.1f}")
-        for cold in (True, False):
-            row.append(shares(pipelines[name], data, cold=cold) if name == ours else "")
-    return table
+    return {
+        name: [
+            *(
+                f"{round(rate[name], -2):,.0f}" if name in rate else ""
+                for rate in (cold, warm)
+            ),
+            f"{alone[name]:.1f}",
+            *(shares(nlp, data, cold=c) if name in ours else "" for c in (True, False)),
+        ]
+        for name, nlp in pipelines.items()
+    }
