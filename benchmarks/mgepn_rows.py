@@ -4,9 +4,7 @@ from typing import Any
 
 from rows import Row
 
-CONTEXT = "components.span_proposer.model.classify.context"
 STEPS_PER_EPOCH = 800  # of MGEPN, on CoNLL-2003
-ABLATION_STEPS = 150
 
 
 def _steps(count: int, every: int) -> dict[str, Any]:
@@ -27,20 +25,6 @@ def _mgepn() -> list[Row]:
             test=True,
         ),
         Row("multi-grained/flat", "mention_detector", "conll2003-nested", "en", test=True),
-    ]
-
-
-def _ablations() -> list[Row]:
-    changes: dict[str, dict[str, Any]] = {
-        "whole": {},
-        "no-attention": {CONTEXT: "plain"},
-        "no-context": {CONTEXT: "none"},
-        "no-slot": {"paths.transformer": None},
-    }
-    budget = _steps(ABLATION_STEPS, ABLATION_STEPS)
-    return [
-        Row(f"ablations/{name}", "mgepn", "conll2003", "en", change | budget)
-        for name, change in changes.items()
     ]
 
 
@@ -68,4 +52,4 @@ def _transformers() -> list[Row]:
     ]
 
 
-ROWS = [*_mgepn(), *_ablations(), *_transformers()]
+ROWS = [*_mgepn(), *_transformers()]

@@ -4,6 +4,7 @@ import gzip
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sysconfig
@@ -11,7 +12,23 @@ import venv
 from pathlib import Path
 
 import pytest
+import spacy
+import typer
 from helpers import NESTED, ROOT, TEXT, examples, fit, found
+
+from spacy_mdrnn.cli.commands import app
+
+PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("pipelines/*/*.md")]
+
+
+def python_blocks(page):
+    return re.findall(r"```python\n(.+?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+
+
+def run_examples(page):
+    names = {"spacy": spacy}
+    exec("\n".join(python_blocks(page)), names)
+    return names
 
 
 def label_studio_export():
@@ -52,19 +69,67 @@ def test_the_walk_from_label_studio_to_a_package(tmp_path):
 
 
 def test_adding_a_stage():
-    page, names = (ROOT / "docs/stages.md").read_text("utf-8"), {}
-    exec("\n".join(re.findall(r"```python\n(.+?)```", page, re.DOTALL)), names)
+    names = run_examples("docs/stages.md")
     nlp = fit(names["nlp"], examples(names["nlp"]), 60, rate=0.003)
     assert found(nlp(TEXT), "mg") == NESTED
     assert nlp.get_pipe("span_proposer").active_backend == "torch"
 
 
+@pytest.fixture
+def readers_folder(models, corpus, tmp_path, monkeypatch):
+    """The files that the examples name. A folder stands in for spaCy's large pipeline."""
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(models["span_proposer"], "nested/model-best")
+    shutil.copy(corpus, "train.spacy")
+    host, load = spacy.blank("en"), spacy.load
+    host.add_pipe("entity_ruler").add_patterns([{"label": "GPE", "pattern": "Ghent"}])
+    host.to_disk("host")
+    monkeypatch.setattr(
+        spacy,
+        "load",
+        lambda name, **k: load("host" if name == "en_core_web_lg" else name, **k),
+    )
+
+
+@pytest.mark.filterwarnings("ignore:.*overwrite")
+@pytest.mark.parametrize("page", ["docs/components.md", "docs/training.md"])
+def test_the_examples_with_a_trained_model(readers_folder, page):
+    assert found(run_examples(page)["nlp"](TEXT), "mg") == NESTED
+
+
+def test_the_examples_with_a_ready_pipeline(readers_folder):
+    assert run_examples("docs/engine.md")["pipe"].active_backend == "torch"
+    nlp = run_examples("pipelines/en_mg_web/README.md")["nlp"]
+    assert [ent.label_ for ent in nlp("She flew to Ghent.").ents] == ["LOC"]
+
+
+@pytest.mark.slow
+def test_the_example_of_the_api(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("export.json").write_text(json.dumps(list(label_studio_export())))
+    shutil.copy(ROOT / "assets/sample/test.jsonl", tmp_path)
+    assert run_examples("docs/api.md")["result"].f1 > 0.5
+
+
+def test_every_command_line_has_known_options():
+    commands = typer.main.get_command(app).commands
+    lines = [
+        line
+        for page in PAGES
+        for line in re.findall(
+            r"^    spacy-mdrnn (.+)",
+            page.read_text("utf-8").replace("\\\n", ""),
+            re.MULTILINE,
+        )
+    ]
+    assert len(lines) > 30
+    for name, *arguments in (shlex.split(line, comments=True) for line in lines):
+        with commands[name].make_context(name, arguments) as context:
+            assert not context.args
+
+
 def test_links_between_pages():
-    for page in [
-        ROOT / "README.md",
-        *ROOT.glob("docs/*.md"),
-        *ROOT.glob("pipelines/*/*.md"),
-    ]:
+    for page in PAGES:
         for path, anchor in re.findall(
             r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text("utf-8")
         ):
@@ -86,8 +151,7 @@ def test_the_tutorial(shared, tmp_path, monkeypatch):
         Path(name).write_bytes(
             gzip.decompress((shared / f"data/drugs/{name}.gz").read_bytes())
         )
-    page, names = (ROOT / "docs/tutorial.md").read_text("utf-8"), {}
-    exec("\n".join(re.findall(r"```python\n(.+?)```", page, re.DOTALL)), names)
+    names = run_examples("docs/tutorial.md")
     first = names["api"].evaluate(names["first"].path, "eval.jsonl").f1
     # The patterns alone score 0.425.
     assert 0.5 < first < names["result"].f1

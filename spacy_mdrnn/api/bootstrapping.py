@@ -25,8 +25,12 @@ from .inputs import Pipeline, Place, Texts
 from .results import Trained, first_rows
 
 _CORPUS, _TERMS, _REJECTS = "model-labelled.spacy", "new-terms.tsv", "rejects.jsonl"
-# In a longer run, the model learns the words by heart, and finds fewer that are new.
-_SHARE_OF_STEPS = 0.5
+# In a longer run, or where the base learns too, the model learns the words by heart and
+# finds fewer that are new.
+_SHARE_OF_STEPS, _BASE_LEARN_RATE = 0.25, 0.0
+# Many true mentions have been shown to the model as none, so its scores are too low.
+_THRESHOLD = 0.05
+_COMPONENT = "mention_detector"
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -114,13 +118,15 @@ def bootstrap(
         )
         fitted = plan.fitted_steps(sum(map(len, docs)), has_base=chosen_base is not None)
         config = Plan(
-            component="mention_detector",
+            component=_COMPONENT,
             lang=lang,
             base=chosen_base,
             vectors=vectors,
             steps=steps or round(_SHARE_OF_STEPS * fitted),
             seed=seed,
         ).config_without_dev(corpus)
+        config["initialize"]["components"][_COMPONENT]["base_learn_rate"] = _BASE_LEARN_RATE
+        config["components"][_COMPONENT]["threshold"] = _THRESHOLD
         meta = {"bootstrapped": {"source": origin, "labels": "model-labelled"}}
         best = Run(
             config=config, output=output, data=[corpus], gpu_id=gpu_id, meta=meta

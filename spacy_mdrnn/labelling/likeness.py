@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-RIDGE = 0.3
+RIDGE = 1.0
 # A word is taken if it scores over this share of the matched words, and is in doubt from the
 # second share on.
-SURE, DOUBTFUL = 0.3, 0.08
+SURE, DOUBTFUL = 0.25, 0.03
 ROUNDS = 2
 # A few odd matches must not put a large part of the vocabulary in doubt.
 _LEAST_SURE, _LEAST_DOUBTFUL = 3.0, 2.0  # in standard deviations of all the words' scores
