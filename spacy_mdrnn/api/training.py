@@ -90,6 +90,7 @@ def train(
             vectors=vectors,
             steps=steps or plan.fitted_steps(words, has_base=chosen_base is not None),
             seed=seed,
+            least_batch_words=plan.least_batch_words(training),
         )
         config = chosen.config(*(path.resolve() for path in corpus))
         inputs.say(

@@ -22,6 +22,8 @@ _MOST_DEV_WORDS = 20_000  # more would only slow the run
 # With fewer documents, a share of them is too coarse, so they are cut into passages first.
 _ENOUGH_DOCUMENTS, _PASSAGES = 20, 200
 _SHOWN_EXAMPLES = 20
+# Where mentions are rare, a batch grows until it holds so many, or has so many words.
+_MENTIONS_IN_A_BATCH, _MOST_WORDS_FOR_THEM = 8, 500
 # From a base, a run is short: it needs higher rates than the configs have, and less dropout.
 _LEARN_RATE, _BASE_SHARE, _DROPOUT = 0.006, 0.3, 0.2
 
@@ -101,6 +103,12 @@ def fitted_steps(words: int, *, has_base: bool) -> int:
     return int(round(min(steps if has_base else 2.5 * steps, 10_000), -2))
 
 
+def least_batch_words(docs: list[Doc]) -> int:
+    """A step that sees only a mention or two learns little. The Docs have some gold."""
+    words_per_mention = sum(map(len, docs)) / sum(len(doc.spans[GOLD_KEY]) for doc in docs)
+    return min(round(_MENTIONS_IN_A_BATCH * words_per_mention), _MOST_WORDS_FOR_THEM)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Plan:
     component: str
@@ -109,6 +117,7 @@ class Plan:
     vectors: str | None
     steps: int
     seed: int
+    least_batch_words: int = 0
 
     def config(self, train: Path, dev: Path) -> Config:
         config = load_config(shipped_configs()[self.component])
@@ -117,6 +126,8 @@ class Plan:
             train=str(train), dev=str(dev), base=self.base, vectors=self.vectors
         )
         set_steps(config, self.steps)
+        batcher = config["training"]["batcher"]
+        batcher["min_words"] = max(batcher["min_words"], self.least_batch_words)
         if self.base is not None:
             config["training"]["optimizer"]["learn_rate"]["initial_rate"] = _LEARN_RATE
             config["initialize"]["components"][self.component]["base_learn_rate"] = (

@@ -62,6 +62,14 @@ def test_a_threshold_of_zero_holds_for_a_detector_with_a_proposer(export, base):
     )
 
 
+def test_a_batch_grows_where_mentions_are_rare(base, tmp_path):
+    spans = [{"start": 0, "end": 3, "label": "PER"}]
+    records = [{"text": f"Ann {n}" + " walked" * 28, "spans": spans} for n in range(20)]
+    api.train(records, tmp_path, base=base, steps=4)
+    config = spacy.util.load_config(tmp_path / "config.cfg")
+    assert config["training"]["batcher"]["min_words"] == 8 * 30
+
+
 def test_a_folder_of_splits_keeps_its_test_set_out(export, base):
     api.convert(export, "data", split="50,25,25")
     result = api.train("data", "out", base=base, steps=4, threshold=0.45)
