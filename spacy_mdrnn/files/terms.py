@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 from ..errors import InputError
 from .input_file import InputFile
 from .json_rows import is_json, json_rows
-from .tables import find_table
+from .rows import sound
+from .tables import ABOVE_HEADER, find_table, split_cells
 
 _TERM_KEYS = ("pattern", "term", "text", "word", "name")
 _LABEL_KEYS = ("label", "type", "tag")
@@ -28,7 +29,7 @@ def read_patterns(file: InputFile, label: str | None = None) -> list[Pattern]:
 
 
 def _from_json(file: InputFile, label: str | None) -> Iterator[Pattern]:
-    for row in json_rows(file):
+    for row in sound(json_rows(file)):
         yield _pattern(row.value if isinstance(row.value, dict) else {}, label, row.place)
 
 
@@ -38,15 +39,20 @@ def _from_table(file: InputFile, label: str | None) -> Iterator[Pattern]:
         return not names.isdisjoint(_TERM_KEYS) and not names.isdisjoint(_LABEL_KEYS)
 
     if table := find_table(file, is_header):
-        for row in map(table.named, table.text_rows()):
+        rows = (row for row in table.text_rows() if row.fault != ABOVE_HEADER)
+        for row in map(table.named, sound(rows)):
             yield _pattern(row.value, label, row.place)
         return
     for number, line in file.lines():
-        if line.strip():
-            separator = "," if file.suffix == ".csv" and "\t" not in line else "\t"
-            term, *rest = line.strip().rsplit(separator, 1)
-            fields = {"term": term.strip().strip('"'), "label": "".join(rest).strip()}
-            yield _pattern(fields, label, f"{file}, line {number}")
+        separator = "," if file.suffix == ".csv" and "\t" not in line else "\t"
+        cells, place = split_cells(line, separator), f"{file}, line {number}"
+        if any(cells[2:]):
+            raise InputError(
+                f"{place}: has more than a term and a label. Give the table a header that "
+                "names the columns term and label."
+            )
+        if any(cells):
+            yield _pattern(dict(zip(("term", "label"), cells, strict=False)), label, place)
 
 
 def _pattern(fields: dict[str, Any], label: str | None, place: str) -> Pattern:
@@ -64,4 +70,6 @@ def _pattern(fields: dict[str, Any], label: str | None, place: str) -> Pattern:
             f"{place}: has no label. Put one after a tab, or give all terms one with --label."
         )
     assert value is not None
-    return Pattern(label.strip(), value, key != "pattern", place)
+    if is_term := key != "pattern" and isinstance(value, str):
+        value = " ".join(str(value).split())
+    return Pattern(label.strip(), value, is_term, place)

@@ -15,8 +15,8 @@ from spacy_mdrnn.spans.records import Scored
 
 SOURCES = {
     "patterns.jsonl": lambda w: json.dumps({"label": "DRUG", "pattern": [{"lower": w}]}),
-    "terms.tsv": lambda w: f"{w.title()}\tDRUG",
-    "terms.csv": lambda w: f"label,term\nDRUG,{w}" if w == "aspirin" else f"DRUG,{w}",
+    "terms.tsv": lambda w: f'"{w.title()}"\t"DRUG"',
+    "terms.csv": lambda w: "My drugs\nlabel,term\n" * (w == "aspirin") + f"DRUG, {w}",
 }
 
 
@@ -52,6 +52,9 @@ def test_bootstrap_finds_what_the_source_lacks(base, words, texts, name):
         ("aspirin\n", "line 1: has no label"),
         ('{"label": "A", "pattern": [{"colour": "x"}]}', "line 1"),
         ('{"label": "A", "pattern": [{"lemma": "x"}]}', "needs lemmas"),
+        ("aspirin\tDRUG\tcommon", "line 1: has more than a term and a label"),
+        ("term,label\naspirin", "line 2: expected 2 columns"),
+        ('{"label": "A", "pattern": "x"}\n{"label": "A",}', "line 2: not valid JSON"),
         ("absent\tDRUG", "matches nothing"),
     ],
 )
