@@ -44,11 +44,17 @@ def gold_labels(candidates: Candidates, gold: Sequence[Target], labels: int) -> 
     return truth.to(candidates.row.device)
 
 
-def likely(probabilities: Tensor, lengths: Tensor, threshold: float) -> Tensor:
-    """Which of each segment's (batch, m, n) spans go to the classifier."""
+def likely(
+    probabilities: Tensor, lengths: Tensor, threshold: float, costs: Tensor | int = 1
+) -> Tensor:
+    """Which of each segment's (batch, m, n) spans go to the classifier.
+
+    costs: (m, n). Where a segment has too many spans, they rank by probability over cost.
+    """
     chosen = probabilities > threshold
     limits = lengths * _MAX_CANDIDATES_PER_WORD
     for row in (chosen.sum(dim=(1, 2)).cpu() > limits).nonzero().flatten().tolist():
-        ranked = probabilities[row].flatten().argsort(descending=True, stable=True)
+        worth = probabilities[row] * chosen[row] / costs
+        ranked = worth.flatten().argsort(descending=True, stable=True)
         chosen[row].view(-1)[ranked[int(limits[row]) :]] = False
     return chosen

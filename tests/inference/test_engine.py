@@ -117,6 +117,24 @@ def test_proposals_and_runners_up(models):
     assert any(label == -1 for _, _, label in fast[0])
 
 
+@pytest.mark.parametrize("backend", ["engine", "torch"])
+def test_a_flood_of_long_candidates_leaves_room_for_the_short(models, backend):
+    nlp = spacy.load(models["span_proposer"])
+    pipe = nlp.get_pipe("span_proposer")
+    shim, docs = pipe.model.shims[0], [nlp.make_doc("The mayor of Ghent met her " * 8)]
+    [before] = through(backend, pipe, docs)
+    sure = {
+        key for key, span in before.items() if span.score > 0.6 and key[1] - key[0] <= 4
+    }
+    for name, weights in shim._model.named_parameters():
+        if name.endswith("length_bias"):
+            weights.data[10:] = 1000
+    shim.engine, pipe.proposals_key = None, "candidates"
+    [after] = through(backend, pipe, docs)
+    assert sum(label == -1 for _, _, label in after) == 4 * len(docs[0])
+    assert sure and sure <= after.keys()
+
+
 def assert_fresh(nlp, factory):
     """The engine gives what one gives that has just been built."""
     fresh = pickle.loads(pickle.dumps(nlp))

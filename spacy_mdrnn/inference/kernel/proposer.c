@@ -47,10 +47,14 @@ static void rotate(float *x, const float *turns, int pairs) {
     }
 }
 
+/* The best are those with the most probability for each of their words. */
 static void keep_best(Spans *candidates, size_t limit) {
     if (candidates->count <= limit) return;
+    Span *spans = candidates->items;
+    for (size_t at = 0; at < candidates->count; at++) spans[at].score /= spans[at].end - spans[at].start;
     sort_spans(candidates, 0);
     candidates->count = limit;
+    for (size_t at = 0; at < limit; at++) spans[at].score *= spans[at].end - spans[at].start;
 }
 
 void propose(Proposer *proposer, const Request *request, const Segment *segment,

@@ -61,7 +61,11 @@ class BoundaryProposer(nn.Module):
     ) -> tuple[Candidates, Tensor]:
         """The candidates and their probabilities. `floor` overrules the least of those."""
         probabilities = self(batch).sigmoid()
-        chosen = likely(probabilities, batch.lengths, floor or self.min_probability)
+        # In a long list or table, pairs that lie farther apart than any in training can be
+        # likely by the hundred. They must not take the places of the short mentions.
+        positions = torch.arange(probabilities.shape[1], device=probabilities.device)
+        words = (positions - positions[:, None]).abs() + 1
+        chosen = likely(probabilities, batch.lengths, floor or self.min_probability, words)
         places = chosen.nonzero(as_tuple=True)
         return Candidates(*places), probabilities[places]
 
