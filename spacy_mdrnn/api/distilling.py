@@ -12,7 +12,7 @@ from ..batch.model import Model
 from ..corpus.docbin import read_gold
 from ..corpus.labels import LabelRules
 from ..errors import InputError
-from ..files.guard import guarded
+from ..files.guard import check_writable, guarded
 from ..labelling.held_out import HeldOut
 from ..labelling.passages import Sample
 from ..labelling.silver import MARK, Silver
@@ -159,8 +159,7 @@ def distill(
 
 
 def _check_output(output: Path, given: list[object]) -> None:
-    if output.exists() and not output.is_dir():
-        raise InputError(f"{output}: is a file. Name a folder to write.")
+    check_writable(output, is_folder=True)
     for path in filter(None, map(inputs.place_of, given)):
         if path.resolve().is_relative_to(output.resolve()):
             raise InputError(f"{output}: holds {path}, and is written to. Name another.")

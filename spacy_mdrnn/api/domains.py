@@ -15,6 +15,7 @@ from ..evaluation.domain_runs import DomainRuns
 from ..evaluation.domains import by_domain, cells
 from ..evaluation.page import write_heat_map
 from ..evaluation.tables import Table
+from ..files.guard import check_writable
 from ..files.writing import write_json
 from . import inputs
 from .inputs import Gold, Place, Several, several
@@ -75,8 +76,7 @@ def cross_domain(
         raise InputError(f"{earlier}: holds no {MATRIX}. Run cross-domain into it first.")
     if not all("=" in setting for setting in several(set)):
         raise InputError("--set takes KEY=VALUE, such as training.max_steps=1000.")
-    if output.exists() and not output.is_dir():
-        raise InputError(f"{output}: is a file. Name a folder to write.")
+    check_writable(output, is_folder=True)
     if earlier and earlier.resolve() == output.resolve():
         raise InputError(f"{output}: is the --baseline too. Name another output.")
     with inputs.converted_gold(data, "en") as path:

@@ -32,7 +32,7 @@ def guarded(
         if first.resolve() == second.resolve():
             raise InputError(f"{second}: is named for two outputs. Give each its own name.")
     for output, is_folder in outputs:
-        _check_writable(output, is_folder)
+        check_writable(output, is_folder=is_folder)
         for input in given:
             _check_apart(output, input)
     yield
@@ -41,7 +41,8 @@ def guarded(
             _stamp(output).write_text(_state(output))
 
 
-def _check_writable(output: Path, is_folder: bool) -> None:
+def check_writable(output: Path, *, is_folder: bool) -> None:
+    """Refuse an output of the wrong kind, or in a place where it cannot be written."""
     if output.is_dir() and not is_folder:
         raise InputError(f"{output}: is a folder. Name a file to write.")
     if is_folder and (output == STANDARD_STREAM or output.exists() and not output.is_dir()):
