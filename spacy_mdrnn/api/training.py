@@ -45,6 +45,7 @@ def train(
     base: Place = AUTO,
     vectors: Place | None = None,
     steps: int | None = None,
+    swapped_copies: int | None = None,
     threshold: float | None = None,
     lang: str = "en",
     seed: int = 0,
@@ -61,6 +62,7 @@ def train(
     base: A pipeline to start from, "none", or "auto" for en_mg_web where it fits.
     vectors: A pipeline with word vectors, for a model without a base.
     steps: Of training. None fits them to the size of the corpus.
+    swapped_copies: Of flat gold, with mentions swapped. None makes some of a small corpus.
     threshold: The least score that the model keeps. None tunes it on dev.
     lang: The language of the text, such as "nl".
     seed: Of the random numbers.
@@ -68,6 +70,7 @@ def train(
     gpu_id: The GPU to use, or -1 for the CPU.
     """
     check_choices(component, steps)
+    inputs.check_least(0, swapped_copies=swapped_copies)
     if not 0 < dev_share < 1:
         raise InputError(f"--dev-share must be between 0 and 1, not {dev_share}.")
     if threshold is not None and not 0 <= threshold <= 1:
@@ -82,15 +85,19 @@ def train(
     ):
         training, held_out = _read_splits(data, dev, dev_share, lang, encoding)
         fitting, why = plan.choose_component(training)
-        words = sum(map(len, training))
+        component = fitting if component == AUTO else component
+        words, has_base = sum(map(len, training)), chosen_base is not None
+        copies = plan.choose_copies(swapped_copies, words, component, has_base=has_base)
+        fitted = plan.fitted_steps(words, has_base=has_base, has_copies=copies > 0)
         chosen = Plan(
-            component=fitting if component == AUTO else component,
+            component=component,
             lang=lang,
             base=chosen_base,
             vectors=vectors,
-            steps=steps or plan.fitted_steps(words, has_base=chosen_base is not None),
+            steps=steps or fitted,
             seed=seed,
             least_batch_words=plan.least_batch_words(training),
+            swapped_copies=copies,
         )
         config = chosen.config(*(path.resolve() for path in corpus))
         inputs.say(
@@ -101,6 +108,7 @@ def train(
                 f"Base (--base): {about_base}",
                 f"Steps (--steps): {config['training']['max_steps']:,}",
             ]
+            + [f"Copies with swapped mentions (--swapped-copies): {copies}"] * (copies > 0)
         )
         for path, docs in zip(corpus, (training, held_out), strict=True):
             write_docbin(path, docs)

@@ -37,6 +37,10 @@ def train(
     base: Base = "auto",
     vectors: Vectors = None,
     steps: Steps = None,
+    swapped_copies: Annotated[
+        int | None,
+        Option(help="Copies of flat data, with mentions swapped. [default: by its size]"),
+    ] = None,
     threshold: Annotated[
         float | None, Option(help="The least score to keep. [default: tuned on dev]")
     ] = None,

@@ -26,6 +26,9 @@ _SHOWN_EXAMPLES = 20
 _MENTIONS_IN_A_BATCH, _MOST_WORDS_FOR_THEM = 8, 500
 # From a base, a run is short: it needs higher rates than the configs have, and less dropout.
 _LEARN_RATE, _BASE_SHARE, _DROPOUT = 0.006, 0.3, 0.2
+# Copies fill a small corpus up to so many words. With more, the batch would grow too.
+_WORDS_WITH_COPIES, _MOST_COPIES = 32_000, 7
+_STEPS_FOR_COPIES = 200
 
 
 def into_passages(docs: list[Doc]) -> list[list[Doc]]:
@@ -97,9 +100,9 @@ def choose_base(base: str, lang: str, vectors: str | None) -> tuple[str | None, 
     return base, f"{base}, whose licence is {licence}. --base none starts from nothing"
 
 
-def fitted_steps(words: int, *, has_base: bool) -> int:
+def fitted_steps(words: int, *, has_base: bool, has_copies: bool = False) -> int:
     """The batch grows with the corpus too, so the steps need not grow as fast."""
-    steps = 250 + 4 * math.sqrt(words)
+    steps = 250 + 4 * math.sqrt(words) + _STEPS_FOR_COPIES * has_copies
     return int(round(min(steps if has_base else 2.5 * steps, 10_000), -2))
 
 
@@ -107,6 +110,20 @@ def least_batch_words(docs: list[Doc]) -> int:
     """A step that sees only a mention or two learns little. The Docs have some gold."""
     words_per_mention = sum(map(len, docs)) / sum(len(doc.spans[GOLD_KEY]) for doc in docs)
     return min(round(_MENTIONS_IN_A_BATCH * words_per_mention), _MOST_WORDS_FOR_THEM)
+
+
+def choose_copies(asked: int | None, words: int, component: str, *, has_base: bool) -> int:
+    """How many swapped copies. They are measured to help only a model with a base."""
+    is_flat = component == "mention_detector"
+    if asked and not is_flat:
+        raise InputError(
+            f"--swapped-copies have only flat gold, and do not suit {component}."
+        )
+    if asked is not None:
+        return asked
+    if not (is_flat and has_base):
+        return 0
+    return max(0, min(_WORDS_WITH_COPIES // words - 1, _MOST_COPIES))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -118,6 +135,7 @@ class Plan:
     steps: int
     seed: int
     least_batch_words: int = 0
+    swapped_copies: int = 0
 
     def config(self, train: Path, dev: Path) -> Config:
         config = load_config(shipped_configs()[self.component])
@@ -126,6 +144,7 @@ class Plan:
             train=str(train), dev=str(dev), base=self.base, vectors=self.vectors
         )
         set_steps(config, self.steps)
+        config["corpora"]["train"]["swapped_copies"] = self.swapped_copies
         batcher = config["training"]["batcher"]
         batcher["min_words"] = max(batcher["min_words"], self.least_batch_words)
         if self.base is not None:

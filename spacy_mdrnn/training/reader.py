@@ -21,6 +21,7 @@ from ..spans.gold import PER_SPAN_ATTRS
 from ..spans.history import link_pieces
 from ..spans.varied_layout import pass_on_layout
 from .piece_starts import FindStarts, at_sentences, at_stops
+from .swapping import with_swapped_copies
 
 Augmenter = Callable[[Language, Example], Iterator[Example]]
 
@@ -51,9 +52,12 @@ def build_corpus_v2(
     limit: int = 0,
     shuffle: bool = False,
     augmenter: Augmenter | None = None,
+    swapped_copies: int = 0,
 ) -> Callable[[Language], Iterable[Example]]:
-    find_starts = at_stops if raw else at_sentences
-    return Corpus(_checked(path), sentences, raw, limit, shuffle, augmenter, find_starts)
+    starts = at_stops if raw else at_sentences
+    return Corpus(
+        _checked(path), sentences, raw, limit, shuffle, augmenter, starts, swapped_copies
+    )
 
 
 def _checked(path: Path | None) -> Path:
@@ -71,19 +75,21 @@ class Corpus:
     shuffle: bool
     augmenter: Augmenter | None
     find_starts: FindStarts
+    swapped_copies: int = 0
 
     def __post_init__(self) -> None:
-        if self.sentences < 0:
-            raise InputError(
-                f"The reader's sentences must be 0 or more, not {self.sentences}."
-            )
+        for name in ("sentences", "swapped_copies"):
+            if (value := getattr(self, name)) < 0:
+                raise InputError(f"The reader's {name} must be 0 or more, not {value}.")
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
         docs: Iterable[Doc] = read_gold(self.path, nlp.vocab)
         if self.shuffle:
             docs = list(docs)
             random.shuffle(docs)
-        references = (cut for doc in docs for cut in self._cut(doc))
+        references: Iterable[Doc] = (cut for doc in docs for cut in self._cut(doc))
+        if self.swapped_copies:
+            references = with_swapped_copies(list(references), self.swapped_copies)
         for count, reference in enumerate(references, 1):
             if self.raw:
                 example = Example(nlp.make_doc(reference.text), reference)

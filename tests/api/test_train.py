@@ -70,6 +70,18 @@ def test_a_batch_grows_where_mentions_are_rare(base, tmp_path):
     assert config["training"]["batcher"]["min_words"] == 8 * 30
 
 
+@pytest.mark.parametrize(
+    ("component", "has_base", "copies"),
+    [("mention_detector", True, 7), ("mention_detector", False, 0), ("auto", True, 0)],
+)
+def test_a_small_flat_corpus_gets_swapped_copies(export, base, component, has_base, copies):
+    api.train(
+        export, "out", base=base if has_base else "none", component=component, steps=1
+    )
+    config = spacy.util.load_config("out/config.cfg")
+    assert config["corpora"]["train"]["swapped_copies"] == copies
+
+
 def test_a_folder_of_splits_keeps_its_test_set_out(export, base):
     api.convert(export, "data", split="50,25,25")
     result = api.train("data", "out", base=base, steps=4, threshold=0.45)
@@ -121,6 +133,7 @@ def test_a_checkpoint_of_other_data_is_not_used(export, records, base, monkeypat
     [
         ({"component": "ner"}, "--component must be"),
         ({"base": "absent"}, "no folder and no installed pipeline"),
+        ({"swapped_copies": 2}, "do not suit span_proposer"),
         ({"dev_share": 1.5}, "between 0 and 1"),
         ({"dev": [{"text": "Rain.", "spans": []}]}, "no mention to learn from"),
     ],
