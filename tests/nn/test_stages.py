@@ -74,9 +74,13 @@ def test_the_proposer_bounds_its_candidates():
     proposer = BoundaryProposer(SIZES, width=4, min_probability=0.0, candidates_per_gold=3)
     x = torch.randn(1, 30, 6)
     batch = Batch(lengths=torch.tensor([30]), words=x, contextual=x, features=x, states=x)
-    _, probabilities = proposer.predict(batch)
-    best = proposer(batch).sigmoid().flatten().topk(120).values
-    torch.testing.assert_close(probabilities.sort(descending=True).values, best)
+    kept, probabilities = proposer.predict(batch)
+    first, last = torch.triu_indices(30, 30)
+    for_each_word = proposer(batch).sigmoid()[0, first, last] / (last - first + 1)
+    torch.testing.assert_close(
+        (probabilities / (kept.last - kept.first + 1)).sort(descending=True).values,
+        for_each_word.topk(120).values,
+    )
 
 
 def test_the_classifier_pools_over_each_candidate(batch):
