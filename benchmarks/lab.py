@@ -51,9 +51,9 @@ class Lab:
         convert(corpus, self.data, folder, heads=heads)
         if variant == "nested":
             for split in SPLITS:
-                path = folder / f"{split}.spacy"
-                nest(path, folder / "nested.spacy", train=folder / "train.spacy")
-                (folder / "nested.spacy").replace(path)
+                path, nested = folder / f"{split}.spacy", folder / "nested.spacy"
+                nest(path, nested, train=folder / "train.spacy", other_labels=True)
+                nested.replace(path)
 
     def prepare_vectors(self, method: str) -> None:
         if not (folder := Path(self.vector_path(method))).exists():
