@@ -25,7 +25,7 @@ from ..training import plan
 from ..training.plan import AUTO, Plan
 from ..training.run import Run
 from . import inputs
-from .inputs import Gold, Place
+from .inputs import FilePath, Gold
 from .results import Result, first_rows
 from .training import annotated, check_choices
 
@@ -61,11 +61,11 @@ class Audit(Result):
 def audit(
     data: Gold,
     *,
-    output: Place | None = None,
+    output: FilePath | None = None,
     folds: int = 3,
     component: str = AUTO,
-    base: Place = AUTO,
-    vectors: Place | None = None,
+    base: FilePath = AUTO,
+    vectors: FilePath | None = None,
     steps: int | None = None,
     lang: str = "en",
     seed: int = 0,
@@ -88,9 +88,9 @@ def audit(
     """
     check_choices(component, steps)
     inputs.check_least(2, folds=folds)
-    path, vectors = inputs.place_of(output), None if vectors is None else str(vectors)
+    path, vectors = inputs.path_of(output), None if vectors is None else str(vectors)
     chosen_base, about_base = plan.choose_base(str(base), lang, vectors)
-    with guarded(inputs=[inputs.place_of(data)], files=[path]):
+    with guarded(inputs=[inputs.path_of(data)], files=[path]):
         docs = annotated(data, lang, encoding)
         for number, doc in enumerate(docs, 1):
             if gold_attrs(doc).get("id") is None:

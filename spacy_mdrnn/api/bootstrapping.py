@@ -21,7 +21,7 @@ from ..training import plan
 from ..training.plan import AUTO, Plan
 from ..training.run import Run, model_folders
 from . import inputs
-from .inputs import Pipeline, Place, Texts
+from .inputs import FilePath, Pipeline, Texts
 from .results import Trained, first_rows
 
 _CORPUS, _TERMS, _REJECTS = "model-labelled.spacy", "new-terms.tsv", "rejects.jsonl"
@@ -44,11 +44,11 @@ class Bootstrapped(Trained):
 def bootstrap(
     source: Pipeline,
     text: Texts,
-    output: Place,
+    output: FilePath,
     *,
     label: str | None = None,
-    base: Place = AUTO,
-    vectors: Place | None = None,
+    base: FilePath = AUTO,
+    vectors: FilePath | None = None,
     words: int = 500_000,
     steps: int | None = None,
     lang: str = "en",
@@ -83,7 +83,7 @@ def bootstrap(
         )
     corpus, listing = output / _CORPUS, output / _TERMS
     with guarded(
-        inputs=map(inputs.place_of, (source, text, knowledge)),
+        inputs=map(inputs.path_of, (source, text, knowledge)),
         files=[corpus, listing, output / _REJECTS],
         folders=model_folders(output),
     ):

@@ -30,7 +30,7 @@ from ..models.builders import build_segmenter_v2
 from ..pipeline.tokenizer import blank
 from ..training.configs import shipped_configs
 from . import inputs
-from .inputs import Gold, Place, Several, several
+from .inputs import FilePath, Gold, Several, several
 from .results import Result, Written
 
 
@@ -76,7 +76,7 @@ def init(name: str, *, force: bool = False) -> Written:
 
 def convert(
     input: Gold,
-    output: Place | None = None,
+    output: FilePath | None = None,
     *,
     lang: str = "en",
     encoding: str = "utf-8",
@@ -232,7 +232,7 @@ def _check_output(input: Path, output: Path, has_parts: bool) -> None:
 
 
 def inspect(
-    data: Gold | Iterable[Place] | Mapping[str, Gold],
+    data: Gold | Iterable[FilePath] | Mapping[str, Gold],
     *,
     lang: str = "en",
     encoding: str = "utf-8",
@@ -258,18 +258,20 @@ def inspect(
     )
 
 
-def _named_splits(data: Gold | Iterable[Place] | Mapping[str, Gold]) -> dict[str, Gold]:
+def _named_splits(data: Gold | Iterable[FilePath] | Mapping[str, Gold]) -> dict[str, Gold]:
     if isinstance(data, Mapping):
         return dict(data)
     items: list = [data] if isinstance(data, str | Path) else list(data)
-    if not items or not all(map(inputs.is_place, items)):
+    if not items or not all(map(inputs.is_path, items)):
         return {"data": items}
     paths = splits_among(list(map(Path, items)))
     distinct = len({path.name for path in paths}) == len(paths)
     return {path.name if distinct else str(path): path for path in paths}
 
 
-def nest(input: Gold, output: Place, *, train: Gold, other_labels: bool = False) -> Written:
+def nest(
+    input: Gold, output: FilePath, *, train: Gold, other_labels: bool = False
+) -> Written:
     """Add inner mentions: the parts of mentions that are mentions in `train`.
 
     input: The flat corpus: a path that `convert` reads, Docs, Examples or records.
@@ -281,7 +283,7 @@ def nest(input: Gold, output: Place, *, train: Gold, other_labels: bool = False)
     if output.suffix != ".spacy":
         raise InputError(f"{output}: the output's name must end in .spacy.")
     with (
-        guarded(inputs=map(inputs.place_of, (input, train)), files=[output]),
+        guarded(inputs=map(inputs.path_of, (input, train)), files=[output]),
         inputs.converted_gold(input, "en") as flat,
         inputs.converted_gold(train, "en") as lexicon,
     ):

@@ -23,7 +23,7 @@ from ..training.configs import check_pipeline_exists, set_steps, shipped_configs
 from ..training.mixed import READER
 from ..training.run import Run, model_folders
 from . import inputs
-from .inputs import Gold, Pipeline, Place, Several, Texts
+from .inputs import FilePath, Gold, Pipeline, Several, Texts
 from .results import Trained
 
 _WORDS_IN_MEMORY = 500_000  # without gold, more than these are streamed
@@ -34,9 +34,9 @@ def distill(
     text: Texts,
     train: Gold | None = None,
     dev: Gold | None = None,
-    output: Place | None = None,
+    output: FilePath | None = None,
     *,
-    config: Place = "span_proposer",
+    config: FilePath = "span_proposer",
     test: Gold | Iterable[Gold] | None = None,
     words: int | None = None,
     seed: int = 0,
@@ -44,7 +44,7 @@ def distill(
     unsure: float = 0.2,
     rename: Several = None,
     gold_share: float = 0.2,
-    vectors: Place | None = None,
+    vectors: FilePath | None = None,
     lang: str | None = None,
     steps: int | None = None,
     encoding: str = "utf-8",
@@ -53,7 +53,7 @@ def distill(
     bfloat16: bool = False,
     gpu_id: int = -1,
     restart: bool = False,
-    base: Place | None = None,
+    base: FilePath | None = None,
 ) -> Trained:
     """Let a teacher label plain text, and train a fast student on that and on any gold.
 
@@ -83,8 +83,8 @@ def distill(
     restart: Discard the labels of an earlier run.
     base: A pipeline for the student to start from.
     """
-    if output is None and dev is None and inputs.is_place(train):
-        train, output = None, inputs.place_of(train)
+    if output is None and dev is None and inputs.is_path(train):
+        train, output = None, inputs.path_of(train)
     if output is None or (train is not None and dev is None):
         raise InputError("After the text, name TRAIN DEV OUTPUT, or OUTPUT alone.")
     inputs.check_least(1, words=words, steps=steps, n_process=n_process)
@@ -147,6 +147,7 @@ def distill(
                 "sentences": reader.get("sentences", 0),
                 "gold_share": gold_share,
             }
+        inputs.say(["Reading the corpus for its words and labels, before training starts"])
         best = Run(
             config=settings,
             output=student,
@@ -160,13 +161,13 @@ def distill(
 
 def _check_output(output: Path, given: list[object]) -> None:
     check_writable(output, is_folder=True)
-    for path in filter(None, map(inputs.place_of, given)):
+    for path in filter(None, map(inputs.path_of, given)):
         if path.resolve().is_relative_to(output.resolve()):
             raise InputError(f"{output}: holds {path}, and is written to. Name another.")
 
 
 def _student_config(
-    path: Path, lang: str | None, steps: int | None, pipelines: dict[str, Place | None]
+    path: Path, lang: str | None, steps: int | None, pipelines: dict[str, FilePath | None]
 ) -> Config:
     if not path.is_file():
         raise InputError(

@@ -18,7 +18,7 @@ from ..evaluation.tables import Table
 from ..files.guard import check_writable
 from ..files.writing import write_json
 from . import inputs
-from .inputs import Gold, Place, Several, several
+from .inputs import FilePath, Gold, Several, several
 from .results import Result
 
 MATRIX = "matrix.json"
@@ -35,14 +35,14 @@ class DomainScores(Result):
 
 
 def cross_domain(
-    config: Place,
+    config: FilePath,
     data: Gold,
-    output: Place,
+    output: FilePath,
     *,
     source: Several = None,
     pool: Several = None,
     folds: int = 5,
-    baseline: Place | None = None,
+    baseline: FilePath | None = None,
     set: Several | Mapping[str, Any] = None,
     jobs: int = 1,
     seed: int = 0,
@@ -62,7 +62,7 @@ def cross_domain(
     seed: Of the random numbers.
     gpu_id: The GPU to use, or -1 for the CPU.
     """
-    config, output, earlier = Path(config), Path(output), inputs.place_of(baseline)
+    config, output, earlier = Path(config), Path(output), inputs.path_of(baseline)
     if isinstance(set, Mapping):
         set = [f"{k}={v if isinstance(v, str) else json.dumps(v)}" for k, v in set.items()]
     inputs.check_least(1, jobs=jobs)

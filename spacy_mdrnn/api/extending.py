@@ -18,7 +18,7 @@ from ..training.configs import set_steps, shipped_configs
 from ..training.rehearsal import Rehearsal
 from ..training.run import Run, model_folders
 from . import inputs
-from .inputs import Gold, Pipeline, Place, Several
+from .inputs import FilePath, Gold, Pipeline, Several
 from .results import Trained
 
 EXTEND_STEPS = 1200
@@ -31,7 +31,7 @@ def extend(
     model: Pipeline,
     train: Gold,
     dev: Gold,
-    output: Place,
+    output: FilePath,
     *,
     covers: Several = None,
     steps: int = EXTEND_STEPS,
@@ -48,7 +48,7 @@ def extend(
     gpu_id: The GPU to use, or -1 for the CPU.
     """
     inputs.check_least(1, steps=steps)
-    output, source = Path(output), inputs.place_of(model)
+    output, source = Path(output), inputs.path_of(model)
     if source and source.exists():
         source, target = source.resolve(), output.resolve()
         if source.is_relative_to(target) or target.is_relative_to(source):
@@ -57,7 +57,7 @@ def extend(
                 "delete or change it. Name another folder."
             )
     given = [
-        path for path in map(inputs.place_of, (train, dev)) if path and list_files(path)
+        path for path in map(inputs.path_of, (train, dev)) if path and list_files(path)
     ]
     with (
         guarded(inputs=given, folders=model_folders(output)),

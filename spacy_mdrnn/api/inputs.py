@@ -18,24 +18,24 @@ from ..corpus.options import ReadOptions
 from ..errors import InputError
 from ..pipeline.tokenizer import blank
 
-Place = str | Path
+FilePath = str | Path
 # A pipeline's folder, the name of an installed one, or a loaded one.
-Pipeline = Place | Language
+Pipeline = FilePath | Language
 # A file or a folder, or Docs, or records as in a JSONL file that `convert` reads.
-Gold = Place | Iterable[Doc] | Iterable[Example] | Iterable[Mapping[str, Any]]
+Gold = FilePath | Iterable[Doc] | Iterable[Example] | Iterable[Mapping[str, Any]]
 # A file or a folder that `predict` reads, or texts, or Docs, or records with a text.
-Texts = Place | Iterable[str] | Iterable[Doc] | Iterable[Mapping[str, Any]]
+Texts = FilePath | Iterable[str] | Iterable[Doc] | Iterable[Mapping[str, Any]]
 # An option that a command takes several times: a list, or one string with commas.
 Several = str | Iterable[str] | None
 
 ChoiceT = TypeVar("ChoiceT", bound=Enum)
 
 
-def is_place(value: object) -> bool:
+def is_path(value: object) -> bool:
     return isinstance(value, str | Path)
 
 
-def place_of(value: object) -> Path | None:
+def path_of(value: object) -> Path | None:
     """None for what is in memory."""
     return Path(value) if isinstance(value, str | Path) else None
 
@@ -138,7 +138,7 @@ def load_gold(data: Gold, nlp: Language, encoding: str) -> tuple[list[Doc], list
 
 def name_of(value: object, otherwise: str) -> str:
     """What a message calls an argument."""
-    return str(value) if is_place(value) else otherwise
+    return str(value) if is_path(value) else otherwise
 
 
 def say(lines: Iterable[str]) -> None:

@@ -14,7 +14,7 @@ from ..batch.shards import SHARD_CHARACTERS
 from ..errors import InputError
 from ..evaluation.tables import Table
 from . import inputs
-from .inputs import Pipeline, Place, Texts
+from .inputs import FilePath, Pipeline, Texts
 from .results import Result, first_rows
 
 _SHOWN = ["text", "label", "start", "end", "score"]
@@ -47,7 +47,7 @@ class Predictions(Result):
 def predict(
     model: Pipeline,
     input: Texts,
-    output: Place | None = None,
+    output: FilePath | None = None,
     *,
     encoding: str = "utf-8",
     format: Output | str | None = None,
@@ -89,7 +89,7 @@ def predict(
             input=source,
             output=path.resolve() if path.name in ("", "..") else path,
             format=inputs.choice(Output, format, "format") if format else format_of(path),
-            encoding=encoding if inputs.is_place(input) else "utf-8",
+            encoding=encoding if inputs.is_path(input) else "utf-8",
             text_key=text_key,
             processes=n_process,
             ray=ray,

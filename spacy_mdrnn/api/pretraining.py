@@ -10,17 +10,17 @@ from ..files.guard import guarded
 from ..models.recipe import require_torch
 from ..training.configs import COMPONENTS, check_pipeline_exists, shipped_configs
 from . import inputs
-from .inputs import Gold, Pipeline, Place, Texts
+from .inputs import FilePath, Gold, Pipeline, Texts
 from .results import Trained
 
 
 def pretrain(
     text: Texts,
-    output: Place,
+    output: FilePath,
     *,
     teacher: Pipeline,
     lang: str = "en",
-    vectors: Place | None = None,
+    vectors: FilePath | None = None,
     words: int | None = None,
     epochs: int = 6,
     hidden_width: int = 160,
@@ -67,7 +67,7 @@ def pretrain(
     )
     check_pipeline_exists("--vectors", vectors)
     output, kept_out = Path(output), inputs.several_corpora(held_out)
-    given = map(inputs.place_of, (text, teacher, vectors, *kept_out))
+    given = map(inputs.path_of, (text, teacher, vectors, *kept_out))
     with ExitStack() as stack:
         stack.enter_context(
             guarded(inputs=given, folders=[output / BASE, output / LESSONS])

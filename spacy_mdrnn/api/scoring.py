@@ -22,7 +22,7 @@ from ..files.guard import guarded
 from ..files.writing import folder_written_whole, write_json
 from ..pipeline.tokenizer import blank
 from ..spans.outputs import kinds_in_ents
-from .inputs import Gold, Pipeline, Place, load_gold, name_of, place_of
+from .inputs import FilePath, Gold, Pipeline, load_gold, name_of, path_of
 from .results import Result
 
 
@@ -59,16 +59,16 @@ def evaluate(
     data: Gold,
     *,
     raw: bool = False,
-    output: Place | None = None,
+    output: FilePath | None = None,
     encoding: str = "utf-8",
-    html: Place | None = None,
+    html: FilePath | None = None,
     train: Gold | None = None,
     sweep: bool = False,
-    save_thresholds: Place | None = None,
+    save_thresholds: FilePath | None = None,
     by_label: bool = False,
     lang: str = "en",
     gpu_id: int = -1,
-    errors: Place | None = None,
+    errors: FilePath | None = None,
 ) -> Evaluation:
     """Score a pipeline, or a file of its predictions, and find where it fails.
 
@@ -88,15 +88,13 @@ def evaluate(
     gpu_id: The GPU to use, or -1 for the CPU.
     errors: A JSONL file for the errors.
     """
-    metrics, page, listing, tuned = map(place_of, (output, html, errors, save_thresholds))
+    metrics, page, listing, tuned = map(path_of, (output, html, errors, save_thresholds))
     if by_label and tuned is None:
         raise InputError("--by-label says what --save-thresholds saves. Pass that too.")
     _check_data(data, train)
     _check_folder(model, tuned)
     source, notes = name_of(data, "the data"), []
-    with guarded(
-        inputs=map(place_of, (model, data, train)), files=[metrics, page, listing]
-    ):
+    with guarded(inputs=map(path_of, (model, data, train)), files=[metrics, page, listing]):
         nlp = _load(model, gpu_id)
         if tuned:
             _check_thresholds(nlp, by_label)
@@ -145,7 +143,7 @@ def compare(
     data: Gold,
     *,
     raw: bool = False,
-    output: Place | None = None,
+    output: FilePath | None = None,
     encoding: str = "utf-8",
     lang: str = "en",
     gpu_id: int = -1,
@@ -163,8 +161,8 @@ def compare(
     gpu_id: The GPU to use, or -1 for the CPU.
     """
     _check_data(data)
-    metrics, source = place_of(output), name_of(data, "the data")
-    with guarded(inputs=map(place_of, (first, second, data)), files=[metrics]):
+    metrics, source = path_of(output), name_of(data, "the data")
+    with guarded(inputs=map(path_of, (first, second, data)), files=[metrics]):
         loaded = [(model, _load(model, gpu_id)) for model in (first, second)]
         reader = loaded[0][1] or loaded[1][1]
         gold, reading = load_gold(data, reader or blank(lang), encoding)
@@ -184,7 +182,7 @@ def compare(
 
 
 def _check_data(*data: Gold | None) -> None:
-    for path in filter(None, map(place_of, data)):
+    for path in filter(None, map(path_of, data)):
         list_files(path)
 
 

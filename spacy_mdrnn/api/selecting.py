@@ -20,7 +20,7 @@ from ..labelling.selection import Candidate, Passage, candidates, choose
 from ..labelling.tasks import Tool, write_tasks
 from ..spans.outputs import output_layers, scored_spans
 from . import inputs
-from .inputs import Gold, Pipeline, Place, Texts
+from .inputs import FilePath, Gold, Pipeline, Texts
 from .results import Result, first_rows
 
 _PASSAGES = 100
@@ -46,7 +46,7 @@ class Selection(Result):
 def select(
     model: Pipeline,
     text: Texts,
-    output: Place | None = None,
+    output: FilePath | None = None,
     *,
     count: int | None = None,
     words: int | None = None,
@@ -70,11 +70,11 @@ def select(
     gpu_id: The GPU to use, or -1 for the CPU.
     """
     inputs.check_least(1, count=count, words=words)
-    path, corpora = inputs.place_of(output), inputs.several_corpora(labelled)
+    path, corpora = inputs.path_of(output), inputs.several_corpora(labelled)
     by_suffix = Tool.PRODIGY if path and path.suffix == ".jsonl" else Tool.LABEL_STUDIO
     tool = inputs.choice(Tool, format or by_suffix, "format")
     with (
-        guarded(inputs=map(inputs.place_of, (model, text, *corpora)), files=[path]),
+        guarded(inputs=map(inputs.path_of, (model, text, *corpora)), files=[path]),
         inputs.saved_texts(text, text_key) as source,
     ):
         records = read_records(

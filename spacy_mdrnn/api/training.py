@@ -18,7 +18,7 @@ from ..training.configs import COMPONENTS
 from ..training.plan import AUTO, Plan
 from ..training.run import Run, model_folders
 from . import inputs
-from .inputs import Gold, Place
+from .inputs import FilePath, Gold
 from .results import Trained
 from .scoring import Evaluation, evaluate
 
@@ -37,13 +37,13 @@ class TrainedOnGold(Trained):
 
 def train(
     data: Gold,
-    output: Place,
+    output: FilePath,
     *,
     dev: Gold | None = None,
     dev_share: float = 0.1,
     component: str = AUTO,
-    base: Place = AUTO,
-    vectors: Place | None = None,
+    base: FilePath = AUTO,
+    vectors: FilePath | None = None,
     steps: int | None = None,
     swapped_copies: int | None = None,
     threshold: float | None = None,
@@ -79,7 +79,7 @@ def train(
     chosen_base, about_base = plan.choose_base(str(base), lang, vectors)
     corpus = [output / _CORPUS / name for name in _SPLITS]
     with guarded(
-        inputs=map(inputs.place_of, (data, dev, chosen_base, vectors)),
+        inputs=map(inputs.path_of, (data, dev, chosen_base, vectors)),
         files=[*corpus, *(output / name for name in (_CONFIG, _REPORT, _METRICS))],
         folders=model_folders(output),
     ):
@@ -158,7 +158,7 @@ def _read_splits(
     data: Gold, dev: Gold | None, share: float, lang: str, encoding: str
 ) -> tuple[list[Doc], list[Doc]]:
     """A folder with train and dev stands for those two. Its test set stays out."""
-    if (path := inputs.place_of(data)) and (parts := splits_among([path])) != [path]:
+    if (path := inputs.path_of(data)) and (parts := splits_among([path])) != [path]:
         by_name = {part.name.partition(".")[0]: part for part in parts}
         if "train" not in by_name or len(by_name) < len(parts):
             names = ", ".join(part.name for part in parts)

@@ -21,17 +21,17 @@ from ..vectors.load import Format, detect_format, load
 from ..vectors.table import require_gensim
 from ..vectors.train import Method, Settings, train
 from . import inputs
-from .inputs import Place, Texts
+from .inputs import FilePath, Texts
 from .results import Written
 
 
 def vectors(
     input: Texts,
-    output: Place,
+    output: FilePath,
     *,
     method: Method | str = Method.SKIP_GRAM,
     lang: str = "en",
-    config: Place | None = None,
+    config: FilePath | None = None,
     width: int = 300,
     window: int = 5,
     epochs: int = 5,
@@ -71,7 +71,7 @@ def vectors(
         seed=seed,
         **counts,
     )
-    new_pipeline = partial(_pipeline, lang, inputs.place_of(config))
+    new_pipeline = partial(_pipeline, lang, inputs.path_of(config))
     chosen = inputs.choice(Format, format, "format") if format else None
     with _as_text_file(input) as path:
         return _write(path, Path(output), settings, new_pipeline, chosen, encoding)
@@ -80,7 +80,7 @@ def vectors(
 @contextmanager
 def _as_text_file(texts: Texts) -> Iterator[Path]:
     with inputs.saved_texts(texts) as path:
-        if not inputs.is_place(texts):
+        if not inputs.is_path(texts):
             records = map(json.loads, path.read_bytes().splitlines())
             text = "\n\n".join(record["text"] for record in records)
             (path := path.with_suffix(".txt")).write_text(text, "utf-8", "replace")

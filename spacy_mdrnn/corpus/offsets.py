@@ -46,7 +46,7 @@ class Offsets:
             if moved != self._moved(claim)
         }
 
-    def place(self, claim: Mention) -> Mention | None:
+    def locate(self, claim: Mention) -> Mention | None:
         """The mention by the text's own offsets, or None if it is no stretch of it."""
         if (extent := self._moved(claim)) is None:
             return None
@@ -61,7 +61,7 @@ class Offsets:
 
     def add(self, claim: Mention) -> None:
         """To the document's mentions. A bad one is an error, or under an option skipped."""
-        mention = self.place(claim)
+        mention = self.locate(claim)
         if mention and self.agrees(claim):
             assert self._document.mentions is not None
             self._document.mentions.append(mention)

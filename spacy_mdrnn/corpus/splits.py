@@ -64,7 +64,7 @@ def find_splits(corpus: str, data: Path, *, heads: bool = False) -> dict[str, Sp
     """A name that we do not know is the user's own files, in `data/corpus` or `data`."""
     folder = data / corpus if (data / corpus).is_dir() else data
     if corpus not in CORPORA:
-        return {split: Split(_own_file(corpus, folder, split)) for split in SPLITS}
+        return {split: Split(_file_of_split(corpus, folder, split)) for split in SPLITS}
     if corpus == "ace2005":
         return {split: Split(folder, ids) for split, ids in _ace_ids(folder, heads).items()}
     if corpus == "ontonotes":
@@ -92,7 +92,7 @@ def splits_among(paths: list[Path]) -> list[Path]:
     return found
 
 
-def _own_file(corpus: str, folder: Path, split: str) -> Path:
+def _file_of_split(corpus: str, folder: Path, split: str) -> Path:
     found = sorted([*folder.glob(split), *folder.glob(f"{split}.*")])
     if len(found) != 1:
         raise InputError(

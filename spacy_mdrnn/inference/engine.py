@@ -69,7 +69,7 @@ class Engine:
         describe: Looks up the words that the engine has not met.
         """
         by_doc = [doc.to_array(ORTH) for doc in docs]
-        places = np.array(
+        segment_table = np.array(
             [(doc, len(s.tokens), 2 * s.core_start, 2 * s.core_end) for doc, s in segments],
             np.int64,
         )
@@ -77,7 +77,8 @@ class Engine:
         if len(docs) == 1:
             keys = by_doc[0][tokens].tolist()
         else:
-            firsts = np.cumsum([0, *map(len, docs)])[places[:, 0]].repeat(places[:, 1])
+            doc_numbers, lengths = segment_table[:, 0], segment_table[:, 1]
+            firsts = np.cumsum([0, *map(len, docs)])[doc_numbers].repeat(lengths)
             keys = np.concatenate(by_doc)[firsts + tokens].tolist()
 
         def fill(new: list[int], tables: Tables) -> None:
@@ -88,7 +89,7 @@ class Engine:
         words[0], words[1], words[2] = rows, SPACE, tokens
         if segments[0][1].gaps is not None:
             np.concatenate([part.gaps for _, part in segments], out=words[1])
-        return Prepared(len(docs), tables, words, places)
+        return Prepared(len(docs), tables, words, segment_table)
 
     def predict(
         self,

@@ -59,10 +59,10 @@ def kernel_arrays(saved: dict[str, NDArray[Any]]) -> Arrays:
 
 
 def _char_filters(weights: Arrays) -> NDArray[np.float32]:
-    """What each character adds to the filters, at each place in a window."""
+    """What each character adds to the filters, at each position in a window."""
     filters = weights["embed.char_filters.weight"]
-    by_place = filters.reshape(len(filters), _CHAR_WINDOW, -1)
-    table = np.einsum("cd,fpd->pcf", weights["embed.char.weight"], by_place)
+    by_position = filters.reshape(len(filters), _CHAR_WINDOW, -1)
+    table = np.einsum("cd,fpd->pcf", weights["embed.char.weight"], by_position)
     table[0] += weights["embed.char_filters.bias"]
     return table.reshape(-1, len(filters))
 

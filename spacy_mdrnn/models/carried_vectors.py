@@ -40,15 +40,15 @@ class CarriedVectors:
         if self.description["floret"]:
             return to_numpy(self._floret.get_batch(words)), np.ones(len(words), bool)
         keys = np.fromiter(map(get_string_id, words), np.uint64).astype(np.uint32)
-        places = self._sorted_search(keys)
-        codes = self.codes.take(self.rows.take(places), 0)
-        return self._decode(codes), self.keys.take(places) == keys
+        positions = self._sorted_search(keys)
+        codes = self.codes.take(self.rows.take(positions), 0)
+        return self._decode(codes), self.keys.take(positions) == keys
 
     def _sorted_search(self, keys: NDArray[np.uint32]) -> NDArray[np.int64]:
         """In order, each search finds most of its way in the processor's cache."""
-        order, places = keys.argsort(), np.empty(len(keys), np.int64)
-        places[order] = self.keys[:-1].searchsorted(keys[order])
-        return places
+        order, positions = keys.argsort(), np.empty(len(keys), np.int64)
+        positions[order] = self.keys[:-1].searchsorted(keys[order])
+        return positions
 
     def _decode(self, codes: NDArray[np.uint8]) -> NDArray[np.float32]:
         parts, count, size = self.centroids.shape

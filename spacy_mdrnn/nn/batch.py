@@ -44,6 +44,6 @@ class Batch:
     def reverse(self, x: Tensor) -> Tensor:
         """Each segment of a (batch, tokens, width) tensor backwards, its padding still last."""
         rows, tokens, _ = x.shape
-        places = mirror(self.lengths, tokens) + tokens * np.arange(rows)
-        order = torch.from_numpy(places.T.ravel()).to(x.device)
+        positions = mirror(self.lengths, tokens) + tokens * np.arange(rows)
+        order = torch.from_numpy(positions.T.ravel()).to(x.device)
         return x.flatten(0, 1).index_select(0, order).view(rows, tokens, -1)

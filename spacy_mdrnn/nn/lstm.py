@@ -30,8 +30,8 @@ class TwoWayLSTM(nn.Module):
     def forward(self, x: Tensor, lengths: Tensor) -> Tensor:
         """(batch, steps, width) states, from (batch, steps, input_width)."""
         x = x.transpose(0, 1).contiguous()
-        places = mirror(lengths, len(x)) * len(lengths) + np.arange(len(lengths))
-        order = torch.from_numpy(places.ravel()).to(x.device)
+        positions = mirror(lengths, len(x)) * len(lengths) + np.arange(len(lengths))
+        order = torch.from_numpy(positions.ravel()).to(x.device)
         backwards = _reorder(self.backwards(_reorder(x, order))[0], order)
         return torch.cat([self.forwards(x)[0], backwards], dim=2).transpose(0, 1)
 
@@ -44,7 +44,7 @@ class TwoWayLSTM(nn.Module):
 
 
 def mirror(lengths: Tensor, steps: int) -> NDArray[np.int64]:
-    """(steps, batch): the places of each sequence backwards, with its padding still last."""
+    """(steps, batch): the positions of each sequence backwards, with its padding still last."""
     return (lengths.cpu().numpy() - 1 - np.arange(steps)[:, None]) % steps
 
 

@@ -254,8 +254,8 @@ class MentionPipe(PredictingPipe):
             )
         else:
             segments = self.segmenter(doc, joins)
-        targets, without_place = self._make_targets(reference, gold, token_map, segments)
-        lost.update(reason for _, reason in without_place)
+        targets, left_out = self._make_targets(reference, gold, token_map, segments)
+        lost.update(reason for _, reason in left_out)
         return segments, targets
 
     def _make_targets(

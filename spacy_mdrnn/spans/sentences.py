@@ -70,8 +70,8 @@ def find_stops(
     def text(word: int) -> str:
         return strings[keys.item(word)] if word < len(keys) else ""
 
-    places = is_punctuation.nonzero()[0].tolist()
-    marks = {word: strings[keys.item(word)] for word in places}
+    punctuation = is_punctuation.nonzero()[0].tolist()
+    marks = {word: strings[keys.item(word)] for word in punctuation}
     for index, mark in marks.items():
         if not _TERMINALS.issuperset(mark):
             continue

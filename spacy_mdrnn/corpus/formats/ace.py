@@ -54,7 +54,7 @@ def read(source: Source) -> Iterator[Document]:
     offsets = Offsets(source, document, [extent for extent, _ in pairs], INCLUSIVE)
     for extent, head in pairs:
         if (mention := _find(extent, offsets, document.text)) is None:
-            mention = offsets.place(extent) or extent.without_extent()
+            mention = offsets.locate(extent) or extent.without_extent()
             document.skipped.append((mention, "not its stated text"))
             continue
         head = head and _find(head, offsets, document.text)
@@ -116,7 +116,7 @@ def _claim(charseq: Element, blank: Mention, ampersands: list[int]) -> Mention:
 
 def _find(claim: Mention, offsets: Offsets, text: str) -> Mention | None:
     """Where its offsets say, or else the nearest stretch that has its text."""
-    mention = offsets.place(claim)
+    mention = offsets.locate(claim)
     if mention and same_words(text[mention.start : mention.end], claim.text):
         return mention
     if not (words := (claim.text or "").split()):

@@ -39,7 +39,7 @@ def read(source: Source) -> Iterator[Document]:
         offsets = Offsets(source, document, [claim for claim, _ in claims], has_bom=bom)
         for claim, has_fragments in claims:
             # Fragments that only whitespace parts have the stated text as one stretch.
-            mention = offsets.place(claim)
+            mention = offsets.locate(claim)
             if mention and has_fragments and not (claim.text and offsets.agrees(claim)):
                 document.skipped.append((mention, "discontinuous"))
             else:

@@ -37,14 +37,14 @@ class BiluoDecoder(nn.Module):
         if not spans:
             return found
         # The words of all spans, end to end, each with its tag under the first label.
-        places: list[int] = []
+        positions: list[int] = []
         tags: list[int] = []
         firsts = []
         for row, start, end, _ in spans:
             firsts.append(len(tags))
-            places += range(row * logits.shape[1] + start, row * logits.shape[1] + end)
+            positions += range(row * logits.shape[1] + start, row * logits.shape[1] + end)
             tags += span_tags(end - start, 0)
-        words = _softmax(logits.reshape(-1, logits.shape[2])[places])
+        words = _softmax(logits.reshape(-1, logits.shape[2])[positions])
         shifts = np.arange(0, logits.shape[2] - 1, 4)
         by_label = words[np.arange(len(tags))[:, None], np.add.outer(tags, shifts)]
         extent = np.minimum(np.minimum.reduceat(by_label.sum(axis=1), firsts), 1)

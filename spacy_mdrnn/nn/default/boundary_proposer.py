@@ -66,8 +66,8 @@ class BoundaryProposer(nn.Module):
         positions = torch.arange(probabilities.shape[1], device=probabilities.device)
         words = (positions - positions[:, None]).abs() + 1
         chosen = likely(probabilities, batch.lengths, floor or self.min_probability, words)
-        places = chosen.nonzero(as_tuple=True)
-        return Candidates(*places), probabilities[places]
+        extents = chosen.nonzero(as_tuple=True)
+        return Candidates(*extents), probabilities[extents]
 
 
 def _geometry(tokens: int, pairs: int, device: torch.device) -> tuple[Tensor, Tensor]:

@@ -89,9 +89,11 @@ class AttentiveClassifier(nn.Module):
     ) -> Tensor:
         """[m; e], or e alone without a context."""
         sizes = last - first + 1
-        places = torch.arange(words.shape[1], device=words.device)
-        starts = row[:, None] * len(places)
-        e = self.entity.final(words.flatten(0, 1), starts + first[:, None] + places, sizes)
+        positions = torch.arange(words.shape[1], device=words.device)
+        starts = row[:, None] * len(positions)
+        e = self.entity.final(
+            words.flatten(0, 1), starts + first[:, None] + positions, sizes
+        )
         if self.context is None:
             return e
         # C is the sentence's states, closed up over the candidate's own.
@@ -99,8 +101,8 @@ class AttentiveClassifier(nn.Module):
             batch.states.flatten(0, 1),
             batch.lengths.to(row.device)[row] - sizes,
         )
-        padding = places >= lengths[:, None]
-        c = starts + (places + sizes[:, None] * (places >= first[:, None])) * ~padding
+        padding = positions >= lengths[:, None]
+        c = starts + (positions + sizes[:, None] * (positions >= first[:, None])) * ~padding
         a = None
         if self.attention is not None:
             # a = softmax(C W eᵀ) scales the rows of C.
