@@ -161,6 +161,16 @@ def test_the_attention_and_both_ablations(batch, context):
     )
 
 
+def test_a_word_with_negligible_attention_gets_no_gradient(batch):
+    model = classifier_for("attention")
+    entity = torch.cat([batch.words, batch.contextual], dim=2)[0, :1]
+    query = model.attention(final(model.entity, entity)).detach()
+    batch.states[0, 1:] = torch.tensor([30, 25, 5, 0])[:, None] * query / (query @ query)
+    batch.states.requires_grad_()
+    model(batch, Candidates(*torch.tensor([[0], [0], [0]]))).sum().backward()
+    assert batch.states.grad[0, 1:].any(dim=1).tolist() == [True, True, False, False]
+
+
 def test_the_ranking_hinge(batch):
     model = classifier_for("attention")
     classes = [2, 0, 0, 1, 0, 0]  # 0 is "none"

@@ -14,6 +14,7 @@ from . import Context
 from .ragged_lstm import RaggedLSTM
 
 _TOKENS_AT_ONCE = 8192  # every candidate has a copy of its sentence
+_NEGLIGIBLE_LOGIT_GAP = 20.0  # a weight under 2e-9 of the largest
 
 
 class AttentiveClassifier(nn.Module):
@@ -109,5 +110,16 @@ class AttentiveClassifier(nn.Module):
             logits = (nn.functional.embedding(c, states) @ self.attention(e)[:, :, None])[
                 ..., 0
             ]
-            a = logits.masked_fill(padding, torch.finfo(logits.dtype).min).softmax(dim=1)
+            a = _attention_weights(logits, padding)
         return torch.cat([self.context.final(states, c, lengths, a), e], dim=1)
+
+
+def _attention_weights(logits: Tensor, padding: Tensor) -> Tensor:
+    """A softmax over each row, in which negligible weights are exactly zero.
+
+    Their gradients would be subnormal numbers, which Intel's processors multiply slowly.
+    """
+    lowest = torch.finfo(logits.dtype).min
+    logits = logits.masked_fill(padding, lowest)
+    is_negligible = logits < logits.amax(dim=1, keepdim=True) - _NEGLIGIBLE_LOGIT_GAP
+    return logits.masked_fill(is_negligible, lowest).softmax(dim=1)

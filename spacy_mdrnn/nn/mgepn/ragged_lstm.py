@@ -92,6 +92,7 @@ class _Recurrence(torch.autograd.Function):
     def forward(ctx: Any, inputs: Tensor, weights: Tensor, sizes: list[int]) -> Tensor:
         width = weights.shape[2]
         gates = inputs.clone()
+        transposed = weights.mT.contiguous()  # a few rows multiply faster with this layout
         states, old_states, old_cells, squashed = inputs.new_zeros(
             4, *inputs.shape[:2], width
         )
@@ -105,7 +106,7 @@ class _Recurrence(torch.autograd.Function):
             if t:
                 old_state.copy_(h[:, : sizes[t]])
                 old_cell.copy_(c[:, : sizes[t]])
-                gate += old_state.to(weights.dtype) @ weights.mT
+                gate += old_state.to(weights.dtype) @ transposed
             gate[:, :, :-width].sigmoid_()
             i, f, o, g = gate.chunk(4, dim=2)
             c = (i * g.tanh_()).addcmul_(f, old_cell)
