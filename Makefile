@@ -6,7 +6,9 @@ VARS ?=
 
 TORCH := torch==2.13.0
 BIN := .venv/bin
-PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n auto --maxprocesses 4
+# Python compiles the modules that it imports, and those are few of all that are installed.
+INSTALL := $(BIN)/python -m pip install --no-compile
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n auto --maxprocesses 4 --dist worksteal
 
 .PHONY: run test test-all lint
 
@@ -22,14 +24,14 @@ test-all: lint
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
+	$(BIN)/mypy --num-workers 2
 
 .venv/installed: setup.cfg setup.py constraints.txt Makefile $(wildcard spacy_mdrnn/inference/kernel/*)
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install $(if $(TORCH_INDEX),--index-url $(TORCH_INDEX)) $(TORCH)
-	$(BIN)/python -m pip install -c constraints.txt -e . -e pipelines/en_mg_web -e pipelines/en_mg_literary
+	$(INSTALL) $(if $(TORCH_INDEX),--index-url $(TORCH_INDEX)) $(TORCH)
+	$(INSTALL) -c constraints.txt -e . -e pipelines/en_mg_web -e pipelines/en_mg_literary
 	touch $@
 
 .venv/installed-dev: .venv/installed
-	$(BIN)/python -m pip install -c constraints.txt -e ".[dev]"
+	$(INSTALL) -c constraints.txt -e ".[dev]"
 	touch $@

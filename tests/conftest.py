@@ -45,11 +45,16 @@ def nlp(models, factory):
     return spacy.load(models[factory])
 
 
-@pytest.fixture
-def corpus(tmp_path):
-    """The tiny corpus as a .spacy file."""
+@pytest.fixture(scope="session")
+def corpus_bytes():
     blank = spacy.blank("en")
-    DocBin(docs=[gold_doc(blank, text) for text in MARKED]).to_disk(tmp_path / "tiny.spacy")
+    return DocBin(docs=[gold_doc(blank, text) for text in MARKED]).to_bytes()
+
+
+@pytest.fixture
+def corpus(corpus_bytes, tmp_path):
+    """The tiny corpus as a .spacy file."""
+    (tmp_path / "tiny.spacy").write_bytes(corpus_bytes)
     return tmp_path / "tiny.spacy"
 
 

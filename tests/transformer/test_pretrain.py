@@ -57,6 +57,7 @@ def test_the_student_learns_the_states_and_serves_as_a_base(pretrain, factory, t
     assert nlp.meta["base"]["license"] == "CC0"
 
 
+@pytest.mark.slow
 def test_a_fine_tuned_teacher_passes_on_its_spans(pretrain, bert, tmp_path):
     tok2vec = "components__span_proposer__model__tok2vec"
     teacher = from_whole_config(
