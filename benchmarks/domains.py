@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from corpora import SPOKEN
-from recurrent_rows import FEATURES, MODEL
+from recurrent_rows import BASIC_DROPOUT, FEATURES, MODEL
 from rows import scored_once
 from tables import markdown
 from train import CONFIGS
@@ -48,6 +48,8 @@ def run(arguments: argparse.Namespace, system: str, features: bool) -> dict[str,
         SYSTEMS[system] * is_gum if arguments.steps == "auto" else int(arguments.steps)
     ):
         settings += [f"{key}={value}" for key, value in scored_once(steps).items()]
+    if is_gum and system == "bidirect":
+        settings += [f"{key}={value}" for key, value in BASIC_DROPOUT.items()]
     # The default has no features, and the paper's models have all.
     is_whole = system in WHOLE_MATRIX[arguments.corpus] and features != is_gum
     folder, baseline = (

@@ -11,6 +11,13 @@ CELLS = get_args(CellName)
 FEATURES = ("capitalisation", "gazetteers", "triggers", "cache")
 TRAINED_VECTORS = ("cbow", "skip-gram", "c-concat")
 STEPS_PER_EPOCH = 240  # as in the configs' batcher
+# The rates of basic.cfg. Those of bidirect.cfg are higher, and were tuned only for a whole
+# run with the binary features.
+BASIC_DROPOUT = {
+    f"{MODEL}.embed.word_dropout": 0.4,
+    f"{MODEL}.features.cache_dropout": 0.3,
+    "training.dropout": 0.1,
+}
 
 
 def _epochs(count: int) -> dict[str, Any]:
@@ -22,11 +29,12 @@ def _without(*features: str) -> dict[str, Any]:
 
 
 def _dutch() -> list[Row]:
+    no_features = _without(*FEATURES) | BASIC_DROPOUT
     return [
         Row("dutch/memm", "memm", "dutch", None, published=78.86, test=True),
         Row("dutch/basic", "basic", "dutch", "nl", published=82.25, test=True),
         Row("dutch/bidirect", "bidirect", "dutch", "nl", published=83.45, test=True),
-        Row("dutch/bidirect-no-features", "bidirect", "dutch", "nl", _without(*FEATURES)),
+        Row("dutch/bidirect-no-features", "bidirect", "dutch", "nl", no_features),
     ]
 
 
@@ -49,6 +57,7 @@ def _architectures() -> list[Row]:
                 f"{MODEL}.encode.cell": encoder,
                 f"{MODEL}.decode.cell": decoder,
                 **_epochs(3),
+                **BASIC_DROPOUT,
             },
             score,
         )
@@ -73,7 +82,7 @@ def _embeddings() -> list[Row]:
             config,
             "litbank",
             vectors,
-            {f"{MODEL}.embed.trainable": name != "fixed", **_epochs(3)},
+            {f"{MODEL}.embed.trainable": name != "fixed", **_epochs(3), **BASIC_DROPOUT},
             score,
             optional=config == "basic" or name == "outside",
         )
