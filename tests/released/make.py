@@ -1,11 +1,12 @@
 """Writes the fixtures of a release. Run it with that release installed:
 
-python tests/released/make.py tests/released/0.1.0
+python tests/released/make.py tests/released/VERSION
 """
 
 import json
 import os
 import shutil
+import string
 import subprocess
 import sys
 import tempfile
@@ -13,7 +14,12 @@ from pathlib import Path
 
 import numpy as np
 import spacy
+import srsly
+import torch
+import transformers
 from spacy.tokens import DocBin
+
+from spacy_mdrnn import api
 
 SAMPLE = Path(__file__).resolve().parents[2] / "assets/sample"
 EMBED = {"embed.width": 32, "embed.hidden_width": 32, "embed.word_width": 16}
@@ -27,9 +33,15 @@ SIZES = {
         "propose.width": 24,
         "classify.hidden_width": 32,
     },
+    "span_proposer_trf": {
+        "tok2vec.max_pieces": 62,
+        "tok2vec.frozen_layers": 0,
+        "tok2vec.learn_rate_factor": 1.0,
+        "encode.hidden_width": 24,
+        "propose.width": 24,
+        "classify.hidden_width": 32,
+    },
     "basic": TABLE,
-    "bidirect": {**TABLE, "encode.hidden_width": 16},
-    "memm": {"embed.rows": 2048, "embed.width": 12},
     "mgepn": {
         **dict.fromkeys(["embed.char_width", "embed.hidden_width"], 16),
         **dict.fromkeys(["encode.word_width", "encode.sentence_width"], 16),
@@ -53,19 +65,76 @@ def write_vectors():
     nlp.to_disk("vectors")
 
 
-def train(name):
-    factory = "span_proposer" if name in ("span_proposer", "mgepn") else "mention_detector"
-    options = {f"components.{factory}.model.{k}": v for k, v in SIZES[name].items()}
+def write_transformer():
+    """A random BERT of one layer, which spells every word."""
+    letters = string.ascii_letters + string.punctuation
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters]
+    pieces += [f"##{letter}" for letter in letters]
+    vocab = {piece: index for index, piece in enumerate(pieces)}
+    transformers.BertTokenizer(vocab=vocab, do_lower_case=False).save_pretrained("bert")
+    config = transformers.BertConfig(
+        vocab_size=len(pieces),
+        hidden_size=32,
+        num_hidden_layers=1,
+        num_attention_heads=2,
+        intermediate_size=32,
+        max_position_embeddings=64,
+    )
+    torch.manual_seed(0)
+    transformers.BertModel(config).save_pretrained("bert")
+
+
+def convert(split):
+    """The sample has no heads, so each mention's last word stands in for one."""
+    records = list(srsly.read_jsonl(SAMPLE / f"{split}.jsonl"))
+    for record in records:
+        for span in record["spans"]:
+            space = record["text"].rfind(" ", span["start"], span["end"])
+            span["head"] = {"start": max(span["start"], space + 1), "end": span["end"]}
+    srsly.write_jsonl(f"{split}.jsonl", records)
+    run("spacy_mdrnn", "convert", f"{split}.jsonl", f"{split}.spacy")
+
+
+def spacy_train(config, name, options):
     options |= {"training.max_steps": 600, "training.eval_frequency": 600}
     options |= {"paths.train": "train.spacy", "paths.dev": "dev.spacy"}
-    options["paths.vectors"] = "vectors"
+    flags = [part for key, value in options.items() for part in (f"--{key}", value)]
+    run("spacy", "train", f"{config}.cfg", "-o", "out", *flags)
+    shutil.move("out/model-last", name)
+
+
+def train(name):
+    is_nested = name.startswith(("span_proposer", "mgepn"))
+    factory = "span_proposer" if is_nested else "mention_detector"
+    options = {f"components.{factory}.model.{k}": v for k, v in SIZES[name].items()}
+    if name == "span_proposer_trf":
+        options["paths.transformer"] = "bert"
+        options["training.optimizer.learn_rate.initial_rate"] = 0.005
+    else:
+        options["paths.vectors"] = "vectors"
     if name == "mgepn":
         options["paths.transformer"] = "null"
         options["training.optimizer.learn_rate.initial_rate"] = 0.01
     run("spacy_mdrnn", "init", name)
-    flags = [part for key, value in options.items() for part in (f"--{key}", value)]
-    run("spacy", "train", f"{name}.cfg", "-o", "out", *flags)
-    shutil.move("out/model-last", name)
+    spacy_train(name, name, options)
+
+
+def train_from_a_base():
+    """Once through `spacy train`, and once through `train`, which tunes the threshold."""
+    spacy_train("mention_detector", "from_base", {"paths.base": "span_proposer"})
+    options = "--dev dev.spacy --base span_proposer --steps 200".split()
+    run("spacy_mdrnn", "train", "train.spacy", "out", *options)
+    shutil.move("out/model-best", "tuned")
+    config = Path("tuned/config.cfg")
+    config.write_text(config.read_text("utf-8").replace(f"{Path.cwd()}/", ""), "utf-8")
+
+
+def through_torch(name):
+    """The engine's rounding depends on the processor."""
+    nlp = spacy.load(name)
+    for _, pipe in nlp.pipeline:
+        pipe.backend = "torch"
+    return nlp
 
 
 def predicted(name, texts):
@@ -77,30 +146,30 @@ def predicted(name, texts):
             ]
             for key, spans in {**doc.spans, "ents": doc.ents}.items()
         }
-        for doc in spacy.load(name).pipe(texts)
+        for doc in through_torch(name).pipe(texts)
     ]
 
 
 def main(output):
     for split in ("train", "dev"):
-        run("spacy_mdrnn", "convert", SAMPLE / f"{split}.jsonl", f"{split}.spacy")
+        convert(split)
     write_vectors()
+    write_transformer()
     for name in SIZES:
         train(name)
+    train_from_a_base()
     run("spacy_mdrnn", "init", "combined")
     sources = [f"--paths.{name}={name}" for name in ("mention_detector", "span_proposer")]
-    run(
-        "spacy", "assemble", "combined.cfg", "combined", "--paths.vectors=vectors", *sources
-    )
-    run("spacy_mdrnn", "evaluate", "combined", "dev.spacy", "--output", "metrics.json")
+    run("spacy", "assemble", "combined.cfg", "combined", *sources)
+    api.evaluate(through_torch("combined"), "dev.spacy", output="metrics.json")
 
     lines = (SAMPLE / "test.jsonl").read_text("utf-8").splitlines()
     texts = [json.loads(line)["text"] for line in lines]
     texts.append("Yours truly,\nJohn Harker\nDover\n\nCapt. Brandreth met her.[2]")
-    names = [*SIZES, "combined"]
+    names = [*SIZES, "from_base", "tuned", "combined"]
     spans = {"texts": texts, "spans": {name: predicted(name, texts) for name in names}}
     Path("spans.json").write_text(json.dumps(spans), "utf-8")
-    DocBin(docs=spacy.load("combined").pipe(texts)).to_disk("predicted.spacy")
+    DocBin(docs=through_torch("combined").pipe(texts)).to_disk("predicted.spacy")
     output.mkdir(parents=True)
     for name in [*names, "dev.spacy", "predicted.spacy", "metrics.json", "spans.json"]:
         shutil.move(name, output / name)
