@@ -26,7 +26,7 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --num-workers 2
 
-.venv/installed: setup.cfg setup.py constraints.txt Makefile $(wildcard spacy_mdrnn/inference/kernel/*)
+.venv/installed: setup.cfg setup.py constraints.txt Makefile $(wildcard spacy_mdrnn/engine/kernel/*)
 	$(PYTHON) -m venv .venv
 	$(INSTALL) $(if $(TORCH_INDEX),--index-url $(TORCH_INDEX)) $(TORCH)
 	$(INSTALL) -c constraints.txt -e . -e pipelines/en_mg_web -e pipelines/en_mg_literary

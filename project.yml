@@ -89,8 +89,8 @@ commands:
     help: "Convert the corpus, and copy the configs beside it with its language filled in"
     script:
       - >-
-        python -m spacy_mdrnn.cli.unquoted
-        -m spacy_mdrnn.cli.project convert "${vars.corpus}" "${vars.data}"
+        python -m scripts.unquoted
+        -m scripts.project convert "${vars.corpus}" "${vars.data}"
         "corpus/${vars.corpus}" --lang ${vars.lang} --encoding ${vars.encoding}
         --steps ${vars.steps} --host "${vars.host}" --heads ${vars.heads}
 
@@ -98,8 +98,8 @@ commands:
     help: "Optional: make word vectors, to be named as --vars.vectors vectors/CORPUS"
     script:
       - >-
-        python -m spacy_mdrnn.cli.unquoted
-        -m spacy_mdrnn.cli.project vectors "${vars.corpus}" "${vars.vectors_from}"
+        python -m scripts.unquoted
+        -m scripts.project vectors "${vars.corpus}" "${vars.vectors_from}"
         "vectors/${vars.corpus}" --lang ${vars.lang} --encoding ${vars.encoding}
         --method ${vars.vectors_method}
     deps:
@@ -111,7 +111,7 @@ commands:
     help: "Train mention_detector on the outermost mentions"
     script:
       - >-
-        python -m spacy_mdrnn.cli.unquoted
+        python -m scripts.unquoted
         -m spacy train corpus/${vars.corpus}/mention_detector.cfg
         --output training/${vars.corpus}/mention_detector --gpu-id ${vars.gpu_id}
         --paths.train corpus/${vars.corpus}/train.spacy
@@ -128,7 +128,7 @@ commands:
     help: "Train span_proposer on all mentions"
     script:
       - >-
-        python -m spacy_mdrnn.cli.unquoted
+        python -m scripts.unquoted
         -m spacy train corpus/${vars.corpus}/span_proposer.cfg
         --output training/${vars.corpus}/span_proposer --gpu-id ${vars.gpu_id}
         --paths.train corpus/${vars.corpus}/train.spacy
@@ -146,8 +146,8 @@ commands:
     help: "Optional: go on training --vars.source on the converted corpus, with any new labels"
     script:
       - >-
-        python -m spacy_mdrnn.cli.unquoted
-        -m spacy_mdrnn.cli.project extend "${vars.source}" corpus/${vars.corpus}
+        python -m scripts.unquoted
+        -m scripts.project extend "${vars.source}" corpus/${vars.corpus}
         "${vars.extended}" --covers "${vars.covers}" --steps ${vars.steps}
         --gpu-id ${vars.gpu_id}
 
@@ -184,7 +184,7 @@ commands:
     help: "Build the pipeline's wheel"
     script:
       - >-
-        python -m spacy_mdrnn.cli.project package training/${vars.corpus}/combined
+        python -m scripts.project package training/${vars.corpus}/combined
         packages/${vars.corpus} ${vars.name} ${vars.version}
     deps:
       - training/${vars.corpus}/combined
@@ -195,8 +195,8 @@ commands:
     help: "Load the wheel by name, and show its nested output"
     script:
       - >-
-        python -m spacy_mdrnn.cli.unquoted
-        -m spacy_mdrnn.cli.project show packages/${vars.corpus} "${vars.text}"
+        python -m scripts.unquoted
+        -m scripts.project show packages/${vars.corpus} "${vars.text}"
     deps:
       - packages/${vars.corpus}
 
@@ -204,7 +204,7 @@ commands:
     help: "Fine-tune --vars.transformer on the converted corpus"
     script:
       - >-
-        python -m spacy_mdrnn.cli.unquoted
+        python -m scripts.unquoted
         -m spacy train corpus/${vars.corpus}/span_proposer_trf.cfg
         --output training/${vars.corpus}/teacher --gpu-id ${vars.gpu_id}
         --paths.train corpus/${vars.corpus}/train.spacy
@@ -222,10 +222,11 @@ commands:
     help: "Let the teacher label --vars.plain_text, and train both components on that"
     script:
       - >-
-        python -m spacy_mdrnn.cli.unquoted
-        -m spacy_mdrnn.cli.project distill training/${vars.corpus}/teacher/model-best
+        python -m scripts.unquoted
+        -m scripts.project distill training/${vars.corpus}/teacher/model-best
         "${vars.plain_text}" corpus/${vars.corpus} training/${vars.corpus}/distilled
-        --words ${vars.words} --vectors "${vars.vectors}" --encoding ${vars.encoding}
+        --words ${vars.words} --vectors "${vars.vectors}" --base "${vars.base}"
+        --encoding ${vars.encoding}
         --jobs ${vars.jobs} --bfloat16 ${vars.bfloat16} --gpu-id ${vars.gpu_id}
 
   - name: evaluate-students
@@ -242,12 +243,12 @@ commands:
     help: "Convert LitBank's mentions, and fine-tune the teacher of en_mg_literary"
     script:
       - >-
-        python -m spacy_mdrnn.cli.unquoted
-        -m spacy_mdrnn.cli.project convert litbank-mentions "${vars.data}"
+        python -m scripts.unquoted
+        -m scripts.project convert litbank-mentions "${vars.data}"
         corpus/litbank-mentions --host "${vars.host}"
       - >-
-        python -m spacy_mdrnn.cli.unquoted
-        pipelines/recipes/literary_steps.py teacher corpus/litbank-mentions
+        python -m scripts.unquoted
+        -m pipelines.recipes.literary_steps teacher corpus/litbank-mentions
         training/literary/teacher --transformer "${vars.transformer}"
         --bfloat16 ${vars.bfloat16}
     outputs:
@@ -258,11 +259,11 @@ commands:
     help: "Shrink the word vectors, and learn from the teacher on the novels in --vars.plain_text"
     script:
       - >-
-        python -m spacy_mdrnn.cli.unquoted
-        pipelines/recipes/literary_steps.py vectors "${vars.vectors_en}" "${vars.plain_text}"
+        python -m scripts.unquoted
+        -m pipelines.recipes.literary_steps vectors "${vars.vectors_en}" "${vars.plain_text}"
         vectors/literary
       - >-
-        python -m spacy_mdrnn.cli.unquoted
+        python -m scripts.unquoted
         -m spacy_mdrnn pretrain "${vars.plain_text}" training/literary/pretrained
         --teacher training/literary/teacher/model-best --vectors vectors/literary
         --words ${vars.words} --hidden-width 96 --epochs 8
@@ -270,14 +271,14 @@ commands:
         --held-out corpus/litbank-mentions/test.spacy
         --n-process ${vars.jobs} --bfloat16 ${vars.bfloat16} --gpu-id ${vars.gpu_id}
       - >-
-        python pipelines/recipes/literary_steps.py train corpus/litbank-mentions
+        python -m pipelines.recipes.literary_steps train corpus/litbank-mentions
         training/literary/pretrained/base training/literary/trained
 
   - name: literary-package
     help: "Write the student into pipelines/en_mg_literary, and score it"
     script:
       - >-
-        python pipelines/recipes/literary_steps.py package training/literary/trained/model-best
+        python -m pipelines.recipes.literary_steps package training/literary/trained/model-best
         training/literary/pretrained/base
       - >-
         python -m spacy_mdrnn evaluate
@@ -288,8 +289,8 @@ commands:
     help: "Convert GUM, EWT and the Broad Twitter Corpus, and gather the plain text"
     script:
       - >-
-        python -m spacy_mdrnn.cli.unquoted
-        pipelines/recipes/web_steps.py gold "${vars.data}" corpus/web
+        python -m scripts.unquoted
+        -m pipelines.recipes.web_steps gold "${vars.data}" corpus/web
     outputs:
       - corpus/web
 
@@ -297,8 +298,8 @@ commands:
     help: "Fine-tune the teacher of en_mg_web"
     script:
       - >-
-        python -m spacy_mdrnn.cli.unquoted
-        pipelines/recipes/web_steps.py teacher "${vars.data}" corpus/web training/web/teacher
+        python -m scripts.unquoted
+        -m pipelines.recipes.web_steps teacher "${vars.data}" corpus/web training/web/teacher
         --transformer "${vars.transformer}" --steps ${vars.web_teacher_steps}
         --bfloat16 ${vars.bfloat16}
     deps:
@@ -311,7 +312,7 @@ commands:
     help: "Let a default network learn the teacher's states and spans on the plain text"
     script:
       - >-
-        python -m spacy_mdrnn.cli.unquoted
+        python -m scripts.unquoted
         -m spacy_mdrnn pretrain corpus/web/text.jsonl training/web/pretrained
         --teacher training/web/teacher/model-best --vectors "${vars.vectors_en}"
         --words ${vars.web_words} --epochs 4
@@ -322,7 +323,7 @@ commands:
     help: "Go on from that base, on the gold"
     script:
       - >-
-        python pipelines/recipes/web_steps.py train corpus/web training/web/pretrained/base
+        python -m pipelines.recipes.web_steps train corpus/web training/web/pretrained/base
         training/web/trained
     deps:
       - corpus/web
@@ -334,7 +335,7 @@ commands:
     help: "Write the result into pipelines/en_mg_web"
     script:
       - >-
-        python pipelines/recipes/web_steps.py package training/web/trained/model-best
+        python -m pipelines.recipes.web_steps package training/web/trained/model-best
         training/web/pretrained/base
 
   # It always runs, and itself keeps the rows that are finished.
@@ -342,8 +343,8 @@ commands:
     help: "Run both papers' experiments, and write their tables"
     script:
       - >-
-        python -m spacy_mdrnn.cli.unquoted
-        benchmarks/papers.py --data "${vars.data}" --rows "${vars.rows}"
+        python -m scripts.unquoted
+        -m benchmarks papers --data "${vars.data}" --rows "${vars.rows}"
         --jobs ${vars.jobs} --steps ${vars.steps} --vectors-en "${vars.vectors_en}"
         --vectors-nl "${vars.vectors_nl}" --seeds ${vars.seeds}
         --transformer "${vars.transformer}" --bfloat16 ${vars.bfloat16}
@@ -354,7 +355,7 @@ commands:
     help: "Run the recurrent paper's cross-domain tables, for --vars.corpus gum or ace2005"
     script:
       - >-
-        python -m spacy_mdrnn.cli.unquoted
-        benchmarks/domains.py --corpus ${vars.corpus} --data "${vars.data}"
+        python -m scripts.unquoted
+        -m benchmarks domains --corpus ${vars.corpus} --data "${vars.data}"
         --vectors "${vars.vectors_en}" --folds ${vars.folds} --steps ${vars.steps}
         --jobs ${vars.jobs} --output training/domains/${vars.corpus}

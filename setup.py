@@ -1,11 +1,11 @@
-"""Builds the inference kernel. All else about the package is in setup.cfg."""
+"""Builds the engine's kernel. All else about the package is in setup.cfg."""
 
 import sys
 from glob import glob
 
 from setuptools import Extension, setup
 
-KERNEL = "spacy_mdrnn/inference/kernel"
+KERNEL = "spacy_mdrnn/engine/kernel"
 # These let gcc and clang vectorise plain loops. None of them names a processor: the kernel
 # chooses its instructions at run time.
 FLAGS = [
@@ -16,7 +16,7 @@ FLAGS = [
 setup(
     ext_modules=[
         Extension(
-            "spacy_mdrnn.inference._kernel",
+            "spacy_mdrnn.engine._kernel",
             sources=sorted(glob(f"{KERNEL}/*.c")),
             depends=sorted(glob(f"{KERNEL}/*.h")),
             extra_compile_args=[] if sys.platform == "win32" else FLAGS,

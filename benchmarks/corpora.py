@@ -1,19 +1,29 @@
 """The corpora of the benchmarks, with their test sets from elsewhere."""
 
-from collections.abc import Callable
 from itertools import groupby
 from pathlib import Path
 
 from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
+from scripts import project
 from spacy_mdrnn.api import convert
-from spacy_mdrnn.cli import project
-from spacy_mdrnn.corpus.docbin import read_gold, write_docbin
-from spacy_mdrnn.corpus.writing import SPLITS
+from spacy_mdrnn.corpus.docbin import read_converted, write_docbin
+from spacy_mdrnn.corpus.splitting import SPLITS
 from spacy_mdrnn.spans.gold import GOLD_KEY, gold_attrs
 
-SPOKEN = ["conversation", "court", "interview", "podcast", "speech", "vlog"]
+TITLES = {
+    "conll2003": "CoNLL-2003",
+    "dutch": "Dutch CoNLL-2002",
+    "litbank": "LitBank",
+    "gum": "GUM",
+    "genia": "GENIA",
+    "wikigold": "WikiGold",
+    "lower-cased": "its test set in lower case",
+    "ai": "AI",
+    "music": "music",
+    "politics": "politics",
+}
 # Further test sets for a corpus's models.
 ELSEWHERE = {"conll2003": ["lower-cased", "wikigold"]}
 
@@ -21,13 +31,9 @@ ELSEWHERE = {"conll2003": ["lower-cased", "wikigold"]}
 def prepare(name: str, data: Path, folder: Path) -> None:
     if name == "genia":
         return _prepare_genia(data / name, folder)
-    project.convert(name.removesuffix("-spoken"), data, folder)
-    if name == "gum-spoken":
-        for split in ("train", "dev"):
-            _keep(folder / f"{split}.spacy", lambda domain: domain not in SPOKEN)
-        _keep(folder / "test.spacy", lambda domain: domain in SPOKEN)
+    project.convert(name, data, folder)
     if name == "conll2003":
-        docs = read_gold(folder / "test.spacy", Vocab())
+        docs = read_converted(folder / "test.spacy", Vocab())
         write_docbin(folder / "lower-cased.spacy", map(_lower_cased, docs))
         convert(data / "wikigold", folder / "wikigold.spacy")
 
@@ -42,7 +48,7 @@ def _prepare_genia(source: Path, folder: Path) -> None:
     abstracts = {}
     for split in ("dev", "test"):
         convert(source / f"{split}.jsonl.gz", folder / f"{split}.spacy")
-        sentences = read_gold(folder / f"{split}.spacy", Vocab())
+        sentences = read_converted(folder / f"{split}.spacy", Vocab())
         by_id = groupby(sentences, lambda doc: gold_attrs(doc)["id"].rpartition("-")[0])
         abstracts[split] = [_joined(list(group)) for _, group in by_id]
     held_out = abstracts["dev"][::10]
@@ -56,11 +62,6 @@ def _joined(sentences: list[Doc]) -> Doc:
     doc = Doc.from_docs(sentences)
     doc.spans[GOLD_KEY].attrs = {}
     return doc
-
-
-def _keep(path: Path, wanted: Callable[[str], bool]) -> None:
-    docs = read_gold(path, Vocab())
-    write_docbin(path, [doc for doc in docs if wanted(gold_attrs(doc)["domain"])])
 
 
 def _lower_cased(doc: Doc) -> Doc:

@@ -1,25 +1,23 @@
 """The figures of docs/labelling.md, for `bootstrap`, `train`, `select` and `audit`."""
 
-import os
-
-os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
-
-import argparse
 import random
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from corpora import prepare_crossner
 from spacy.cli.train import train as spacy_train
 from spacy.tokens import Doc
-from tables import markdown, spread
-from train import CONFIGS
 
 from spacy_mdrnn import api
+from spacy_mdrnn.api.arguments import Several, several
 from spacy_mdrnn.labelling.selection import Passage
+
+from .corpora import prepare_crossner
+from .results import RUNS, Figures, spread
+from .train import CONFIGS
 
 Record = dict[str, Any]
 _CORRUPTED = 0.03
@@ -31,13 +29,13 @@ def bootstrap_drugs(data: Path, folder: Path, seed: int) -> dict[str, float]:
     texts = [doc.text for doc in api.convert(data / "drugs/training.jsonl.gz").docs]
     trained = api.bootstrap(data / "drugs/patterns.jsonl", texts, folder, seed=seed)
     scores = api.evaluate(trained.path, data / "drugs/eval.jsonl.gz", raw=True)
-    return {"drugs, from the patterns: F1": 100 * scores.f1}
+    return {"drugs: F1 of `bootstrap`, from the patterns and plain text": 100 * scores.f1}
 
 
 def train_drugs(data: Path, folder: Path, seed: int) -> dict[str, float]:
     trained = api.train(data / "drugs/training.jsonl.gz", folder, seed=seed)
     scores = api.evaluate(trained.path, data / "drugs/eval.jsonl.gz", raw=True)
-    return {"drugs, from all the gold: F1": 100 * scores.f1}
+    return {"drugs: F1 of `train`, on all the gold": 100 * scores.f1}
 
 
 def train_music(data: Path, folder: Path, seed: int) -> dict[str, float]:
@@ -57,9 +55,9 @@ def train_music(data: Path, folder: Path, seed: int) -> dict[str, float]:
     for name, run in ways.items():
         start = time.process_time()
         run(folder / name)
-        figures[f"music, by {name}: CPU seconds"] = time.process_time() - start
+        figures[f"music: CPU seconds of `{name}`"] = time.process_time() - start
         scores = api.evaluate(folder / name / "model-best", test)
-        figures[f"music, by {name}: F1"] = 100 * scores.f1
+        figures[f"music: F1 of `{name}`"] = 100 * scores.f1
     return figures
 
 
@@ -79,7 +77,11 @@ def audit_conll(data: Path, folder: Path, seed: int) -> dict[str, float]:
         hits |= {
             p for p in planted if p[0] == suspect.document and p[1] < end and start < p[2]
         }
-    return {"audit: % of the mistakes among as many rows": 100 * len(hits) / len(planted)}
+    return {
+        "`audit`: % of the planted mistakes that are among as many top rows": 100
+        * len(hits)
+        / len(planted)
+    }
 
 
 def _corrupt(
@@ -90,9 +92,11 @@ def _corrupt(
     assert tokens is not None
     first, last = tokens.start, tokens.end
     shifts = [(first + 1, last), (first, last - 1)] if len(tokens) > 1 else []
-    shifts += [(first - 1, last)] * (first > 0 and not doc[first - 1].ent_type)
-    shifts += [(first, last + 1)] * (last < len(doc) and not doc[last].ent_type)
-    way = draw.choice(["drop", "relabel", *["shift"] * bool(shifts)])
+    if first > 0 and not doc[first - 1].ent_type:
+        shifts.append((first - 1, last))
+    if last < len(doc) and not doc[last].ent_type:
+        shifts.append((first, last + 1))
+    way = draw.choice(["drop", "relabel", "shift"] if shifts else ["drop", "relabel"])
     if way == "drop":
         record["spans"].remove(span)
     elif way == "relabel":
@@ -123,13 +127,15 @@ def select_conll(data: Path, folder: Path, seed: int) -> dict[str, float]:
     def f1(records: list[Record]) -> float:
         return 100 * api.evaluate(model(records), test).f1
 
-    figures = {"a random quarter: F1": f1(at_random(quarter))}
+    figures = {"CoNLL-2003: F1 from a random quarter of the words": f1(at_random(quarter))}
     labelled = at_random(_RANDOM_START * quarter)
     for share in _ROUNDS:
         words = int(share * quarter)
         chosen = api.select(model(labelled), pool, words=words, labelled=labelled)
         labelled += [_labelled(passage, pool) for passage in chosen.passages]
-    return figures | {"60% of those words, by select: F1": f1(labelled)}
+    return figures | {
+        "CoNLL-2003: F1 from 60% as many words, which `select` chose": f1(labelled)
+    }
 
 
 def _labelled(passage: Passage, pool: list[Record]) -> Record:
@@ -158,22 +164,18 @@ MEASURES: dict[str, Callable[[Path, Path, int], dict[str, float]]] = {
 }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="the folder of corpora")
-    parser.add_argument("--measure", nargs="+", choices=MEASURES, default=list(MEASURES))
-    parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
-    arguments = parser.parse_args()
-    figures: dict[str, list[float]] = {}
-    for name in arguments.measure:
-        for seed in arguments.seeds:
+def few_labels(
+    *, data: Path, measure: Several = None, seeds: int = 3, output: Path = RUNS
+) -> Figures:
+    """Measure what bootstrap, train, select and audit make of few labels.
+
+    measure: Run only this one of bootstrap, train, music, audit and select.
+    """
+    for name in several(measure) or MEASURES:
+        figures = defaultdict(list)
+        for seed in range(seeds):
             with tempfile.TemporaryDirectory() as scratch:
-                measured = MEASURES[name](arguments.data, Path(scratch), seed)
-            for title, figure in measured.items():
-                figures.setdefault(title, []).append(figure)
-            rows = [[title, spread(by_seed)] for title, by_seed in figures.items()]
-            print(markdown(["", "over the seeds so far"], rows), flush=True)
-
-
-if __name__ == "__main__":
-    main()
+                for title, figure in MEASURES[name](data, Path(scratch), seed).items():
+                    figures[title].append(figure)
+        for title, by_seed in figures.items():
+            yield "few-labels", {"measure": title, "result": spread(by_seed)}

@@ -1,24 +1,21 @@
 """What `train` scores from a base: the table of docs/base.md."""
 
-import os
-
-os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
-
-import argparse
 import json
 import time
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from corpora import prepare, prepare_crossner
-from tables import markdown, spread
-
 from spacy_mdrnn import api
-from spacy_mdrnn.corpus.writing import SPLITS
+from spacy_mdrnn.api.arguments import Several, several
+from spacy_mdrnn.corpus.splitting import SPLITS
+
+from .corpora import TITLES, prepare, prepare_crossner
+from .defaults import SYSTEMS
+from .results import RUNS, Figures, spread
 
 CROSSNER = ["ai", "music", "politics"]
-CORPORA = [*CROSSNER, "conll2003", "litbank"]
+CORPORA = [*CROSSNER, "conll2003", "litbank", "genia"]
 
 
 def measure(data: Path, folder: Path, **options: Any) -> list[float]:
@@ -32,29 +29,36 @@ def measure(data: Path, folder: Path, **options: Any) -> list[float]:
     return json.loads(kept.read_text())
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="the folder of corpora")
-    parser.add_argument("--corpus", nargs="+", choices=CORPORA, default=CORPORA)
-    parser.add_argument("--base", default="en_mg_web")
-    parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--output", type=Path, default=Path(__file__).parent / "runs")
-    arguments = parser.parse_args()
-    rows = []
-    for corpus in arguments.corpus:
-        data, runs = arguments.output / "corpora" / corpus, arguments.output / corpus
-        if corpus in CROSSNER:
-            prepare_crossner(arguments.data / "crossner" / corpus, data)
+def from_base(
+    *,
+    data: Path,
+    corpus: Several = None,
+    base: str = "en_mg_web",
+    seeds: int = 3,
+    output: Path = RUNS,
+) -> Figures:
+    """Score what train makes from a base, with no other option.
+
+    corpus: Run only this one of ai, music, politics, conll2003, litbank and genia.
+    """
+    for name in several(corpus) or CORPORA:
+        splits = output / "corpora" / name
+        if name in CROSSNER:
+            prepare_crossner(data / "crossner" / name, splits)
         else:
-            prepare(corpus, arguments.data, data)
+            prepare(name, data, splits)
         by_seed = [
-            measure(data, runs / f"from-base-{seed}", base=arguments.base, seed=seed)
-            for seed in range(arguments.seeds)
+            measure(splits, output / name / f"from-base-{seed}", base=base, seed=seed)
+            for seed in range(seeds)
         ]
         dev, test, minutes = zip(*by_seed, strict=True)
-        rows.append([corpus, spread(dev), spread(test), f"{fmean(minutes):.1f}"])
-        print(markdown(["corpus", "dev F1", "test F1", "CPU minutes"], rows), flush=True)
-
-
-if __name__ == "__main__":
-    main()
+        figures = {
+            "dev F1": spread(dev),
+            "test F1": spread(test),
+            "CPU minutes": round(fmean(minutes), 1),
+        }
+        if name in CROSSNER:
+            yield "crossner", {"field": TITLES[name], **figures}
+        else:
+            system = f"`{SYSTEMS[name][0]}` from the base"
+            yield "accuracy", {"corpus": TITLES[name], "system": system, **figures}

@@ -9,19 +9,19 @@ from pathlib import Path
 from typing import Any
 
 import spacy
-from measure import count_parameters, megabytes, scores, words_per_second
-from rows import Row
 from thinc.api import Config
-from train import CONFIGS, spacy_train
 
+from scripts.corpora import CORPORA
+from scripts.project import convert
 from spacy_mdrnn.api import nest
 from spacy_mdrnn.api import vectors as make_vectors
-from spacy_mdrnn.cli.app import Truth
-from spacy_mdrnn.cli.project import convert
-from spacy_mdrnn.corpus.splits import CORPORA
-from spacy_mdrnn.corpus.writing import SPLITS
+from spacy_mdrnn.corpus.splitting import SPLITS
 from spacy_mdrnn.files.writing import write_json
-from spacy_mdrnn.vectors.train import Method
+from spacy_mdrnn.training.vectors.train import Method
+
+from .experiment import Experiment
+from .measure import count_parameters, megabytes, scores, words_per_second
+from .train import CONFIGS, spacy_train
 
 VECTOR_EPOCHS = 3
 TIMED_DOCS = 40  # with a transformer; any other model is timed on all of dev
@@ -38,7 +38,7 @@ class Lab:
     def corpus(self, name: str) -> Path:
         return self.output / "corpora" / name
 
-    def folder(self, row: Row) -> Path:
+    def folder(self, row: Experiment) -> Path:
         return self.output / (f"{row.name}.seed-{row.seed}" if row.seed else row.name)
 
     def vector_path(self, name: str) -> str:
@@ -47,8 +47,7 @@ class Lab:
     def prepare_corpus(self, name: str) -> None:
         corpus, _, variant = name.partition("-")
         folder = self.corpus(name)
-        heads = Truth.TRUE if variant == "heads" else Truth.FALSE
-        convert(corpus, self.data, folder, heads=heads)
+        convert(corpus, self.data, folder, heads=variant == "heads")
         if variant == "nested":
             for split in SPLITS:
                 path, nested = folder / f"{split}.spacy", folder / "nested.spacy"
@@ -61,7 +60,7 @@ class Lab:
                 self.data / "novels", folder, method=Method(method), epochs=VECTOR_EPOCHS
             )
 
-    def settings(self, row: Row) -> dict[str, Any]:
+    def settings(self, row: Experiment) -> dict[str, Any]:
         """All that decides a row's result, as overrides of its config."""
         return {
             "nlp.lang": CORPORA[row.corpus.partition("-")[0]].lang,
@@ -72,21 +71,21 @@ class Lab:
             **self.overrides,
         }
 
-    def recipe(self, row: Row) -> str:
+    def recipe(self, row: Experiment) -> str:
         path = CONFIGS / f"{row.config}.cfg"
         return Config().from_disk(path, overrides=self.settings(row)).to_str()
 
-    def result(self, row: Row) -> dict[str, Any] | None:
+    def result(self, row: Experiment) -> dict[str, Any] | None:
         path = self.folder(row) / "row.json"
         result = json.loads(path.read_text("utf-8")) if path.exists() else {}
         return result if result.get("recipe") == self.recipe(row) else None
 
-    def results(self, row: Row) -> list[dict[str, Any]]:
+    def results(self, row: Experiment) -> list[dict[str, Any]]:
         """Those of seed 0, 1 and so on, as far as they have been run."""
         found = (self.result(replace(row, seed=seed)) for seed in count())
         return [result for result in takewhile(bool, found) if result]
 
-    def run(self, row: Row) -> None:
+    def run(self, row: Experiment) -> None:
         folder, corpus = self.folder(row), self.corpus(row.corpus)
         config, recipe = CONFIGS / f"{row.config}.cfg", self.recipe(row)
         options = self.settings(row)
@@ -100,12 +99,12 @@ class Lab:
             shutil.rmtree(folder / name)
 
 
-def _has_transformer(row: Row) -> bool:
+def _has_transformer(row: Experiment) -> bool:
     config = Config().from_disk(CONFIGS / f"{row.config}.cfg", interpolate=False)
     return "transformer" in config["paths"]
 
 
-def _measure(row: Row, folder: Path, corpus: Path) -> dict[str, Any]:
+def _measure(row: Experiment, folder: Path, corpus: Path) -> dict[str, Any]:
     nlp = spacy.load(folder / "model-best")
     performance = nlp.meta["performance"]
     limit = TIMED_DOCS if _has_transformer(row) else 0
@@ -125,8 +124,7 @@ def _test_scores(section: dict[str, Any]) -> dict[str, float]:
     shares = {"test": section["f"]}
     if section["inner"]["gold"]:
         shares["inner"] = section["inner"]["r"]
-    if "all_mentions" in section:
-        shares["all_mentions"] = section["all_mentions"]["f"]
+        shares["all_mentions"] = section.get("all_mentions", section)["f"]
     if proposals := section.get("proposals"):
         shares |= {f"proposal_{name}": proposals[name] for name in "prf"}
         shares["ceiling"] = proposals["ceiling"]["r"]

@@ -7,7 +7,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.util import minibatch
 
-from spacy_mdrnn.corpus.docbin import read_gold
+from spacy_mdrnn.corpus.docbin import read_converted
 from spacy_mdrnn.evaluation.pairs import predictions
 from spacy_mdrnn.evaluation.report import make_report
 from spacy_mdrnn.evaluation.systems import Layer
@@ -18,7 +18,7 @@ _COLUMNS, _PARAGRAPH_SENTENCES = 72, 5
 
 def f1_a_sentence_a_line(nlp: Language, data: Path) -> float:
     key = output_layers(nlp)[0]
-    layer, gold = Layer(key, key), list(read_gold(data, nlp.vocab))
+    layer, gold = Layer(key, key), list(read_converted(data, nlp.vocab))
     texts = ("\n".join(_sentences(doc)) for doc in gold)
     for doc, reference in zip(nlp.pipe(texts), gold, strict=True):
         layer.add(reference, predictions(doc, key))
@@ -29,7 +29,7 @@ def same_when_wrapped(nlp: Language, data: Path) -> float:
     """The percentage of spans that hard-wrapping leaves as they are, of the larger set."""
     key = output_layers(nlp)[0]
     same = total = 0
-    for doc in read_gold(data, nlp.vocab):
+    for doc in read_converted(data, nlp.vocab):
         paragraphs = list(map(" ".join, minibatch(_sentences(doc), _PARAGRAPH_SENTENCES)))
         wrapped = [
             textwrap.fill(text, _COLUMNS, break_long_words=False, break_on_hyphens=False)

@@ -1,38 +1,55 @@
 """The accuracy and the speed of trained pipelines."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_mdrnn.corpus.docbin import read_gold
+from spacy_mdrnn.components.base import MentionPipe
+from spacy_mdrnn.corpus.docbin import read_converted
 from spacy_mdrnn.evaluation.report import make_report
 from spacy_mdrnn.evaluation.systems import run_pipeline
-from spacy_mdrnn.models import word_features
-from spacy_mdrnn.models.shim import get_shim
-from spacy_mdrnn.pipeline.base import MentionPipe
+from spacy_mdrnn.model.default import embedder as word_features
+from spacy_mdrnn.model.shim import get_shim
 from spacy_mdrnn.training.reader import build_corpus
 
-BATCH_SIZES = (
-    8,
-    32,
-    128,
-    512,
-) * 4  # rounds, since a turn of ours is short enough to be unlucky
+from .results import Row, percent
+
+# In rounds, since a turn of ours is short enough to be unlucky.
+BATCH_SIZES = (8, 32, 128, 512) * 4
 
 
 def scores(nlp: Language, data: Path, *, raw: bool = False) -> dict[str, Any]:
     """What `evaluate` says of the pipeline's first layer."""
-    gold = list(read_gold(data, nlp.vocab))
+    gold = list(read_converted(data, nlp.vocab))
     report = make_report(run_pipeline(nlp, gold, raw=raw, source=str(data)), "", len(gold))
     return next(iter(report["scores"].values()))
 
 
 def f1(nlp: Language, data: Path, *, raw: bool = False) -> float:
     return 100 * scores(nlp, data, raw=raw)["f"]
+
+
+def precision_recall_f1(shares: dict[str, Any]) -> Row:
+    return {
+        "P": percent(shares["p"]),
+        "R": percent(shares["r"]),
+        "F1": percent(shares["f"]),
+    }
+
+
+def breakdown(nlp: Language, data: Path, title: str) -> Iterator[Row]:
+    """The scores of all mentions, and then by label, by kind and by nesting."""
+    section = scores(nlp, data)
+    labels = sorted(section["labels"].items(), key=lambda item: -item[1]["gold"])
+    rows = {"all": section, **{f"`{label}`": row for label, row in labels}}
+    rows |= {f"{kind}s": row for kind, row in section["kinds"].items()}
+    rows["inside another mention"] = section["nesting"]["inner"]
+    for name, row in rows.items():
+        yield {title: name, "mentions": row["gold"], **precision_recall_f1(row)}
 
 
 def count_parameters(nlp: Language) -> int:
@@ -69,7 +86,9 @@ def against_torch(nlp: Language, data: Path) -> tuple[float, float]:
 
 
 def pieces(nlp: Language, data: Path, limit: int = 0) -> list[Doc]:
-    return [eg.predicted for eg in build_corpus(data, sentences=10, limit=limit)(nlp)]
+    return [
+        eg.predicted for eg in build_corpus(data, sentences=10, raw=False, limit=limit)(nlp)
+    ]
 
 
 def words_per_second(

@@ -1,12 +1,14 @@
 """The experiments of docs/mgepn.md and docs/transformers.md."""
 
-from rows import Row
+from .experiment import Experiment
 
 
-def _mgepn() -> list[Row]:
+def _mgepn() -> list[Experiment]:
     return [
-        Row("mgepn/conll2003", "mgepn", "conll2003", "en", published=92.28, test=True),
-        Row(
+        Experiment(
+            "mgepn/conll2003", "mgepn", "conll2003", "en", published=92.28, test=True
+        ),
+        Experiment(
             "multi-grained/mgepn",
             "mgepn",
             "conll2003-nested",
@@ -14,11 +16,13 @@ def _mgepn() -> list[Row]:
             published=90.80,
             test=True,
         ),
-        Row("multi-grained/flat", "mention_detector", "conll2003-nested", "en", test=True),
+        Experiment(
+            "multi-grained/flat", "mention_detector", "conll2003-nested", "en", test=True
+        ),
     ]
 
 
-def _transformers() -> list[Row]:
+def _transformers() -> list[Experiment]:
     # A pass over all of dev costs a fifth of an epoch, so a part of it draws the curve.
     detector = {
         "training.max_steps": 800,
@@ -27,7 +31,7 @@ def _transformers() -> list[Row]:
     }
     proposer = {"corpora.dev.limit": 5}
     return [
-        Row(
+        Experiment(
             "transformers/detector",
             "mention_detector_trf",
             "conll2003",
@@ -35,7 +39,7 @@ def _transformers() -> list[Row]:
             detector,
             test=True,
         ),
-        Row(
+        Experiment(
             "transformers/proposer",
             "span_proposer_trf",
             "litbank",

@@ -8,7 +8,6 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-import curve  # noqa: F401 (registers the logger)
 import spacy
 from spacy.cli.init_config import init_config
 from spacy.language import Language
@@ -56,7 +55,8 @@ def peer_config(name: str, lang: str) -> Config:
     for split in ("train", "dev"):
         # The stock reader empties doc.spans when it cuts a document.
         config["corpora"][split] = {
-            "@readers": "spacy-mdrnn.Corpus.v1",
+            "@readers": "spacy-mdrnn.Corpus.v2",
+            "raw": False,
             "path": f"${{paths.{split}}}",
             "sentences": 10,
         }

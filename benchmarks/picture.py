@@ -1,43 +1,24 @@
-"""Draws docs/accuracy-and-speed.svg from the tables of the docs. It needs matplotlib."""
+"""The picture of accuracy against speed, in docs/benchmarks.md."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
 
-DOCS = Path(__file__).parent.parent / "docs"
-PAGES = ["benchmarks.md", "transformers.md"]
+from .results import ROOT, Results
+
 F1, SPEED = "test F1", "words a second"
 OURS, SPACY = "#0b62a4", "#b45309"
 
 
-def table_rows(page: str) -> Iterator[dict[str, str]]:
-    """Each row by its table's header. An empty first cell repeats the one above."""
-    for table in re.findall(r"(?:^\|.*\n)+", page, re.MULTILINE):
-        header, _, *rows = (
-            [cell.strip() for cell in line.split("|")[1:-1]] for line in table.splitlines()
-        )
-        first = ""
-        for row in rows:
-            first = row[0] or first
-            yield dict(zip(header, [first, *row[1:]], strict=True))
-
-
-def points() -> dict[str, dict[str, tuple[float, float]]]:
-    """The speed and the F1, by corpus and system, of those that have both."""
-    cells: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
-    for page in PAGES:
-        for row in table_rows((DOCS / page).read_text("utf-8")):
-            if row.keys() >= {"corpus", "system"}:
-                cells[row["corpus"], re.sub(r"`|\[|\]\(.*\)", "", row["system"])] |= row
+def points(results: Results) -> dict[str, dict[str, tuple[float, float]]]:
+    """The speed and the F1, by corpus and system."""
+    f1s = {(row["corpus"], row["system"]): row[F1] for row in results.tables["accuracy"]}
     found: dict[str, dict[str, tuple[float, float]]] = defaultdict(dict)
-    for (corpus, system), row in cells.items():
-        if row.get(F1) and row.get(SPEED):
-            speed, f1 = float(row[SPEED].replace(",", "")), float(row[F1].split()[0])
-            found[corpus][system] = speed, f1
+    for row in results.tables["speed"]:
+        f1 = f1s[row["corpus"], row["system"]]
+        mean = f1["mean"] if isinstance(f1, dict) else f1
+        found[row["corpus"]][row["system"].replace("`", "")] = row[SPEED], mean
     return found
 
 
@@ -55,22 +36,18 @@ def draw(axes: Any, corpus: str, systems: dict[str, tuple[float, float]]) -> Non
             color=colour,
             fontsize=8.5,
         )
-    axes.set(title=corpus, xscale="log", xlim=(30, 400_000), xlabel=SPEED, ylabel=F1)
+    axes.set(title=corpus, xscale="log", xlim=(2_000, 500_000), xlabel=SPEED, ylabel=F1)
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.margins(y=0.15)
     axes.grid(alpha=0.25)
 
 
-def main() -> None:
+def draw_picture(results: Results) -> None:
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "spacy-mdrnn"})
-    by_corpus = points()
+    by_corpus = points(results)
     figure, panels = plt.subplots(
         1, len(by_corpus), figsize=(10, 3.8), layout="constrained"
     )
     for axes, (corpus, systems) in zip(panels, by_corpus.items(), strict=True):
         draw(axes, corpus, systems)
-    figure.savefig(DOCS / "accuracy-and-speed.svg", metadata={"Date": None})
-
-
-if __name__ == "__main__":
-    main()
+    figure.savefig(ROOT / "docs/accuracy-and-speed.svg", metadata={"Date": None})

@@ -2,9 +2,9 @@
 
 from typing import Any, get_args
 
-from rows import Row, scored_once
+from spacy_mdrnn.model.recurrent import CellName
 
-from spacy_mdrnn.nn.recurrent import CellName
+from .experiment import Experiment, scored_once
 
 MODEL = "components.mention_detector.model"
 CELLS = get_args(CellName)
@@ -28,17 +28,17 @@ def _without(*features: str) -> dict[str, Any]:
     return {f"{MODEL}.features.{feature}": False for feature in features}
 
 
-def _dutch() -> list[Row]:
+def _dutch() -> list[Experiment]:
     no_features = _without(*FEATURES) | BASIC_DROPOUT
     return [
-        Row("dutch/memm", "memm", "dutch", None, published=78.86, test=True),
-        Row("dutch/basic", "basic", "dutch", "nl", published=82.25, test=True),
-        Row("dutch/bidirect", "bidirect", "dutch", "nl", published=83.45, test=True),
-        Row("dutch/bidirect-no-features", "bidirect", "dutch", "nl", no_features),
+        Experiment("dutch/memm", "memm", "dutch", None, published=78.86, test=True),
+        Experiment("dutch/basic", "basic", "dutch", "nl", published=82.25, test=True),
+        Experiment("dutch/bidirect", "bidirect", "dutch", "nl", published=83.45, test=True),
+        Experiment("dutch/bidirect-no-features", "bidirect", "dutch", "nl", no_features),
     ]
 
 
-def _architectures() -> list[Row]:
+def _architectures() -> list[Experiment]:
     # The paper's tables 2 and 3, on ACE 2005: by encoder, then by decoder.
     published = {
         None: (80.70, 80.46, 80.85, 81.06),
@@ -48,7 +48,7 @@ def _architectures() -> list[Row]:
         "jordan_gru": (79.64, 80.85, 80.41, 81.02),
     }
     return [
-        Row(
+        Experiment(
             f"architectures/{encoder or 'none'}-{decoder}",
             "bidirect",
             "gum-heads",
@@ -66,7 +66,7 @@ def _architectures() -> list[Row]:
     ]
 
 
-def _embeddings() -> list[Row]:
+def _embeddings() -> list[Experiment]:
     # The paper's table 4, on ACE 2005: the vectors, and the F1 of BASIC and BIDIRECT.
     published = {
         "random": (None, 79.30, 79.76),
@@ -77,7 +77,7 @@ def _embeddings() -> list[Row]:
         "c-concat": ("c-concat", 81.06, 82.37),
     }
     return [
-        Row(
+        Experiment(
             f"embeddings/{config}-{name}",
             config,
             "litbank",

@@ -1,11 +1,7 @@
 """How `predict` scales: with many texts, with one long text, and with two processes."""
 
-import os
-
-os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
-
-import argparse
 import json
+import os
 import re
 import subprocess
 import sys
@@ -15,9 +11,10 @@ from itertools import cycle, islice
 from pathlib import Path
 from statistics import median_low
 
-from tables import markdown
-
+from spacy_mdrnn.api.arguments import Several, several
 from spacy_mdrnn.corpus.source import Source
+
+from .results import RUNS, Figures
 
 # A shared machine's speed drifts by more than the second process loses, so they take turns.
 _ROUNDS = {"processes": 5}
@@ -54,35 +51,32 @@ def with_new_words(count: int) -> Iterable[str]:
     return (f"Ann{number:x} met Bo{number:x}" for number in range(count))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model")
-    parser.add_argument("book", type=Path, help="plain or gzipped text, repeated as needed")
-    parser.add_argument("--only", nargs="+", choices=["many", "long", "processes"])
-    arguments = parser.parse_args()
-    words = re.findall(r"\S+\s*", Source(arguments.book).text())
+def scale(
+    *, book: Path, model: str = "en_mg_literary", only: Several = None, output: Path = RUNS
+) -> Figures:
+    """Measure predict on many texts, on one long text, and with two processes.
 
-    def book(length: int) -> str:
+    book: This plain or gzipped text is repeated as needed.
+    only: Run only this one of many, long and processes.
+    """
+    words = re.findall(r"\S+\s*", Source(book).text())
+
+    def text_of(length: int) -> str:
         return "".join(islice(cycle(words), length))
 
-    paragraphs = book(1_000_000).replace("\r", "").split("\n\n")
+    paragraphs = text_of(1_000_000).replace("\r", "").split("\n\n")
     cases: dict[str, list[tuple[str, Iterable[str], int]]] = {
         "many": [
-            (f"{n:,} texts with new words", with_new_words(n), 1) for n in (10**5, 10**6)
+            ("100,000 texts of three words, two of them new", with_new_words(100_000), 1)
         ],
-        "long": [(f"one text of {n:,} words", [book(n)], 1) for n in (50_000, 500_000)],
+        "long": [(f"one text of {n:,} words", [text_of(n)], 1) for n in (50_000, 500_000)],
         "processes": [(f"paragraphs, {n} at a time", paragraphs, n) for n in (1, 2)],
     }
     runs: dict[str, list[list[float]]] = {}
-    for group in arguments.only or cases:
+    for group in several(only) or cases:
         for name, texts, processes in cases[group] * _ROUNDS.get(group, 1):
-            runs.setdefault(name, []).append(measure(arguments.model, texts, processes))
-    rows = [
-        [name, *(f"{median_low(column):,.0f}" for column in zip(*repeats, strict=True))]
-        for name, repeats in runs.items()
-    ]
-    print(markdown(["input", "tokens", "tokens a second", "peak MB"], rows))
-
-
-if __name__ == "__main__":
-    main()
+            runs.setdefault(name, []).append(measure(model, texts, processes))
+    for name, repeats in runs.items():
+        medians = [round(median_low(column)) for column in zip(*repeats, strict=True)]
+        columns = ["tokens", "tokens a second", "peak MB"]
+        yield "scale", {"input": name, **dict(zip(columns, medians, strict=True))}

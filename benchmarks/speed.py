@@ -1,19 +1,14 @@
 """The speed tables of docs/benchmarks.md: the pipelines of one corpus, side by side."""
 
 import time
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
-from typing import Any
-from unittest.mock import patch
 
-from measure import empty_caches, pieces, words_per_second
 from spacy.language import Language
 
-from spacy_mdrnn.inference import _kernel
-from spacy_mdrnn.inference.words import WordCache
-from spacy_mdrnn.models.shim import NetworkShim
+from .measure import empty_caches, pieces, words_per_second
+from .results import Row, hundreds
 
 _SHORT_TEXTS, _SHORT_WORDS = 200, 20
 
@@ -35,60 +30,13 @@ def milliseconds_alone(pipelines: dict[str, Language], data: Path) -> dict[str, 
     return {name: 1000 * median(durations) for name, durations in times.items()}
 
 
-def shares(nlp: Language, data: Path, *, cold: bool) -> str:
-    """Of one of ours: segments, new word types, the kernel, writing Docs, and the rest."""
-    [(_, pipe)], docs = nlp.pipeline, pieces(nlp, data)
-    stages = {
-        "segment": NetworkShim,
-        "look_up": WordCache,
-        "predict": _kernel,
-        "set_annotations": pipe,
-    }
-    spent = dict.fromkeys(stages, 0.0)
-
-    def timed(part: str, function: Callable[..., Any]) -> Callable[..., Any]:
-        def run(*arguments: Any) -> Any:
-            start = time.process_time()
-            result = function(*arguments)
-            spent[part] += time.process_time() - start
-            return result
-
-        return run
-
-    list(nlp.pipe([doc.copy() for doc in docs]))
-    if cold:
-        empty_caches(nlp)
-    with ExitStack() as patches:
-        for name, owner in stages.items():
-            patches.enter_context(
-                patch.object(owner, name, timed(name, getattr(owner, name)))
-            )
-        start = time.process_time()
-        list(nlp.pipe(docs, batch_size=128))
-        total = time.process_time() - start
-    parts = *spent.values(), total - sum(spent.values())
-    return " / ".join(f"{100 * part / total:.0f}" for part in parts)
-
-
-COLUMNS = [
-    *("words a second, cold", "warm"),
-    *("ms for one short text", "shares, cold", "shares, warm"),
-]
-
-
-def cells(pipelines: dict[str, Language], data: Path) -> dict[str, list[str]]:
+def rows(pipelines: dict[str, Language], data: Path) -> Iterator[Row]:
     """Only ours have a cache, and so a warm speed."""
     ours = {n: nlp for n, nlp in pipelines.items() if "tok2vec" not in nlp.pipe_names}
     cold, warm = words_per_second(pipelines, data), words_per_second(ours, data, cold=False)
     alone = milliseconds_alone(pipelines, data)
-    return {
-        name: [
-            *(
-                f"{round(rate[name], -2):,.0f}" if name in rate else ""
-                for rate in (cold, warm)
-            ),
-            f"{alone[name]:.1f}",
-            *(shares(nlp, data, cold=c) if name in ours else "" for c in (True, False)),
-        ]
-        for name, nlp in pipelines.items()
-    }
+    for name in pipelines:
+        row = {"system": name, "words a second": hundreds(cold[name])}
+        if name in ours:
+            row["with a warm cache"] = hundreds(warm[name])
+        yield row | {"ms for one short text": round(alone[name], 1)}

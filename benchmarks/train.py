@@ -7,9 +7,9 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from curve import CURVE
-from peers import PIPELINES, peer_config
 from thinc.api import Config
+
+from .peers import PIPELINES, peer_config
 
 HERE = Path(__file__).parent
 CONFIGS = HERE.parent / "configs"
@@ -22,10 +22,6 @@ def train(system: str, corpus: Path, folder: Path, overrides: dict[str, Any]) ->
         config = peer_config(system, overrides["nlp.lang"])
     else:
         config = Config().from_disk(CONFIGS / f"{system}.cfg", interpolate=False)
-    config["training"]["logger"] = {
-        "@loggers": "benchmarks.Curve.v1",
-        "path": str(folder / CURVE),
-    }
     config.to_disk(folder / "config.cfg", interpolate=False)
     options = {**overrides, "code": str(HERE / "peers.py")}
     cost = spacy_train(folder / "config.cfg", corpus, folder, options)
@@ -42,10 +38,8 @@ def spacy_train(
     command = [sys.executable, "-u", "-m", "spacy", "train", str(config)]
     for name, value in {"output": str(folder), **paths, **options}.items():
         command += [f"--{name}", value if isinstance(value, str) else json.dumps(value)]
-    search = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), str(HERE)]))
-    env = {**os.environ, "PYTHONPATH": search}  # for what the --code file imports
     with (folder / "train.log").open("w") as log:
-        process = subprocess.Popen(command, stdout=log, stderr=subprocess.STDOUT, env=env)
+        process = subprocess.Popen(command, stdout=log, stderr=subprocess.STDOUT)
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"Training failed: see {folder / 'train.log'}.")

@@ -3,21 +3,31 @@
 spaCy finds everything through entry points, so programs need not import this package.
 """
 
-from .corpus.document import Document, Mention
-from .corpus.source import Source
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from . import registry as registry
 from .errors import InputError
 
-# These modules register names. A saved pipeline may use any of them.
-from .evaluation import scores as _scores  # noqa: F401
-from .models import builders as _builders  # noqa: F401
-from .models import mgepn_builders as _mgepn_builders  # noqa: F401
-from .models import recurrent_builders as _recurrent_builders  # noqa: F401
-from .pipeline import tokenizer as _tokenizer  # noqa: F401
-from .pipeline.mention_detector import MentionDetector
-from .pipeline.span_proposer import SpanProposer
-from .training import batches as _batches  # noqa: F401
-from .training import reader as _reader  # noqa: F401
-from .training import schedules as _schedules  # noqa: F401
-from .transformers import builders as _transformer_builders  # noqa: F401
+if TYPE_CHECKING:
+    from .components.mention_detector import MentionDetector
+    from .components.span_proposer import SpanProposer
+    from .corpus.document import Document, Mention
+    from .corpus.source import Source
 
 __all__ = ["Document", "InputError", "Mention", "MentionDetector", "Source", "SpanProposer"]
+
+# spaCy imports this file for every pipeline of the environment, so these wait for their use.
+_HOMES = {
+    "Document": "corpus.document",
+    "Mention": "corpus.document",
+    "MentionDetector": "components.mention_detector",
+    "Source": "corpus.source",
+    "SpanProposer": "components.span_proposer",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

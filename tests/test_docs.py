@@ -16,9 +16,10 @@ import spacy
 import typer
 from helpers import NESTED, ROOT, TEXT, examples, fit, found
 
-from spacy_mdrnn.cli.commands import app
+from benchmarks.results import RESULTS, Results
+from spacy_mdrnn.cli import app
 
-PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("pipelines/*/*.md")]
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("pipelines/*/*.md")]
 
 
 def python_blocks(page):
@@ -97,8 +98,9 @@ def test_the_examples_with_a_trained_model(readers_folder, page):
     assert found(run_examples(page)["nlp"](TEXT), "mg") == NESTED
 
 
-def test_the_examples_with_a_ready_pipeline(readers_folder):
-    assert run_examples("docs/engine.md")["pipe"].active_backend == "torch"
+def test_the_examples_with_a_ready_pipeline(readers_folder, capsys):
+    run_examples("docs/engine.md")
+    assert capsys.readouterr().out.split() == ["engine", "torch"]
     nlp = run_examples("pipelines/en_mg_web/README.md")["nlp"]
     assert [ent.label_ for ent in nlp("She flew to Ghent.").ents] == ["LOC"]
 
@@ -126,6 +128,21 @@ def test_every_command_line_has_known_options():
     for name, *arguments in (shlex.split(line, comments=True) for line in lines):
         with commands[name].make_context(name, arguments) as context:
             assert not context.args
+
+
+def test_the_tables_have_the_recorded_figures():
+    results = Results.read(RESULTS)
+    pages = results.pages()
+    for page, text in pages.items():
+        assert page.read_text("utf-8") == text, page
+    shown = set(re.findall(r"<!-- results: (\S+) -->", "".join(pages.values())))
+    assert shown == set(results.tables)
+
+    headline = (ROOT / "README.md").read_text("utf-8")
+    figures = re.findall(r"\| (\d[\d.,± ]*\d) (?=\|)", headline)
+    assert len(figures) > 15
+    for figure in figures:
+        assert f"| {figure} |" in pages[ROOT / "docs/benchmarks.md"]
 
 
 def test_links_between_pages():

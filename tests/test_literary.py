@@ -7,7 +7,7 @@ import pytest
 import spacy
 from helpers import ROOT, pairs
 
-from spacy_mdrnn.cli.project import convert
+from scripts.project import convert
 
 PACKAGE = ROOT / "pipelines/en_mg_literary"
 

@@ -12,59 +12,53 @@ import pytest
 import spacy
 from helpers import ROOT, copy_of_the_source, python
 
-ROOMS = {
-    "spans": set(),
-    "nn": {"spans"},
-    "inference": {"spans"},
-    "models": {"files", "inference", "nn", "spans"},
-    "files": set(),
-    "corpus": {"files", "spans"},
-    "training": {"corpus", "files", "spans"},
-    "pages": {"files"},
-    "evaluation": {"corpus", "files", "pages", "spans"},
-    "pipeline": {"models", "spans"},
-    "transformers": {"spans"},
-    "vectors": {"files"},
-    "batch": {"corpus", "files", "pages", "spans"},
-    "pretraining": {
-        *("batch", "corpus", "labelling", "files", "models", "pipeline", "spans"),
-        "transformers",
-    },
-    "labelling": {"batch", "corpus", "evaluation", "files", "models", "spans"},
-}
+# Each imports only from those before it.
+ROOMS = re.findall(
+    r"^\| `(\w+)/` \|", (ROOT / "docs/development.md").read_text("utf-8"), re.MULTILINE
+)
+SOURCES = list((ROOT / "spacy_mdrnn").rglob("*.py"))
+
+
+def test_each_folder_is_a_room():
+    assert set(ROOMS) == {p.parent.name for p in ROOT.glob("spacy_mdrnn/*/__init__.py")}
 
 
 @pytest.mark.parametrize("room", ROOMS)
 def test_import_directions(room):
+    allowed = {"errors", "progress", "defaults", *ROOMS[: ROOMS.index(room)]}
     for path in (ROOT / "spacy_mdrnn" / room).rglob("*.py"):
         to_package = len(path.relative_to(ROOT).parts) - 1
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             if isinstance(node, ast.ImportFrom):
                 top = (node.module or "").split(".")[0]
-                assert node.level != to_package or top in {"errors", *ROOMS[room]}, path
+                assert node.level != to_package or top in allowed, path
                 assert top != "spacy_mdrnn", path
                 assert room != "nn" or top not in ("spacy", "thinc"), path
             if isinstance(node, ast.Import | ast.ImportFrom):
-                assert room != "inference" or "torch" not in ast.unparse(node), path
+                assert room != "engine" or "torch" not in ast.unparse(node), path
+                assert "unittest" not in ast.unparse(node), path
 
 
 def test_every_registered_name_has_an_entry_point_and_is_documented():
     spacy.blank("en")
-    sources = "".join(p.read_text("utf-8") for p in (ROOT / "spacy_mdrnn").rglob("*.py"))
-    names = {
-        *re.findall(r'"(spacy-mdrnn\.\w+\.v\d+)"', sources),
-        "mention_detector",
-        "span_proposer",
-    }
+    reference = (ROOT / "docs/reference.md").read_text("utf-8")
+    texts = [p.read_text("utf-8") for p in (*SOURCES, *ROOT.glob("configs/*.cfg"))]
+    names = set(re.findall(r"spacy-mdrnn\.\w+\.v\d+", "".join([reference, *texts])))
     points = [
         p for p in distribution("spacy-mdrnn").entry_points if p.group != "console_scripts"
     ]
-    assert {point.name for point in points} == names
-    reference = (ROOT / "docs/reference.md").read_text("utf-8")
+    factories = {point.name for point in points if point.group == "spacy_factories"}
+    assert {point.name for point in points} - factories == names
     for point in points:
         assert callable(point.load())
         assert point.name in getattr(spacy.registry, point.group.partition("_")[2])
         assert f"`{point.name}`" in reference
+
+
+def test_another_pipeline_imports_little_of_ours():
+    script = "import sys, spacy; spacy.blank('en'); print(*sys.modules)"
+    ours = [name for name in python("-c", script).split() if name.startswith("spacy_mdrnn")]
+    assert 0 < len(ours) <= 10
 
 
 @pytest.mark.slow
@@ -93,7 +87,7 @@ def test_installed_outside_the_checkout(route, tmp_path):
         return python(*arguments, executable=executable, cwd=tmp_path)
 
     assert str(tmp_path) in run("-c", "import spacy_mdrnn; print(spacy_mdrnn.__file__)")
-    run("-c", "import spacy_mdrnn.inference._kernel")
+    run("-c", "import spacy_mdrnn.engine._kernel")
     script, sample = Path(paths["scripts"], "spacy-mdrnn"), ROOT / "assets/sample"
     run(script, "init", "span_proposer")
     run(script, "convert", sample / "dev.jsonl", "dev.spacy")

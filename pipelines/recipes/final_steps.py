@@ -1,25 +1,29 @@
 """From a pretrained base to one of the packages in pipelines/."""
 
 import shutil
+import zlib
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import safetensors.numpy
+import srsly
 from safetensors import safe_open
 from spacy.language import Language
 from spacy.util import load_meta
 from thinc.api import Config
 
-from spacy_mdrnn.files.writing import folder_written_whole
-from spacy_mdrnn.models.saving import CARRIED
-from spacy_mdrnn.training.run import Run
+from spacy_mdrnn.files.jobs import output_job
+from spacy_mdrnn.files.writing import atomic_folder
+from spacy_mdrnn.model.saving import CARRIED
+from spacy_mdrnn.training.plan import Start
+from spacy_mdrnn.training.run import BEST, LAST, Run
 
 PIPELINES = Path(__file__).parent.parent
 META = {
     "version": "0.1.1",
     "spacy_version": ">=3.8.2,<3.9.0",
-    "requirements": ["spacy-mdrnn>=0.1.1"],
+    "requirements": ["spacy-mdrnn>=0.1.2"],
 }
 VECTORS_SOURCE = {
     "name": "The word vectors of en_core_web_lg",
@@ -32,7 +36,7 @@ _BASE_SHARE = 0.3  # of that rate, for the embedding and the encoder
 
 def train_on_gold(config: Config, train: Path, dev: Path, base: Path, output: Path) -> None:
     """The base has learned the task from its teacher, so the gold only corrects it."""
-    config["paths"].update(train=str(train), dev=str(dev), base=str(base))
+    config["paths"].update(base=str(base))
     config["training"].update(max_steps=_STEPS, eval_frequency=_STEPS)
     rate = config["training"]["optimizer"]["learn_rate"]
     rate.update(initial_rate=_LEARN_RATE, warmup_steps=_WARM_UP_STEPS)
@@ -40,7 +44,12 @@ def train_on_gold(config: Config, train: Path, dev: Path, base: Path, output: Pa
     model["embed"]["dropout"] = model["encode"]["dropout"] = _DROPOUT
     config["initialize"]["tokenizer"]["learn"] = False
     config["initialize"]["components"]["span_proposer"]["base_learn_rate"] = _BASE_SHARE
-    Run(config=config, output=output, data=[train, dev, base]).train()
+    corpora = {"train": str(train.resolve()), "dev": str(dev.resolve())}
+    with output_job(output, [train, dev, base], [], [LAST, BEST], restart=False) as job:
+        if Run(config=config, corpora=corpora).train_for(
+            job, Start(lang="en", base=str(base))
+        ):
+            job.publish()
 
 
 def add_trained(nlp: Language, trained: Language, **settings: Any) -> None:
@@ -56,7 +65,7 @@ def write_package(nlp: Language, meta: dict[str, Any], base: Path) -> None:
     nlp.meta.update(META | meta, pretrained=pretrained | {"teacher": "RoBERTa, fine-tuned"})
     name = f"en_{meta['name']}"
     package = PIPELINES / name / name
-    with folder_written_whole(package / f"{name}-{META['version']}") as partial:
+    with atomic_folder(package / f"{name}-{META['version']}") as partial:
         nlp.to_disk(partial)
         _halve(partial / "span_proposer" / "model.safetensors")
         shutil.copyfile(partial / "meta.json", package / "meta.json")
@@ -72,3 +81,6 @@ def _halve(path: Path) -> None:
         for name, array in safetensors.numpy.load(path.read_bytes()).items()
     }
     path.write_bytes(safetensors.numpy.save(halved, metadata))
+    description = srsly.read_json(path.with_name("model.json"))
+    description["checksums"][path.name] = zlib.crc32(path.read_bytes())
+    path.with_name("model.json").write_text(srsly.json_dumps(description), "utf-8")

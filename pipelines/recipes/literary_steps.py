@@ -7,20 +7,20 @@ from typing import Any
 
 import numpy as np
 import spacy
-from final_steps import VECTORS_SOURCE, add_trained, train_on_gold, write_package
 from spacy.strings import get_string_id
 from spacy.util import load_config
 from spacy.vectors import Vectors
 from thinc.api import Config
 
-from spacy_mdrnn.cli.app import Truth, new_app, run
+from spacy_mdrnn.api.arguments import Switch
+from spacy_mdrnn.cli import make_app, run
 from spacy_mdrnn.corpus.source import Source
+from spacy_mdrnn.defaults import shipped_configs
 from spacy_mdrnn.files.finding import list_files
-from spacy_mdrnn.files.writing import folder_written_whole
-from spacy_mdrnn.pipeline.tokenizer import blank
-from spacy_mdrnn.training.configs import shipped_configs
+from spacy_mdrnn.files.writing import atomic_folder
+from spacy_mdrnn.text.tokenizer import blank
 
-app = new_app(__doc__)
+from .final_steps import VECTORS_SOURCE, add_trained, train_on_gold, write_package
 
 ROWS, WIDTH = 90_000, 96  # compressed by the component, 5 MB
 GENERAL_WORDS = 30_000  # the source's most frequent, for text that is no novel
@@ -40,7 +40,6 @@ META = {
 }
 
 
-@app.command()
 def vectors(source: str, novels: Path, output: Path) -> None:
     """Shrink a pipeline's vectors to fewer numbers, and to the words that novels need."""
     full = spacy.load(source).vocab.vectors
@@ -60,7 +59,7 @@ def vectors(source: str, novels: Path, output: Path) -> None:
     nlp.vocab.vectors = Vectors(
         data=table @ axes.T, keys=keys, name="en_mg_literary.vectors"
     )
-    with folder_written_whole(output) as partial:
+    with atomic_folder(output) as partial:
         nlp.to_disk(partial)
     print(f"Wrote {len(keys):,} words to {output}")
 
@@ -76,16 +75,16 @@ def _student_config() -> Config:
     return config
 
 
-@app.command()
 def teacher(
     gold: Path,
     output: Path,
+    *,
     transformer: str = "FacebookAI/roberta-base",
     steps: int = 360,
-    bfloat16: Truth = Truth.FALSE,
+    bfloat16: Switch = False,
 ) -> None:
     """Fine-tune a transformer on the gold."""
-    from teacher import train_teacher  # only this step needs the extra `transformers`
+    from .teacher import train_teacher  # only this step needs the extra `transformers`
 
     train_teacher(
         gold / "train.spacy",
@@ -94,17 +93,15 @@ def teacher(
         student=_student_config(),
         transformer=transformer,
         steps=steps,
-        bfloat16=bfloat16 == "true",
+        bfloat16=bfloat16,
     )
 
 
-@app.command()
 def train(gold: Path, base: Path, output: Path) -> None:
     """Go on from the pretrained base, on the gold."""
     train_on_gold(_student_config(), gold / "train.spacy", gold / "dev.spacy", base, output)
 
 
-@app.command()
 def package(trained: Path, base: Path) -> None:
     """Write the trained pipeline into its package."""
     nlp = blank("en")
@@ -127,4 +124,6 @@ def _know_italic_titles(tokenizer: Any) -> None:
 
 
 if __name__ == "__main__":
-    run(app, "python pipelines/recipes/literary_steps.py")
+    steps: list[Any] = [vectors, teacher, train, package]
+    help = "These steps build en_mg_literary. Run them with `spacy project run literary`."
+    run(make_app(help, steps), "python -m pipelines.recipes.literary_steps")

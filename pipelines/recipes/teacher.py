@@ -8,7 +8,7 @@ from spacy.util import load_config
 from thinc.api import Config
 from transformers import AutoModel, AutoTokenizer
 
-from spacy_mdrnn.training.configs import shipped_configs
+from spacy_mdrnn.defaults import shipped_configs
 
 # The layers above these cost a quarter of the time in which the teacher labels text.
 _LAYERS, _FROZEN_LAYERS = 9, 3
@@ -26,18 +26,11 @@ def train_teacher(
     steps: int,
     bfloat16: bool,
 ) -> None:
-    """student: The teacher reads the tokens and segments that this config reads."""
+    """student: The teacher reads the segments that this config reads."""
     config = load_config(shipped_configs()["span_proposer_trf"])
-    config["nlp"]["tokenizer"] = student["nlp"]["tokenizer"]
     component = config["components"]["span_proposer"]
     component["segmenter"] = student["components"]["span_proposer"]["segmenter"]
-    component["model"] |= {
-        "@architectures": "spacy-mdrnn.SpanProposer.v2",
-        "head_weight": 0.3,
-    }
     component["model"]["tok2vec"] |= {"frozen_layers": _FROZEN_LAYERS, "sentences": 12}
-    for reader in config["corpora"].values():
-        reader |= {"@readers": "spacy-mdrnn.Corpus.v2", "raw": True}
     config["corpora"]["train"]["sentences"] = 4
     config["corpora"]["dev"]["limit"] = _DEV_DOCUMENTS
     config["training"]["batcher"].update(

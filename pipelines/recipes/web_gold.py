@@ -5,16 +5,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from spacy.tokens import Doc
 
-from spacy_mdrnn.corpus.convert import Conversion
+from scripts.corpora import find_splits
 from spacy_mdrnn.corpus.docbin import write_docbin
 from spacy_mdrnn.corpus.document import Document, TokenText
 from spacy_mdrnn.corpus.labels import LabelRules
-from spacy_mdrnn.corpus.splits import find_splits
-from spacy_mdrnn.pipeline.tokenizer import blank
+from spacy_mdrnn.corpus.loader import GoldLoader
 from spacy_mdrnn.spans.gold import gold_attrs
+from spacy_mdrnn.text.tokenizer import blank
 
 NON_COMMERCIAL = ("essay", "fiction", "letter", "podcast", "whow")
 NAME_LABELS = ["PER", "ORG", "LOC"]
@@ -31,8 +32,8 @@ def write_gold(data: Path, output: Path) -> None:
         rules = LabelRules(rename=[f"{old}={new}" for old, new in _GUM_LABELS.items()])
         gum = [
             doc
-            for doc in Conversion(
-                path=source, ids=ids, labels=rules, make_nlp=_ENGLISH
+            for doc in GoldLoader(
+                data=source, ids=ids, labels=rules, make_nlp=_ENGLISH
             ).docs()
             if split == "test" or gold_attrs(doc)["domain"] not in NON_COMMERCIAL
         ]
@@ -52,8 +53,8 @@ def write_teachers_epoch(data: Path, gold: Path, folder: Path) -> None:
 
 def read_ewt(data: Path, split: str, sentences: int = 0) -> Iterator[Doc]:
     """With `sentences`, each document is cut into pieces of that many."""
-    return Conversion(
-        path=data / "ewt" / f"en_ewt-ud-{split}.iob2.gz",
+    return GoldLoader(
+        data=data / "ewt" / f"en_ewt-ud-{split}.iob2.gz",
         labels=LabelRules(keep=NAME_LABELS),
         sentences=sentences,
         bare_names=True,
@@ -63,12 +64,12 @@ def read_ewt(data: Path, split: str, sentences: int = 0) -> Iterator[Doc]:
 
 def read_tweets(data: Path, split: str) -> Iterator[Doc]:
     path = data / "btc" / f"btc.{split}"
-    return _Tweets(path=path, sentences=1, bare_names=True, make_nlp=_ENGLISH).docs()
+    return _Tweets(data=path, sentences=1, bare_names=True, make_nlp=_ENGLISH).docs()
 
 
-class _Tweets(Conversion):
-    def _documents(self) -> Iterator[Document]:
-        return map(_with_whole_handles, super()._documents())
+class _Tweets(GoldLoader):
+    def _reshaped(self, items: Iterator[Any]) -> Iterator[Any]:
+        return ((s, _with_whole_handles(tweet)) for s, tweet in super()._reshaped(items))
 
 
 def _with_whole_handles(tweet: Document) -> Document:
@@ -89,4 +90,4 @@ def _with_whole_handles(tweet: Document) -> Document:
         for mention in tweet.mentions
     }
     joined.mentions = [joined.mention(*extent, label) for extent, label in labels.items()]
-    return replace(joined.document(tweet.id), domain="tweets")
+    return replace(joined.document(tweet.id), domain="tweets", bare_names=True)

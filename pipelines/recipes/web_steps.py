@@ -2,17 +2,18 @@
 
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import spacy
-from final_steps import VECTORS_SOURCE, add_trained, train_on_gold, write_package
-from web_gold import write_gold, write_teachers_epoch
-from web_text import write_text
 
-from spacy_mdrnn.cli.app import Truth, new_app, run
-from spacy_mdrnn.pipeline.tokenizer import MentionTokenizer, blank
-from spacy_mdrnn.training.configs import shipped_configs
+from spacy_mdrnn.api.arguments import Switch
+from spacy_mdrnn.cli import make_app, run
+from spacy_mdrnn.defaults import shipped_configs
+from spacy_mdrnn.text.tokenizer import MentionTokenizer, blank
 
-app = new_app(__doc__)
+from .final_steps import VECTORS_SOURCE, add_trained, train_on_gold, write_package
+from .web_gold import write_gold, write_teachers_epoch
+from .web_text import write_text
 
 # name, author, licence
 _SOURCES = [
@@ -42,24 +43,23 @@ META = {
 }
 
 
-@app.command()
 def gold(data: Path, output: Path) -> None:
     """Convert the three corpora, and gather the plain text."""
     write_gold(data, output)
     write_text(data, output, output / "text.jsonl")
 
 
-@app.command()
 def teacher(
     data: Path,
     gold: Path,
     output: Path,
+    *,
     transformer: str = "FacebookAI/roberta-base",
     steps: int = 720,
-    bfloat16: Truth = Truth.FALSE,
+    bfloat16: Switch = False,
 ) -> None:
     """Fine-tune a transformer on the gold."""
-    from teacher import train_teacher  # only this step needs the extra `transformers`
+    from .teacher import train_teacher  # only this step needs the extra `transformers`
 
     with tempfile.TemporaryDirectory() as epoch:
         write_teachers_epoch(data, gold, Path(epoch))
@@ -70,18 +70,16 @@ def teacher(
             student=spacy.util.load_config(shipped_configs()["span_proposer"]),
             transformer=transformer,
             steps=steps,
-            bfloat16=bfloat16 == "true",
+            bfloat16=bfloat16,
         )
 
 
-@app.command()
 def train(gold: Path, base: Path, output: Path) -> None:
     """Go on from the pretrained base, on the gold."""
     config = spacy.util.load_config(shipped_configs()["span_proposer"])
     train_on_gold(config, gold / "train", gold / "dev", base, output)
 
 
-@app.command()
 def package(trained: Path, base: Path) -> None:
     """Write the trained pipeline into its package."""
     source, nlp = spacy.load(trained), blank("en")
@@ -92,4 +90,6 @@ def package(trained: Path, base: Path) -> None:
 
 
 if __name__ == "__main__":
-    run(app, "python pipelines/recipes/web_steps.py")
+    steps: list[Any] = [gold, teacher, train, package]
+    help = "These steps build en_mg_web. Run them with `spacy project run web`."
+    run(make_app(help, steps), "python -m pipelines.recipes.web_steps")

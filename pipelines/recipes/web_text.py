@@ -7,11 +7,10 @@ from pathlib import Path
 from spacy.util import minibatch
 from spacy.vocab import Vocab
 
-from spacy_mdrnn.batch.inputs import find_inputs, read_records
-from spacy_mdrnn.batch.records import Record
-from spacy_mdrnn.batch.shards import write_json_lines
-from spacy_mdrnn.corpus.docbin import read_gold
-from spacy_mdrnn.labelling.passages import cut
+from spacy_mdrnn.corpus.docbin import read_converted
+from spacy_mdrnn.files.writing import write_json_lines
+from spacy_mdrnn.predict.inputs import Record, find_inputs, read_records
+from spacy_mdrnn.text.passages import cut_text
 
 # Of a document from these files, so many passages are taken. Its opening has the most new
 # names, and more documents are worth more than longer ones. Other files are taken whole.
@@ -33,13 +32,14 @@ def _modern(folder: Path) -> Iterator[str]:
             assert isinstance(record, Record), record
             name = record.fields["id"].lower()
             if not (file.name.startswith("masc") and any(p in name for p in _RESTRICTED)):
-                yield from [text for _, text in cut(record.document.text)][:most]
+                text = record.document.text
+                yield from [text[start:end] for start, end in cut_text(text)][:most]
 
 
 def _of_the_gold(folder: Path) -> Iterator[str]:
     """The teacher adds whole mentions to the corpora of names, and bare names to GUM."""
     for corpus in ("gum", "ewt"):
-        yield from (doc.text for doc in read_gold(folder / f"{corpus}.spacy", Vocab()))
-    tweets = read_gold(folder / "tweets.spacy", Vocab())
+        yield from (doc.text for doc in read_converted(folder / f"{corpus}.spacy", Vocab()))
+    tweets = read_converted(folder / "tweets.spacy", Vocab())
     for batch in minibatch(tweets, _TWEETS_IN_A_TEXT):
         yield "\n\n".join(doc.text for doc in batch)

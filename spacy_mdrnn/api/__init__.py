@@ -4,19 +4,18 @@ A command's options are the function's keyword arguments. No function exits: a f
 input raises `spacy_mdrnn.InputError`.
 """
 
-from .auditing import Audit, audit
-from .bootstrapping import Bootstrapped, bootstrap
+from ..progress import show_messages
 from .corpora import Converted, Inspection, convert, init, inspect, nest
-from .distilling import distill
 from .domains import DomainScores, cross_domain
-from .extending import extend
 from .predicting import Predictions, predict
-from .pretraining import pretrain
 from .results import Result, Trained, Written
 from .scoring import Comparison, Evaluation, compare, evaluate
 from .selecting import Selection, select
-from .training import TrainedOnGold, train
+from .teaching import Bootstrapped, bootstrap, distill, pretrain
+from .training import Audit, TrainedOnGold, audit, extend, train
 from .word_vectors import vectors
+
+show_messages()
 
 __all__ = [
     "Audit",

@@ -1,36 +1,45 @@
 """`init`, `convert`, `inspect` and `nest`."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from spacy.tokens import Doc
-from spacy.vocab import Vocab
 
 from ..corpus import writing
-from ..corpus.convert import Conversion
-from ..corpus.docbin import read_gold, write_docbin
+from ..corpus.docbin import write_docbin
 from ..corpus.ids import read_ids
 from ..corpus.labels import LabelRules, read_label_names
+from ..corpus.learnability import Learnability
+from ..corpus.loader import GoldLoader, load_gold
+from ..corpus.log import ConversionLog
 from ..corpus.nest import Nester
-from ..corpus.options import Ends, Misaligned, ReadOptions, Unit
 from ..corpus.profile import Profile
-from ..corpus.profile_report import describe, fitting_component
-from ..corpus.reach import Reach
-from ..corpus.reading import annotation_files
-from ..corpus.splits import splits_among
-from ..corpus.tally import Tally
+from ..corpus.profile_report import choose_component, describe
+from ..corpus.source import Ends, Misaligned, ReadOptions, Unit, as_list
+from ..corpus.splitting import split_by_shares, splits_among
+from ..defaults import shipped_configs
 from ..errors import InputError
-from ..evaluation.tables import Table
 from ..files.guard import guarded
-from ..files.writing import written_whole
-from ..models.builders import build_segmenter_v2
-from ..pipeline.tokenizer import blank
-from ..training.configs import shipped_configs
-from . import inputs
-from .inputs import FilePath, Gold, Several, several
+from ..files.writing import atomic_write
+from ..progress import logger
+from ..text.segments import default_segmenter
+from ..text.tokenizer import blank
+from .arguments import (
+    FilePath,
+    Gold,
+    Several,
+    Splits,
+    check_least,
+    choice,
+    command,
+    is_path,
+    name_of,
+    path_of,
+    several,
+)
 from .results import Result, Written
 
 
@@ -41,26 +50,19 @@ class Converted(Result):
     documents: int
     labels: Counter[str]  # the mentions that were kept
     skipped: Counter[str]  # the others, by the reason
-    summary: list[str]
-
-    def parts(self) -> list[str | Table]:
-        return ["\n".join(self.summary)]
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Inspection(Result):
     labels: dict[str, Counter[str]]  # by split
     component: str  # the one that fits
-    text: str
-
-    def parts(self) -> list[str | Table]:
-        return [self.text]
 
 
+@command
 def init(name: str, *, force: bool = False) -> Written:
     """Write the shipped config NAME.cfg into the current folder.
 
-    name: A shipped config, such as "span_proposer".
+    name: The config is mention_detector, span_proposer, or another of those that are shipped.
     force: Replace a file of that name.
     """
     configs, name = shipped_configs(), name.removesuffix(".cfg")
@@ -69,11 +71,12 @@ def init(name: str, *, force: bool = False) -> Written:
     path = Path(f"{name}.cfg")
     if path.exists() and not force:
         raise InputError(f"{path}: exists already. Pass --force to replace it.")
-    with written_whole(path) as file:
+    with atomic_write(path) as file:
         file.write_bytes(configs[name].read_bytes())
     return Written(path=path, summary=[f"Wrote {path}"])
 
 
+@command
 def convert(
     input: Gold,
     output: FilePath | None = None,
@@ -106,46 +109,44 @@ def convert(
     fully_labelled: bool = False,
     bare_names: bool = False,
 ) -> Converted:
-    """Convert annotations to gold Docs. Without an `output`, the result holds them.
+    """Convert annotations: all mentions go to spans["mg"], and the outermost to ents.
 
-    input: A file, a folder or an archive, or Docs or records.
-    output: A `.spacy` file, or a folder for shards or for `split`.
-    lang: The language of the text, such as "nl".
-    encoding: Of the input's files, such as "latin-1".
-    format: The format's name. None recognises it from the content.
-    exclude: Patterns of files to pass over.
-    text_key: The key or column that holds a record's text.
-    spans_key: The key, column or span group that holds the annotations.
-    label_names: For numbered labels: "O,B-PER,I-PER", "1=PER,2=LOC", or a file.
-    offsets: What the character offsets count. None is the format's usual unit.
-    ends: Whether an end offset lies inside its mention. None is the format's custom.
-    pretokenized: Spaces part the tokens, and lines part the sentences.
-    misaligned: What to do with a mention that ends inside a token. None splits it.
+    input: The annotations are a file, a folder, a .gz or a zip.
+    output: The output is a .spacy file, or a folder for shards or for splits.
+    format: Read the input in this format. By default it is recognised from the content.
+    exclude: Pass over the files that match this pattern.
+    text_key: Take each record's text or tokens from this key or column.
+    spans_key: Take the annotations from this key, column or span group.
+    label_names: Name numbered labels, as in O,B-PER,I-PER or 1=PER,2=LOC, or by a file.
+    offsets: Count character offsets in this unit. By default it is the format's usual one.
+    ends: Say whether an end offset lies inside its mention, where the format's custom is wrong.
+    pretokenized: Let spaces part the tokens, and lines the sentences.
+    misaligned: Do this with a mention that ends inside a token. By default the token is split.
     skip_invalid: Count a mention with wrong offsets and go on, where it would be an error.
     allow_empty: Accept an input that has no mention.
     report: List each repair and each loss.
     strict: Fail if any mention is lost.
-    rename: Rules such as "PERSON=PER". The left side may be a pattern.
-    keep: Patterns of the only labels to keep.
-    drop: Patterns of labels to leave out.
-    kind: Rules such as "PRON_*=pronoun", for labels that imply a kind.
-    covers: The only labels that were annotated. All others are unknown.
+    rename: Rename or merge labels, as in PERSON=PER. The left side may be a pattern.
+    keep: Keep only the labels that match this pattern.
+    drop: Leave out the labels that match this pattern.
+    kind: Give a kind to the labels that imply one, as in PRON_*=pronoun.
+    covers: Say that only these labels were annotated, so that all others are unknown.
     heads: Write each mention's head in place of its extent.
-    ids: "FILE" or "FILE#HEADING", which lists the only documents to keep.
-    sentences: Cut the documents into pieces of so many sentences. 0 keeps them whole.
-    split: The shares of train, dev and test, such as "80,10,10".
-    shard_words: The words in each file of an output folder.
+    ids: Keep only the documents that FILE or FILE#HEADING lists, by id or by file name.
+    sentences: Cut the documents into pieces of so many sentences. At 0 they stay whole.
+    split: Split into train, dev and test by these shares, such as 80,10,10.
+    shard_words: Put so many words into each file of an output folder.
     fully_labelled: Beside an accepted suggestion, take all other words for no mention.
-    bare_names: The gold has names alone, so all other mentions are unknown.
+    bare_names: Say that the gold has names alone, so that all other mentions are unknown.
     """
-    inputs.check_least(0, sentences=sentences)
-    inputs.check_least(1, shard_words=shard_words)
+    check_least(0, sentences=sentences)
+    check_least(1, shard_words=shard_words)
     options = ReadOptions(
         format=format,
         encoding=encoding,
         exclude=tuple(several(exclude)),
-        offsets=inputs.choice(Unit, offsets, "offsets") if offsets else None,
-        ends=inputs.choice(Ends, ends, "ends") if ends else None,
+        offsets=choice(Unit, offsets, "offsets") if offsets else None,
+        ends=choice(Ends, ends, "ends") if ends else None,
         label_names=read_label_names(label_names) if label_names else None,
         text_key=text_key,
         spans_key=spans_key,
@@ -153,143 +154,133 @@ def convert(
         fully_labelled=fully_labelled,
     )
     rules = {"rename": rename, "keep": keep, "drop": drop, "kind": kind, "covers": covers}
-    with inputs.saved_gold(input) as path:
-        conversion = Conversion(
-            path=path,
-            make_nlp=partial(blank, lang),
-            options=options,
-            labels=LabelRules(**{name: several(given) for name, given in rules.items()}),
-            tally=Tally(print if report else None),
-            ids=None if ids is None else read_ids(str(ids)),
-            allow_empty=allow_empty,
-            heads=heads,
-            bare_names=bare_names,
-            pretokenized=pretokenized,
-            sentences=sentences,
-            misaligned=inputs.choice(Misaligned, misaligned, "misaligned")
-            if misaligned
-            else None,
-            strict=strict,
-        )
-        if output is not None:
-            return write_conversion(conversion, Path(output), split, shard_words)
-        if split or shard_words:
-            raise InputError(
-                "split and shard_words write a folder. Name one as the output."
-            )
-        return _converted(conversion, None, list(conversion.docs()), [])
+    loader = GoldLoader(
+        data=path_of(input) or as_list(input),
+        make_nlp=partial(blank, lang),
+        options=options,
+        labels=LabelRules(**{name: several(given) for name, given in rules.items()}),
+        log=ConversionLog(logger.info if report else None),
+        ids=None if ids is None else read_ids(str(ids)),
+        allow_empty=allow_empty,
+        heads=heads,
+        bare_names=bare_names,
+        pretokenized=pretokenized,
+        sentences=sentences,
+        misaligned=choice(Misaligned, misaligned, "misaligned") if misaligned else None,
+        strict=strict,
+    )
+    if output is not None:
+        return write_conversion(loader, Path(output), split, shard_words)
+    if split or shard_words:
+        raise InputError("split and shard_words write a folder. Name one as the output.")
+    return _converted(loader, None, list(loader.docs()), [])
 
 
 def write_conversion(
-    conversion: Conversion, output: Path, split: str | None = None, words: int | None = None
+    loader: GoldLoader, output: Path, split: str | None = None, words: int | None = None
 ) -> Converted:
-    _check_output(conversion.path, output, bool(split or words))
-    # A .spacy file among annotations of another format is never read, so it may be replaced.
-    sources = annotation_files(conversion.path, conversion.options, Tally())
-    reads_corpora = any(source.suffix == ".spacy" for source in sources)
-    read = [conversion.path if reads_corpora or conversion.path.is_file() else None]
-    is_file = output.suffix == ".spacy"
-    conversion.output = output
+    _check_output(given := path_of(loader.data), output, bool(split or words))
+    is_file, loader.outputs = output.suffix == ".spacy", [output]
     verb = "Replaced" if output.is_file() or any(output.glob("*")) else "Wrote"
     sizes = []
-    with guarded(inputs=read, files=[output] * is_file, folders=[output] * (not is_file)):
+    with guarded(
+        inputs=[given],
+        files=[output if is_file else None],
+        folders=[None if is_file else output],
+    ):
         if split:
-            choose = writing.split_by_hash(split)
-            counts = writing.write_splits(conversion.docs(), output, choose, words or 0)
+            choose = split_by_shares(split)
+            counts = writing.write_splits(loader.docs(), output, choose, words or 0)
             sizes = [
                 "Documents: " + ", ".join(f"{name} {n:,}" for name, n in counts.items())
             ]
             sizes += [f"  Warning: {name} is empty" for name, n in counts.items() if not n]
         elif is_file:
-            writing.write_file(conversion.docs(), output)
+            write_docbin(output, loader.docs())
         else:
-            writing.write_shards(conversion.docs(), output, words or writing.SHARD_WORDS)
-    return _converted(conversion, output, [], [*sizes, f"{verb} {output}"])
+            writing.write_shards(loader.docs(), output, words or writing.SHARD_WORDS)
+    return _converted(loader, output, [], [*sizes, f"{verb} {output}"])
 
 
 def _converted(
-    conversion: Conversion, path: Path | None, docs: list[Doc], notes: list[str]
+    loader: GoldLoader, path: Path | None, docs: list[Doc], notes: list[str]
 ) -> Converted:
     return Converted(
         path=path,
         docs=docs,
-        documents=conversion.tally.documents,
-        labels=conversion.tally.labels,
-        skipped=conversion.tally.skipped,
-        summary=[*conversion.summary(), *notes],
+        documents=loader.log.documents,
+        labels=loader.log.labels,
+        skipped=loader.log.skipped,
+        summary=[*loader.summary(), *notes],
     )
 
 
-def _check_output(input: Path, output: Path, has_parts: bool) -> None:
+def _check_output(input: Path | None, output: Path, has_parts: bool) -> None:
     if output.suffix == ".spacy" and has_parts:
         raise InputError(f"{output}: --split and --shard-words write a folder. Name one.")
     if output.suffix[1:].isalpha() and output.suffix != ".spacy" and not output.is_dir():
         raise InputError(
             f"{output}: the output's name must end in .spacy, or be a folder's."
         )
-    if input.resolve().is_relative_to(output.resolve()):
+    if input and input.resolve().is_relative_to(output.resolve()):
         raise InputError(f"{output}: is the input, or holds it. Name another output.")
 
 
+@command
 def inspect(
-    data: Gold | Iterable[FilePath] | Mapping[str, Gold],
+    data: Splits,
     *,
     lang: str = "en",
     encoding: str = "utf-8",
 ) -> Inspection:
-    """Say what a corpus holds.
+    """Say what a corpus holds, what is wrong with it, and which component fits.
 
-    data: The gold of one split, several paths, or a dict of splits by name.
-    lang: The language of the text, such as "nl".
-    encoding: Of the input's files, such as "latin-1".
+    data: Each file or folder that `convert` reads is a split. In Python, a dict may name them.
     """
     nlp, splits = blank(lang), _named_splits(data)
-    loaded = {
-        name: inputs.load_gold(split, nlp, encoding) for name, split in splits.items()
-    }
+    loaded = {name: load_gold(split, nlp, encoding) for name, split in splits.items()}
     training = next((name for name in splits if "train" in Path(name).name), [*splits][0])
-    reach = Reach(nlp, build_segmenter_v2(), loaded[training][0])
-    profiles = {name: Profile(docs, reach) for name, (docs, _) in loaded.items()}
-    notes = ["\n".join(summary) for _, summary in loaded.values() if summary]
+    learnability = Learnability(nlp, default_segmenter(), loaded[training])
+    profiles = {name: Profile(docs, learnability) for name, docs in loaded.items()}
+    component, why = choose_component([doc for docs in loaded.values() for doc in docs])
     return Inspection(
         labels={name: profile.labels for name, profile in profiles.items()},
-        component=fitting_component(list(profiles.values())),
-        text="\n\n".join([*notes, describe(profiles)]),
+        component=component,
+        summary=[describe(profiles, component, why)],
     )
 
 
-def _named_splits(data: Gold | Iterable[FilePath] | Mapping[str, Gold]) -> dict[str, Gold]:
+def _named_splits(data: Splits) -> dict[str, Gold]:
     if isinstance(data, Mapping):
         return dict(data)
     items: list = [data] if isinstance(data, str | Path) else list(data)
-    if not items or not all(map(inputs.is_path, items)):
+    if not items or not all(map(is_path, items)):
         return {"data": items}
     paths = splits_among(list(map(Path, items)))
     distinct = len({path.name for path in paths}) == len(paths)
     return {path.name if distinct else str(path): path for path in paths}
 
 
+@command
 def nest(
     input: Gold, output: FilePath, *, train: Gold, other_labels: bool = False
 ) -> Written:
-    """Add inner mentions: the parts of mentions that are mentions in `train`.
+    """Add inner mentions: the parts of mentions that are mentions in the training set.
 
-    input: The flat corpus: a path that `convert` reads, Docs, Examples or records.
-    output: The `.spacy` file to write.
-    train: The training split, whose mentions are looked for inside the others.
+    input: The flat corpus is a file or a folder that `convert` reads.
+    output: The output is a .spacy file.
+    train: Look for the mentions of this training split inside the others.
     other_labels: Add no mention that has the label of the one around it.
     """
     output = Path(output)
     if output.suffix != ".spacy":
         raise InputError(f"{output}: the output's name must end in .spacy.")
-    with (
-        guarded(inputs=map(inputs.path_of, (input, train)), files=[output]),
-        inputs.converted_gold(input, "en") as flat,
-        inputs.converted_gold(train, "en") as lexicon,
-    ):
-        vocab = Vocab()
-        nester = Nester(read_gold(lexicon, vocab), other_labels=other_labels)
+    with guarded(inputs=map(path_of, (input, train)), files=[output]):
+        nlp = blank("en")
+        nester = Nester(load_gold(train, nlp, outputs=[output]), other_labels=other_labels)
         if not nester.lexicon:
-            raise InputError(f"{lexicon}: holds no mention to build a lexicon from.")
-        write_docbin(output, map(nester, read_gold(flat, vocab)))
+            raise InputError(
+                f"{name_of(train, 'train')}: holds no mention to build a lexicon from."
+            )
+        write_docbin(output, map(nester, load_gold(input, nlp, outputs=[output])))
     return Written(path=output, summary=[*nester.summary(), f"Wrote {output}"])

@@ -2,26 +2,39 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from spacy.vocab import Vocab
+from spacy.util import load_config
 
-from ..corpus.docbin import read_gold
+from ..corpus.loader import load_gold
 from ..errors import InputError
 from ..evaluation.domain_matrix import add_baseline, legend, make_matrix, matrix_table
-from ..evaluation.domain_runs import DomainRuns
 from ..evaluation.domains import by_domain, cells
 from ..evaluation.page import write_heat_map
 from ..evaluation.tables import Table
 from ..files.guard import check_writable
+from ..files.jobs import output_job
 from ..files.writing import write_json
-from . import inputs
-from .inputs import FilePath, Gold, Several, several
+from ..progress import logger
+from ..text.tokenizer import blank
+from ..training.cross_domain import DomainRuns
+from .arguments import (
+    FilePath,
+    Gold,
+    Overrides,
+    Several,
+    check_least,
+    command,
+    name_of,
+    path_of,
+    several,
+)
 from .results import Result
 
-MATRIX = "matrix.json"
+MATRIX, _PAGE = "matrix.json", "matrix.html"
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -30,10 +43,11 @@ class DomainScores(Result):
     matrix: dict[str, Any]  # as in its matrix.json
 
     def parts(self) -> list[str | Table]:
-        files = f"Wrote {self.path / MATRIX} and {self.path / 'matrix.html'}"
+        files = f"Wrote {self.path / MATRIX} and {self.path / _PAGE}"
         return [matrix_table(self.matrix), f"{legend(self.matrix)}\n{files}"]
 
 
+@command
 def cross_domain(
     config: FilePath,
     data: Gold,
@@ -43,29 +57,26 @@ def cross_domain(
     pool: Several = None,
     folds: int = 5,
     baseline: FilePath | None = None,
-    set: Several | Mapping[str, Any] = None,
+    set: Overrides = None,
     jobs: int = 1,
     seed: int = 0,
+    encoding: str = "utf-8",
     gpu_id: int = -1,
 ) -> DomainScores:
-    """Train on each domain, and score on every other.
+    """Train on each domain and score on every other, as a table and a heat map.
 
-    config: Any config that `spacy train` takes.
-    data: Gold whose documents have a domain.
-    output: The folder for the results, from which a stopped run goes on.
-    source: The only domains to train on. None trains on each.
-    pool: Rules such as "spoken=vlog,podcast", which join domains.
-    folds: Of the cross-validation inside a source domain. 0 leaves it out.
-    baseline: The output of another run, over which each gain is tested.
-    set: Overrides of the config, such as "paths.vectors=en_core_web_lg".
-    jobs: The training runs at a time.
-    seed: Of the random numbers.
-    gpu_id: The GPU to use, or -1 for the CPU.
+    config: The config is any that `spacy train` takes.
+    data: The gold is what `convert` reads, and its documents have a domain.
+    output: This folder gets the results. A stopped run goes on from it.
+    source: Train only on this domain. By default each is trained on.
+    pool: Join domains into one, as in spoken=vlog,podcast.
+    folds: Cross-validate inside a source domain in so many folds. At 0 that is left out.
+    baseline: Test each gain over the output of another run.
+    set: Override the config, as in paths.vectors=en_core_web_lg.
+    jobs: Train so many models at a time.
     """
-    config, output, earlier = Path(config), Path(output), inputs.path_of(baseline)
-    if isinstance(set, Mapping):
-        set = [f"{k}={v if isinstance(v, str) else json.dumps(v)}" for k, v in set.items()]
-    inputs.check_least(1, jobs=jobs)
+    config, output, earlier = Path(config), Path(output), path_of(baseline)
+    check_least(1, jobs=jobs)
     if not config.is_file():
         raise InputError(f"{config}: no such config. `spacy-mdrnn init` writes one.")
     if folds == 1 or folds < 0:
@@ -74,24 +85,44 @@ def cross_domain(
         )
     if earlier and not (earlier / MATRIX).is_file():
         raise InputError(f"{earlier}: holds no {MATRIX}. Run cross-domain into it first.")
-    if not all("=" in setting for setting in several(set)):
-        raise InputError("--set takes KEY=VALUE, such as training.max_steps=1000.")
     check_writable(output, is_folder=True)
     if earlier and earlier.resolve() == output.resolve():
         raise InputError(f"{output}: is the --baseline too. Name another output.")
-    with inputs.converted_gold(data, "en") as path:
-        docs = list(read_gold(path, Vocab()))
-    domains = by_domain(docs, several(pool), seed, inputs.name_of(data, "the data"))
-    sizes = ", ".join(f"{name} {len(members):,}" for name, members in domains.items())
-    inputs.say([f"Documents: {sizes}"])
-    overrides = [part for setting in several(set) for part in f"--{setting}".split("=", 1)]
-    planned = list(cells(domains, list(dict.fromkeys(several(source) or domains)), folds))
-    results = DomainRuns(config, overrides, seed, output, gpu_id).results(planned, jobs)
-    matrix = make_matrix(results, list(domains))
-    if earlier:
-        add_baseline(
-            matrix, json.loads((earlier / MATRIX).read_text("utf-8")), earlier.name
+    settings = load_config(
+        config, {"system.seed": seed} | _overrides(set), interpolate=False
+    )
+    with output_job(output, [data, config], [_PAGE, MATRIX], [], restart=False) as job:
+        nlp = blank(settings["nlp"]["lang"])
+        docs = load_gold(data, nlp, encoding, [output])
+        domains = by_domain(docs, several(pool), seed, name_of(data, "the data"))
+        sizes = ", ".join(f"{name} {len(members):,}" for name, members in domains.items())
+        logger.info(f"Documents: {sizes}")
+        planned = list(
+            cells(domains, list(dict.fromkeys(several(source) or domains)), folds, seed)
         )
-    write_json(output / MATRIX, matrix)
-    write_heat_map(output / "matrix.html", matrix, f"{config.name} across domains")
+        job.begin({})  # Each cell's work is named for its own settings.
+        matrix = make_matrix(
+            DomainRuns(settings, gpu_id).results(planned, job, jobs), list(domains)
+        )
+        if earlier:
+            add_baseline(
+                matrix, json.loads((earlier / MATRIX).read_text("utf-8")), earlier.name
+            )
+        write_json(job.result / MATRIX, matrix)
+        write_heat_map(job.result / _PAGE, matrix, f"{config.name} across domains")
+        job.publish()
     return DomainScores(path=output, matrix=matrix)
+
+
+def _overrides(given: Overrides) -> dict[str, Any]:
+    """As in `spacy train`, a value is JSON if it can be, and else a string."""
+    if isinstance(given, Mapping):
+        return {k: str(v) if isinstance(v, Path) else v for k, v in given.items()}
+    overrides = {}
+    for setting in several(given):
+        key, equals, overrides[key] = setting.partition("=")
+        if not equals:
+            raise InputError("--set takes KEY=VALUE, such as training.max_steps=1000.")
+        with suppress(ValueError):
+            overrides[key] = json.loads(overrides[key])
+    return overrides

@@ -3,18 +3,25 @@
 import json
 import tempfile
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..batch.model import Model
-from ..batch.outputs import Output, format_of
-from ..batch.predict import Job
-from ..batch.shards import SHARD_CHARACTERS
+from ..corpus.source import as_list
 from ..errors import InputError
 from ..evaluation.tables import Table
-from . import inputs
-from .inputs import FilePath, Pipeline, Texts
+from ..predict.outputs import Output, format_of
+from ..predict.run import Prediction
+from ..predict.shards import SHARD_CHARACTERS
+from .arguments import (
+    FilePath,
+    Pipeline,
+    Texts,
+    check_least,
+    choice,
+    command,
+    path_of,
+    saved_pipeline,
+)
 from .results import Result, first_rows
 
 _SHOWN = ["text", "label", "start", "end", "score"]
@@ -27,7 +34,6 @@ class Predictions(Result):
     # and the records that could not be read.
     records: list[dict[str, Any]]
     rejects: list[dict[str, Any]]
-    summary: list[str]
 
     @property
     def spans(self) -> list[dict[str, Any]]:
@@ -41,9 +47,10 @@ class Predictions(Result):
     def parts(self) -> list[str | Table]:
         header = ["record", *_SHOWN]
         rows = (map(span.get, header) for span in self.spans)
-        return [*first_rows(header, rows), "\n".join(self.summary)]
+        return [*first_rows(header, rows), *super().parts()]
 
 
+@command
 def predict(
     model: Pipeline,
     input: Texts,
@@ -58,21 +65,17 @@ def predict(
     restart: bool = False,
     gpu_id: int = -1,
 ) -> Predictions:
-    """Find mentions. Without an `output`, the result holds the records.
+    """Find mentions, and write each record with its fields and its spans.
 
-    model: A pipeline's folder, an installed one's name, or a loaded one.
-    input: Plain text: a path that `predict` reads, or a list of strings, Docs or records.
-    output: The file to write, or the folder for brat.
-    encoding: Of the input's files, such as "latin-1".
-    format: Of the output. None goes by its suffix.
-    text_key: The key or column that holds a record's text.
-    n_process: The worker processes. None is one, or a local Ray's cores.
-    ray: The address of a Ray cluster to run on, or "local" to start one.
-    shard_characters: How much text is finished and saved at a time.
-    restart: Discard the finished shards of an earlier run.
-    gpu_id: The GPU to use, or -1 for the CPU.
+    input: The input is text, JSONL, CSV, Parquet or a corpus, in a file or a folder. A dash
+        is standard input.
+    output: The output is a file, or a folder for brat. A dash is standard output.
+    format: Write the output in this format. By default its suffix decides, or else it is JSONL.
+    n_process: Work in so many processes. By default that is one, or a local Ray's cores.
+    ray: Run on the Ray cluster at this address. With local, one is started.
+    shard_characters: Finish and save so much text at a time.
     """
-    inputs.check_least(1, n_process=n_process, shard_characters=shard_characters)
+    check_least(1, n_process=n_process, shard_characters=shard_characters)
     if ray and gpu_id >= 0:
         raise InputError(
             "--gpu-id names a GPU of this machine, so it cannot go with --ray."
@@ -81,22 +84,21 @@ def predict(
         raise InputError("format says how an output is written. Name one.")
     with (
         tempfile.TemporaryDirectory() as scratch,
-        inputs.saved_texts(input, text_key) as source,
-        inputs.saved_pipeline(model) as name,
+        saved_pipeline(model) as name,
     ):
         path = Path(scratch, "records.jsonl") if output is None else Path(output)
-        job = Job(
-            input=source,
+        job = Prediction(
+            input=path_of(input) or as_list(input),
             output=path.resolve() if path.name in ("", "..") else path,
-            format=inputs.choice(Output, format, "format") if format else format_of(path),
-            encoding=encoding if inputs.is_path(input) else "utf-8",
+            format=choice(Output, format, "format") if format else format_of(path),
+            encoding=encoding,
             text_key=text_key,
             processes=n_process,
             ray=ray,
             shard_characters=shard_characters,
             restart=restart,
         )
-        summary = job.run(partial(Model.open, name, gpu_id=gpu_id), other_inputs=[name])
+        summary = job.run(name, gpu_id)
         if output is not None:
             return Predictions(path=path, records=[], rejects=[], summary=summary)
         records, rejects = _read(path), _read(Path(f"{path}.rejects.jsonl"))

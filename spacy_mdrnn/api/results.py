@@ -1,7 +1,7 @@
 """What all results have in common: they print as a command would, and render in a notebook."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -14,10 +14,13 @@ from ..evaluation.tables import Table
 _ROWS_SHOWN = 20
 
 
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Result:
+    summary: list[str] = field(default_factory=list)
+
     def parts(self) -> list[str | Table]:
         """Paragraphs and tables, in the order in which they are shown."""
-        raise NotImplementedError
+        return ["\n".join(self.summary)]
 
     def __str__(self) -> str:
         return "\n\n".join(str(part) for part in self.parts() if part)
@@ -34,10 +37,6 @@ class Written(Result):
     """The result of a job whose product is a file or a folder."""
 
     path: Path
-    summary: list[str]
-
-    def parts(self) -> list[str | Table]:
-        return ["\n".join(self.summary)]
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -53,7 +52,7 @@ def first_rows(header: list[str], rows: Iterable[Iterable[Any]]) -> list[str | T
     cells = [[_cell(value) for value in row] for row in rows]
     more = len(cells) - _ROWS_SHOWN
     table: list[str | Table] = [Table(header, cells[:_ROWS_SHOWN])] if cells else []
-    return table + [f"… and {more:,} more"] * (more > 0)
+    return [*table, f"… and {more:,} more"] if more > 0 else table
 
 
 def _cell(value: Any) -> str:

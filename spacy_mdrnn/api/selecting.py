@@ -7,20 +7,30 @@ from pathlib import Path
 from spacy.language import Language
 from spacy.util import minibatch
 
-from ..batch.inputs import find_inputs, read_records
-from ..batch.records import Record, Reject
-from ..corpus.loading import load_on
+from ..components.loading import load_pipeline
+from ..corpus.loader import load_gold
 from ..errors import InputError
 from ..evaluation.systems import without_thresholds
 from ..evaluation.tables import Table
 from ..files.guard import guarded
 from ..files.rows import without_surrogates
-from ..labelling.held_out import letters_of
+from ..labelling.sample import letters_of
 from ..labelling.selection import Candidate, Passage, candidates, choose
 from ..labelling.tasks import Tool, write_tasks
+from ..predict.inputs import Record, Reject, find_inputs, read_records
+from ..progress import progress
 from ..spans.outputs import output_layers, scored_spans
-from . import inputs
-from .inputs import FilePath, Gold, Pipeline, Texts
+from .arguments import (
+    Corpora,
+    FilePath,
+    Pipeline,
+    Texts,
+    check_least,
+    choice,
+    command,
+    path_of,
+    several_corpora,
+)
 from .results import Result, first_rows
 
 _PASSAGES = 100
@@ -31,7 +41,6 @@ _RECORDS_AT_ONCE = 64
 class Selection(Result):
     path: Path | None
     passages: list[Passage]  # the most useful first
-    summary: list[str]
 
     def parts(self) -> list[str | Table]:
         rows = (
@@ -39,10 +48,11 @@ class Selection(Result):
         )
         return [
             *first_rows(["text", "suggestions", "doubt"], rows),
-            "\n".join(self.summary),
+            *super().parts(),
         ]
 
 
+@command
 def select(
     model: Pipeline,
     text: Texts,
@@ -50,7 +60,7 @@ def select(
     *,
     count: int | None = None,
     words: int | None = None,
-    labelled: Gold | Iterable[Gold] | None = None,
+    labelled: Corpora = None,
     format: Tool | str | None = None,
     encoding: str = "utf-8",
     text_key: str = "text",
@@ -58,30 +68,22 @@ def select(
 ) -> Selection:
     """Pick the passages that are most worth labelling next, with the model's suggestions.
 
-    model: A pipeline's folder, an installed one's name, or a loaded one.
-    text: Plain text: a path that `predict` reads, or a list of strings, Docs or records.
-    output: The file of tasks to write. Without it, only the result holds the passages.
-    count: The most passages. None is 100, or no limit if `words` is given.
+    output: The output is a file of tasks for a labelling tool.
+    count: Pick so many passages at most. By default that is 100, unless the words are limited.
     words: Stop once the passages have so many tokens.
-    labelled: Gold that is labelled already. Its text is not picked again.
-    format: "label-studio", "prodigy" or "doccano". None goes by the suffix.
-    encoding: Of the input's files, such as "latin-1".
-    text_key: The key or column that holds a record's text.
-    gpu_id: The GPU to use, or -1 for the CPU.
+    labelled: Pick no text that this gold has already.
+    format: Write for this tool. By default it is Prodigy for .jsonl, and else Label Studio.
     """
-    inputs.check_least(1, count=count, words=words)
-    path, corpora = inputs.path_of(output), inputs.several_corpora(labelled)
+    check_least(1, count=count, words=words)
+    path, corpora = path_of(output), several_corpora(labelled)
     by_suffix = Tool.PRODIGY if path and path.suffix == ".jsonl" else Tool.LABEL_STUDIO
-    tool = inputs.choice(Tool, format or by_suffix, "format")
-    with (
-        guarded(inputs=map(inputs.path_of, (model, text, *corpora)), files=[path]),
-        inputs.saved_texts(text, text_key) as source,
-    ):
+    tool = choice(Tool, format or by_suffix, "format")
+    with guarded(inputs=map(path_of, (model, text, *corpora)), files=[path]):
         records = read_records(
-            find_inputs(source, encoding, [path] if path else []), text_key
+            find_inputs(text, encoding, [path] if path else [], text_key), text_key
         )
-        nlp = model if isinstance(model, Language) else load_on(gpu_id, model)
-        done = [doc for data in corpora for doc in inputs.load_gold(data, nlp, encoding)[0]]
+        nlp = model if isinstance(model, Language) else load_pipeline(model, gpu_id)
+        done = [doc for data in corpora for doc in load_gold(data, nlp, encoding)]
         letters = "\n".join(letters_of(doc.text) for doc in done)
         rejects: list[Reject] = []
         known_words = {token.lower_ for doc in done for token in doc}
@@ -119,13 +121,13 @@ def _candidates(
     rejects: list[Reject],
 ) -> Iterator[Candidate]:
     """Adds to `rejects` the records that cannot be read."""
-    key = output_layers(nlp)[0]
+    key, unlimited = output_layers(nlp)[0], without_thresholds(nlp)
+    records = progress(records, "Reading the text", "records")
     for batch in minibatch(enumerate(records, 1), _RECORDS_AT_ONCE):
         rejects += [record for _, record in batch if isinstance(record, Reject)]
         batch = [pair for pair in batch if isinstance(pair[1], Record)]
         texts = [without_surrogates(record.document.text) for _, record in batch]
-        with without_thresholds(nlp):
-            loose = list(nlp.pipe(texts))
+        loose = unlimited.pipe(texts)
         for (number, record), doc, all_ in zip(batch, nlp.pipe(texts), loose, strict=True):
             suggested = [(span, score) for span, score, _ in scored_spans(doc, key)]
             # A pipeline without scores is taken to be fairly sure.

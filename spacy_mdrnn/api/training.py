@@ -1,29 +1,55 @@
-"""`train`."""
+"""`train`, `extend` and `audit`: the commands that learn from gold alone."""
 
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
+from spacy.language import Language
 from spacy.tokens import Doc
 
+from ..components.loading import load_pipeline, our_components
 from ..corpus.docbin import write_docbin
-from ..corpus.splits import splits_among
+from ..corpus.labels import listed
+from ..corpus.loader import load_gold
+from ..corpus.profile_report import choose_component
+from ..corpus.splitting import Entry, hold_out, into_passages, splits_among
+from ..defaults import COMPONENTS
 from ..errors import InputError
+from ..evaluation.page import write_report
+from ..evaluation.scoring import score, tune_thresholds
+from ..evaluation.tables import Table
 from ..files.guard import guarded
-from ..files.writing import written_whole
-from ..pipeline.tokenizer import blank
-from ..spans.gold import GOLD_KEY
-from ..spans.outputs import thresholded_pipes
-from ..training import plan
-from ..training.configs import COMPONENTS
-from ..training.plan import AUTO, Plan
-from ..training.run import Run, model_folders
-from . import inputs
-from .inputs import FilePath, Gold
-from .results import Trained
-from .scoring import Evaluation, evaluate
+from ..files.jobs import output_job
+from ..files.writing import write_json, write_json_lines
+from ..labelling.suspects import Suspect, rank_suspects
+from ..progress import logger
+from ..spans.gold import GOLD_KEY, gold_attrs
+from ..text.tokenizer import blank
+from ..training.out_of_fold import out_of_fold
+from ..training.plan import AUTO, Plan, Start, choose_copies, least_batch_words
+from ..training.rehearsal import rehearse
+from ..training.run import BEST, LAST, Run
+from .arguments import (
+    FilePath,
+    Gold,
+    Pipeline,
+    Several,
+    check_exist,
+    check_least,
+    check_share,
+    command,
+    name_of,
+    path_of,
+    saved_pipeline,
+    several,
+)
+from .results import Result, Trained, first_rows
+from .scoring import Evaluation
 
-_CORPUS, _CONFIG, _REPORT, _METRICS = "corpus", "config.cfg", "report.html", "metrics.json"
-_SPLITS = ("train.spacy", "dev.spacy")
+_TRAIN, _DEV = "corpus/train.spacy", "corpus/dev.spacy"
+_CONFIG, _REPORT, _METRICS = "config.cfg", "report.html", "metrics.json"
+# A model that only has to point at mistakes needs a shorter run.
+_AUDIT_SHARE_OF_STEPS = 0.5
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -35,6 +61,28 @@ class TrainedOnGold(Trained):
     evaluation: Evaluation  # on dev, which has also chosen the model and the threshold
 
 
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Audit(Result):
+    path: Path | None
+    suspects: list[Suspect]  # the most suspicious first
+
+    def parts(self) -> list[str | Table]:
+        header = ["document", "offset", "problem", "gold", "suggested", "suspicion"]
+        rows = (
+            [
+                s.document,
+                s.suggested_start if s.gold_text is None else s.gold_start,
+                s.problem,
+                s.gold_text and f"{s.gold_text} ({s.gold_label})",
+                s.suggested_text and f"{s.suggested_text} ({s.suggested_label})",
+                s.suspicion,
+            ]
+            for s in self.suspects
+        )
+        return [*first_rows(header, rows), *super().parts()]
+
+
+@command
 def train(
     data: Gold,
     output: FilePath,
@@ -51,103 +99,190 @@ def train(
     seed: int = 0,
     encoding: str = "utf-8",
     gpu_id: int = -1,
+    restart: bool = False,
 ) -> TrainedOnGold:
     """Train a pipeline on labelled data, and choose all that is not given.
 
-    data: The gold: a path that `convert` reads, Docs, Examples or records.
-    output: The folder for `model-best`, its report and its config.
-    dev: The gold that chooses the model and the threshold. None splits it off `data`.
-    dev_share: The share of `data` that is split off.
-    component: "mention_detector", "span_proposer", or "auto" to choose by the nesting.
-    base: A pipeline to start from, "none", or "auto" for en_mg_web where it fits.
-    vectors: A pipeline with word vectors, for a model without a base.
-    steps: Of training. None fits them to the size of the corpus.
-    swapped_copies: Of flat gold, with mentions swapped. None makes some of a small corpus.
-    threshold: The least score that the model keeps. None tunes it on dev.
-    lang: The language of the text, such as "nl".
-    seed: Of the random numbers.
-    encoding: Of the input's files, such as "latin-1".
-    gpu_id: The GPU to use, or -1 for the CPU.
+    output: This folder gets `model-best`, its report and its config.
+    dev: Choose the model and the threshold on this gold. By default it is split off.
+    dev_share: Split this share of the data off as the dev set.
+    swapped_copies: Add so many copies of flat gold, with its mentions swapped. By default a
+        small corpus gets some.
+    threshold: Keep the spans that have this score. By default it is tuned on dev.
     """
-    check_choices(component, steps)
-    inputs.check_least(0, swapped_copies=swapped_copies)
+    _check_choices(component, steps)
+    check_least(0, swapped_copies=swapped_copies)
+    check_share(threshold=threshold)
     if not 0 < dev_share < 1:
         raise InputError(f"--dev-share must be between 0 and 1, not {dev_share}.")
-    if threshold is not None and not 0 <= threshold <= 1:
-        raise InputError(f"--threshold must be from 0 to 1, not {threshold}.")
-    output, vectors = Path(output), None if vectors is None else str(vectors)
-    chosen_base, about_base = plan.choose_base(str(base), lang, vectors)
-    corpus = [output / _CORPUS / name for name in _SPLITS]
-    with guarded(
-        inputs=map(inputs.path_of, (data, dev, chosen_base, vectors)),
-        files=[*corpus, *(output / name for name in (_CONFIG, _REPORT, _METRICS))],
-        folders=model_folders(output),
-    ):
-        training, held_out = _read_splits(data, dev, dev_share, lang, encoding)
-        fitting, why = plan.choose_component(training)
-        component = fitting if component == AUTO else component
-        words, has_base = sum(map(len, training)), chosen_base is not None
-        copies = plan.choose_copies(swapped_copies, words, component, has_base=has_base)
-        fitted = plan.fitted_steps(words, has_base=has_base, has_copies=copies > 0)
-        chosen = Plan(
-            component=component,
-            lang=lang,
-            base=chosen_base,
-            vectors=vectors,
-            steps=steps or fitted,
+    output, start = Path(output), Start.choose(lang, base, vectors)
+    files = [_TRAIN, _DEV, _CONFIG, _REPORT, _METRICS]
+    with output_job(
+        output, [data, dev, *start.pipelines], files, [LAST, BEST], restart
+    ) as job:
+        training, held_out = _read_splits(
+            data, dev, dev_share, blank(lang), encoding, job.outputs
+        )
+        fitting, why = choose_component(training)
+        component, words = (
+            fitting if component == AUTO else component,
+            sum(map(len, training)),
+        )
+        copies = choose_copies(swapped_copies, words, component, start)
+        config = Plan(
+            start=start,
+            template=component,
+            words=words,
+            steps=steps,
             seed=seed,
-            least_batch_words=plan.least_batch_words(training),
+            least_batch_words=least_batch_words(training),
             swapped_copies=copies,
-        )
-        config = chosen.config(*(path.resolve() for path in corpus))
-        inputs.say(
-            [
-                f"Training set: {_size(training)}",
-                f"Dev set (--dev, --dev-share): {_size(held_out)}",
-                f"Component (--component): {chosen.component}; {why}",
-                f"Base (--base): {about_base}",
-                f"Steps (--steps): {config['training']['max_steps']:,}",
-            ]
-            + [f"Copies with swapped mentions (--swapped-copies): {copies}"] * (copies > 0)
-        )
-        for path, docs in zip(corpus, (training, held_out), strict=True):
-            write_docbin(path, docs)
-        settings = config["components"][chosen.component]
-        if threshold is not None:
-            settings["threshold"] = threshold
-        best = Run(config=config, output=output, data=corpus, gpu_id=gpu_id).train()
-        threshold = settings["threshold"] = _save_threshold(best, corpus[1], threshold)
-        with written_whole(output / _CONFIG) as file:
-            config.to_disk(file, interpolate=False)
-        evaluation = evaluate(
-            best,
-            corpus[1],
-            raw=True,
-            train=corpus[0],
-            output=output / _METRICS,
-            html=output / _REPORT,
-        )
-    scores = evaluation.precision, evaluation.recall, evaluation.f1
-    summary = [
-        f"Threshold (--threshold): {threshold:.2f}",
-        "On dev: precision {:.1f}, recall {:.1f}, F1 {:.1f}".format(
-            *(100 * s for s in scores)
-        ),
-        f"Wrote {best}, its report {output / _REPORT}, and {output / _CONFIG} for spacy train",
-    ]
+            threshold=threshold,
+        ).config()
+        logger.info(f"Training set: {_size(training)}")
+        logger.info(f"Dev set (--dev, --dev-share): {_size(held_out)}")
+        logger.info(f"Component (--component): {component}; {why}")
+        logger.info(f"Base (--base): {start.description}")
+        logger.info(f"Steps (--steps): {config['training']['max_steps']:,}")
+        if copies:
+            logger.info(f"Copies with swapped mentions (--swapped-copies): {copies}")
+
+        corpora = {"train": _TRAIN, "dev": _DEV}
+        write_docbin(job.result / _TRAIN, training)
+        write_docbin(job.result / _DEV, held_out)
+        run = Run(config=config, corpora=corpora, gpu_id=gpu_id)
+        is_new = run.train_for(job, start, tunes_threshold=threshold is None)
+        best = (job.result if is_new else output) / BEST
+        pipe = our_components(nlp := load_pipeline(best, gpu_id))[component]
+        if is_new and threshold is None:
+            tune_thresholds(nlp, score(nlp, held_out, raw=True, sweep=True))
+            pipe.to_disk(best / component, exclude=["vocab", "model"])
+        scored = score(nlp, held_out, raw=True, training=training, sweep=True)
+        if is_new:
+            shutil.copyfile(best / _CONFIG, job.result / _CONFIG)
+            write_json(job.result / _METRICS, scored.report)
+            write_report(
+                job.result / _REPORT, *scored, f"{output / BEST} on {output / _DEV}"
+            )
+            job.publish()
+    evaluation = Evaluation.of(scored)
+    scores = (100 * s for s in (evaluation.precision, evaluation.recall, evaluation.f1))
     return TrainedOnGold(
-        path=best,
-        summary=summary,
-        component=chosen.component,
-        base=chosen_base,
+        path=output / BEST,
+        summary=[
+            f"Threshold (--threshold): {pipe.threshold:.2f}",
+            "On dev: precision {:.1f}, recall {:.1f}, F1 {:.1f}".format(*scores),
+            f"Wrote {output / BEST}, its report {output / _REPORT}, and {output / _CONFIG} "
+            "for spacy train",
+        ],
+        component=component,
+        base=start.base,
         steps=config["training"]["max_steps"],
-        threshold=threshold,
+        threshold=pipe.threshold,
         evaluation=evaluation,
     )
 
 
-def check_choices(component: str, steps: int | None) -> None:
-    inputs.check_least(1, steps=steps)
+@command
+def extend(
+    model: Pipeline,
+    train: Gold,
+    dev: Gold,
+    output: FilePath,
+    *,
+    covers: Several = None,
+    steps: int | None = None,
+    seed: int = 0,
+    encoding: str = "utf-8",
+    gpu_id: int = -1,
+    restart: bool = False,
+) -> Trained:
+    """Go on training a pipeline, on new data or new labels, and keep what it knows.
+
+    train: The model learns this gold, which is a file or a folder that `convert` reads.
+    dev: This gold chooses `model-best`.
+    output: This folder gets `model-best` and `model-last`.
+    covers: Only these labels were annotated, where the data does not say so itself.
+    """
+    check_least(1, steps=steps)
+    output, source = Path(output), path_of(model)
+    if source and source.exists():
+        source, target = source.resolve(), output.resolve()
+        if source.is_relative_to(target) or target.is_relative_to(source):
+            raise InputError(
+                f"{output}: holds the source, {model}, or lies in it, and training would "
+                "delete or change it. Name another folder."
+            )
+    check_exist(train, dev)
+    with (
+        output_job(output, [train, dev], [], [LAST, BEST], restart) as job,
+        saved_pipeline(model) as name,
+    ):
+        if not our_components(nlp := load_pipeline(name)):
+            raise InputError(
+                f"{name}: has no mention_detector and no span_proposer to train."
+            )
+        corpora, words = {"train": _TRAIN, "dev": _DEV}, {}
+        for split, data in (("train", train), ("dev", dev)):
+            docs = load_gold(data, nlp, encoding, job.outputs)
+            rehearse(nlp, docs, listed(several(covers)), name_of(data, split))
+            write_docbin(job.result / corpora[split], docs)
+            words[split] = sum(map(len, docs))
+        start = Start(lang=nlp.lang or "en", model=nlp)
+        config = Plan(start=start, words=words["train"], steps=steps, seed=seed).config()
+        if Run(config=config, corpora=corpora, gpu_id=gpu_id).train_for(job, start):
+            job.publish()
+    return Trained(path=output / BEST, summary=[f"Wrote {output / BEST}"])
+
+
+@command
+def audit(
+    data: Gold,
+    *,
+    output: FilePath | None = None,
+    folds: int = 3,
+    component: str = AUTO,
+    base: FilePath = AUTO,
+    vectors: FilePath | None = None,
+    steps: int | None = None,
+    lang: str = "en",
+    seed: int = 0,
+    encoding: str = "utf-8",
+    gpu_id: int = -1,
+) -> Audit:
+    """Rank the likely mistakes in the gold.
+
+    output: Also write all the rows to this JSONL file.
+    folds: Train so many models, each of which judges the documents that it has not seen.
+    """
+    _check_choices(component, steps)
+    check_least(2, folds=folds)
+    path, start = path_of(output), Start.choose(lang, base, vectors)
+    with guarded(inputs=[path_of(data)], files=[path]):
+        docs = _annotated(data, blank(lang), encoding, [path] if path else [])
+        for number, doc in enumerate(docs, 1):
+            if gold_attrs(doc).get("id") is None:
+                gold_attrs(doc)["id"] = str(number)
+        plan = Plan(
+            start=start,
+            template=choose_component(docs)[0] if component == AUTO else component,
+            words=sum(map(len, docs)),
+            steps=steps,
+            share_of_steps=_AUDIT_SHARE_OF_STEPS,
+            seed=seed,
+            has_dev=False,
+        )
+        logger.info(f"Base (--base): {start.description}")
+        suspects = rank_suspects(list(out_of_fold(docs, folds, plan, gpu_id)))
+        summary = [f"Ranked {len(suspects):,} places where the gold may be wrong"]
+        if path:
+            write_json_lines(path, (suspect._asdict() for suspect in suspects))
+            summary.append(f"Wrote {path}")
+    return Audit(path=path, suspects=suspects, summary=summary)
+
+
+def _check_choices(component: str, steps: int | None) -> None:
+    check_least(1, steps=steps)
     if component not in (AUTO, *COMPONENTS):
         raise InputError(
             f"--component must be {', '.join(COMPONENTS)} or {AUTO}, not {component!r}."
@@ -155,31 +290,43 @@ def check_choices(component: str, steps: int | None) -> None:
 
 
 def _read_splits(
-    data: Gold, dev: Gold | None, share: float, lang: str, encoding: str
+    data: Gold,
+    dev: Gold | None,
+    share: float,
+    nlp: Language,
+    encoding: str,
+    outputs: list[Path],
 ) -> tuple[list[Doc], list[Doc]]:
     """A folder with train and dev stands for those two. Its test set stays out."""
-    if (path := inputs.path_of(data)) and (parts := splits_among([path])) != [path]:
+    if (path := path_of(data)) and (parts := splits_among([path])) != [path]:
         by_name = {part.name.partition(".")[0]: part for part in parts}
         if "train" not in by_name or len(by_name) < len(parts):
             names = ", ".join(part.name for part in parts)
             raise InputError(f"{path}: holds {names}. Name the one to train on.")
         data, dev = by_name["train"], by_name.get("dev") if dev is None else dev
-    training = annotated(data, lang, encoding)
-    if dev is None:
-        return plan.split_off_dev(training, share)
-    return training, annotated(dev, lang, encoding)
+    docs = _annotated(data, nlp, encoding, outputs)
+    if dev is not None:
+        return docs, _annotated(dev, nlp, encoding, outputs)
+    docs = [passage for passages in into_passages(docs) for passage in passages]
+    if not (held := hold_out(list(map(Entry.of, docs)), share)):
+        raise InputError(
+            "There are too few mentions to split off a dev set. Label more, or name one "
+            "with --dev."
+        )
+    return [doc for n, doc in enumerate(docs) if n not in held], [
+        docs[n] for n in sorted(held)
+    ]
 
 
-def annotated(data: Gold, lang: str, encoding: str) -> list[Doc]:
+def _annotated(data: Gold, nlp: Language, encoding: str, outputs: list[Path]) -> list[Doc]:
     """The Docs that have gold. It is an error if none has a mention."""
-    docs, summary = inputs.load_gold(data, blank(lang), encoding)
-    inputs.say(summary)
+    docs = load_gold(data, nlp, encoding, outputs)
     kept = [doc for doc in docs if GOLD_KEY in doc.spans]
     if len(kept) < len(docs):
-        inputs.say([f"Left out {len(docs) - len(kept):,} documents that are not annotated"])
+        logger.info(f"Left out {len(docs) - len(kept):,} documents that are not annotated")
     if not any(doc.spans[GOLD_KEY] for doc in kept):
         raise InputError(
-            f"{inputs.name_of(data, 'The data')}: has no mention to learn from. If a .spacy "
+            f"{name_of(data, 'The data')}: has no mention to learn from. If a .spacy "
             "file has them in another span group, convert it with --spans-key."
         )
     return kept
@@ -188,17 +335,3 @@ def annotated(data: Gold, lang: str, encoding: str) -> list[Doc]:
 def _size(docs: list[Doc]) -> str:
     mentions = sum(len(doc.spans[GOLD_KEY]) for doc in docs)
     return f"{len(docs):,} documents, {sum(map(len, docs)):,} tokens, {mentions:,} mentions"
-
-
-def _save_threshold(model: Path, dev: Path, threshold: float | None) -> float:
-    """The given one, or else the best on dev. A model that finds nothing keeps its own."""
-    nlp = Trained(path=model, summary=[]).load()
-    [pipe] = thresholded_pipes(nlp).values()
-    if threshold is None:
-        [section, *_] = evaluate(nlp, dev, raw=True, sweep=True).scores["scores"].values()
-        threshold = section["sweep"]["best"]["threshold"] if "sweep" in section else None
-    if threshold is not None:
-        pipe.threshold = threshold
-        with written_whole(model / pipe.name / "cfg") as file:
-            file.write_bytes(pipe.saved_settings())
-    return pipe.threshold

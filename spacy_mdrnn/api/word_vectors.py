@@ -1,9 +1,7 @@
 """`vectors`."""
 
 import codecs
-import json
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -14,17 +12,18 @@ from spacy.util import load_config
 from ..errors import InputError
 from ..files.finding import find_files
 from ..files.input_file import InputFile
-from ..files.writing import folder_written_whole
-from ..pipeline.tokenizer import blank
-from ..spans.sentences import find_sentences
-from ..vectors.load import Format, detect_format, load
-from ..vectors.table import require_gensim
-from ..vectors.train import Method, Settings, train
-from . import inputs
-from .inputs import FilePath, Texts
+from ..files.writing import atomic_folder
+from ..predict.inputs import Record, find_inputs, read_records
+from ..text.segments import plain_segmenter
+from ..text.tokenizer import blank
+from ..training.vectors.load import Format, detect_format, load
+from ..training.vectors.table import require_gensim
+from ..training.vectors.train import Method, Settings, train
+from .arguments import FilePath, Texts, check_least, choice, command, name_of, path_of
 from .results import Written
 
 
+@command
 def vectors(
     input: Texts,
     output: FilePath,
@@ -45,56 +44,32 @@ def vectors(
 ) -> Written:
     """Train word vectors on plain text, or load them from another tool's file.
 
-    input: Text to train on, or a file of word2vec, GloVe, fastText or floret.
-    output: The folder to write, for `--paths.vectors`.
-    method: "skip-gram", "cbow" or "c-concat".
-    lang: The language of the text, such as "nl".
-    config: A config whose language and tokenizer are used.
-    width: The numbers in each vector.
-    window: The words of context on each side.
-    epochs: The passes over the text.
-    min_count: A word that occurs less often gets no vector.
-    subsample: A word that is more frequent than this share is partly skipped.
-    negatives: The negative samples for each word.
-    workers: Threads. Only one gives the same vectors each time.
-    seed: Of the random numbers.
-    format: Of the input. None recognises it from the content.
-    encoding: Of the input's files, such as "latin-1".
+    input: The input is text to train on, or a file of word2vec, GloVe, fastText or floret.
+    output: The output is a new folder, for `--paths.vectors`.
+    method: Train in this way.
+    config: Take the language and the tokenizer from this config.
+    width: Give each vector so many numbers.
+    window: Look at so many words on each side.
+    epochs: Pass over the text so many times.
+    min_count: Give no vector to a word that occurs less often.
+    subsample: Partly skip the words that are more frequent than this share.
+    negatives: Draw so many negative samples for each word.
+    workers: Train in so many threads. Only one gives the same vectors each time.
+    format: Read the input in this format. By default it is recognised from the content.
     """
     counts = {"width": width, "window": window, "epochs": epochs, "min_count": min_count}
     counts |= {"negatives": negatives, "workers": workers}
-    inputs.check_least(1, **counts)
-    inputs.check_least(0, subsample=subsample, seed=seed)
+    check_least(1, **counts)
+    check_least(0, subsample=subsample, seed=seed)
     settings = Settings(
-        method=inputs.choice(Method, method, "method"),
+        method=choice(Method, method, "method"),
         subsample=subsample,
         seed=seed,
         **counts,
     )
-    new_pipeline = partial(_pipeline, lang, inputs.path_of(config))
-    chosen = inputs.choice(Format, format, "format") if format else None
-    with _as_text_file(input) as path:
-        return _write(path, Path(output), settings, new_pipeline, chosen, encoding)
-
-
-@contextmanager
-def _as_text_file(texts: Texts) -> Iterator[Path]:
-    with inputs.saved_texts(texts) as path:
-        if not inputs.is_path(texts):
-            records = map(json.loads, path.read_bytes().splitlines())
-            text = "\n\n".join(record["text"] for record in records)
-            (path := path.with_suffix(".txt")).write_text(text, "utf-8", "replace")
-        yield path
-
-
-def _write(
-    input: Path,
-    output: Path,
-    settings: Settings,
-    new_pipeline: Callable[[], Language],
-    format: Format | None,
-    encoding: str,
-) -> Written:
+    new_pipeline = partial(_pipeline, lang, path_of(config))
+    chosen = choice(Format, format, "format") if format else None
+    output = Path(output)
     require_gensim()
     try:
         codecs.lookup(encoding)
@@ -105,8 +80,8 @@ def _write(
             f"{output}: exists already, and models may depend on what it holds. Remove it, "
             "or name another folder."
         )
-    files = find_files(input, encoding)
-    formats = {file: format or detect_format(file) for file in files}
+    files = _files(input, encoding)
+    formats = {file: chosen or detect_format(file) for file in files}
     stored = [file for file in files if formats[file] != Format.TEXT]
     if stored and len(files) > 1:
         raise InputError(
@@ -120,16 +95,24 @@ def _write(
     else:
         # A pipeline of its own, whose vocabulary fills up with every word of the text.
         sentences = _sentences(files, new_pipeline())
-        table = train(sentences, settings, source=str(input))
+        table = train(sentences, settings, source=name_of(input, "The text"))
         origin = f"Trained {settings.method.value} vectors"
     table.put_into(nlp, output.resolve().name)
-    with folder_written_whole(output) as folder:
+    with atomic_folder(output) as folder:
         nlp.to_disk(folder)
     summary = [
         f"{origin}: {len(table.words):,} words, {table.rows.shape[1]} dimensions",
         f"Wrote {output}. Train with --paths.vectors {output}",
     ]
     return Written(path=output, summary=summary)
+
+
+def _files(texts: Texts, encoding: str) -> list[InputFile]:
+    if path := path_of(texts):
+        return find_files(path, encoding)
+    records = read_records(find_inputs(texts, encoding, []), "text")
+    text = "\n\n".join(r.document.text for r in records if isinstance(r, Record))
+    return [InputFile(Path("texts.txt"), content=text.encode(errors="replace"))]
 
 
 def _pipeline(lang: str, config: Path | None) -> Language:
@@ -145,6 +128,7 @@ def _sentences(files: list[InputFile], nlp: Language) -> Iterator[list[str]]:
     for file in files:
         for block in file.blocks():
             doc = nlp.tokenizer(block)
-            indices, bounds = find_sentences(doc)
-            words = [doc[index].text for index in indices.tolist()]
-            yield from (words[start:end] for start, end in pairwise(bounds))
+            layout, breaks = plain_segmenter().read(doc)
+            words = [doc[index].text for index in layout.tokens.tolist()]
+            bounds = [0, *(break_.word for break_ in breaks), len(words)]
+            yield from (words[start:end] for start, end in pairwise(bounds) if start < end)

@@ -11,13 +11,20 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span, SpanGroup
 
 from ..files.rows import without_surrogates
-from ..spans.gold import FORMAT_VERSION, GOLD_KEY, VERSION_ATTR, set_flat_layer, unknown_key
-from ..spans.invisible import NO_WIDTH
+from ..spans.gold import (
+    BARE_NAMES_ATTR,
+    FORMAT_VERSION,
+    GOLD_KEY,
+    VERSION_ATTR,
+    set_flat_layer,
+    unknown_key,
+)
 from ..spans.overlap import reading_order
+from ..text.invisible import NO_WIDTH
 from .document import Document, Mention
+from .log import DUPLICATE, ConversionLog
 from .offsets import inside_word
-from .options import Misaligned
-from .tally import DUPLICATE, Tally
+from .source import Misaligned
 
 Extents = list[tuple[int, int]]
 
@@ -28,8 +35,10 @@ _SOLID = re.compile(rf"[^\s{NO_WIDTH}](?:.*[^\s{NO_WIDTH}])?", re.DOTALL)
 class Aligner:
     """Also keeps the counts that show whether the tokenizer and the offsets suit."""
 
-    def __init__(self, tally: Tally, misaligned: Misaligned = Misaligned.SPLIT) -> None:
-        self._tally = tally
+    def __init__(
+        self, log: ConversionLog, misaligned: Misaligned = Misaligned.SPLIT
+    ) -> None:
+        self._log = log
         self._policy = misaligned
         self.judged = 0  # mentions that were held to the tokens
         self.misaligned = 0  # of those, the ones with an edge inside a token
@@ -37,7 +46,7 @@ class Aligner:
         self.one_short = 0  # mentions that end one letter before their word does
 
     def __call__(self, document: Document, nlp: Language) -> Doc:
-        tally, text = self._tally, without_surrogates(document.text)
+        log, text = self._log, without_surrogates(document.text)
         if document.tokens is None:
             tokens = [(token.idx, token.idx + len(token)) for token in nlp.tokenizer(text)]
         else:
@@ -45,17 +54,17 @@ class Aligner:
         skipped = list(document.skipped)
         mentions = self._settle(document.mentions or [], text, tokens, skipped)
         for mention, reason in skipped:
-            tally.skip(mention, text, reason)
+            log.skip(mention, text, reason)
         for mention in mentions:
-            tally.keep(mention, text)
+            log.keep(mention, text)
 
         doc = _make_doc(text, _cut(tokens, mentions), document.sentence_starts, nlp)
-        tally.documents += 1
-        tally.tokens += len(doc)
+        log.documents += 1
+        log.tokens += len(doc)
         if document.sentence_starts is not None:
-            tally.sentences += int((doc.to_array("SENT_START") == 1).sum())
+            log.sentences += int((doc.to_array("SENT_START") == 1).sum())
         if document.mentions is None:
-            tally.note(
+            log.note(
                 "documents have no annotation, and are neither learned from nor scored"
             )
             return doc
@@ -64,7 +73,7 @@ class Aligner:
         _annotate(
             doc, document, mentions, [m for m in unknown if text[m.start : m.end].strip()]
         )
-        tally.note(
+        log.note(
             "mentions overlap another, so are in spans['mg'] but not in ents",
             count=len(mentions) - len(doc.ents),
         )
@@ -188,11 +197,15 @@ def _annotate(
         first, last = _covering(starts, ends, mention)
         return Span(doc, first, last + 1, mention.label)
 
-    id, domain = (
-        name and without_surrogates(name) for name in (document.id, document.domain)
-    )
-    attrs: dict[str, Any] = {VERSION_ATTR: FORMAT_VERSION, "id": id, "domain": domain}
-    attrs["real_text"] = document.real_text
+    names = {"id": document.id, "group": document.group, "domain": document.domain}
+    attrs: dict[str, Any] = {
+        VERSION_ATTR: FORMAT_VERSION,
+        **{key: name and without_surrogates(name) for key, name in names.items()},
+        "real_text": document.real_text,
+        "real_tokens": document.real_tokens and document.tokens is not None,
+    }
+    if document.bare_names:
+        attrs[BARE_NAMES_ATTR] = True
     if any(mention.kind for mention in mentions):
         attrs["kinds"] = [mention.kind for mention in mentions]
     if document.covers is not None:

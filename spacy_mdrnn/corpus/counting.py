@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import accumulate, product
 from typing import NamedTuple
 
-from .options import Ends, ReadOptions, Unit
+from .source import Ends, ReadOptions, Unit
 
 _UNITS = {Unit.CODE_POINTS: "code points", Unit.UTF16: "UTF-16 units", Unit.BYTES: "bytes"}
 

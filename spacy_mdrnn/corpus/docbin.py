@@ -1,4 +1,4 @@
-"""Reading `.spacy` files."""
+"""Reading and writing `.spacy` files."""
 
 import zlib
 from collections.abc import Iterable, Iterator
@@ -9,7 +9,7 @@ from spacy.vocab import Vocab
 
 from ..errors import InputError
 from ..files.finding import list_files
-from ..files.writing import written_whole
+from ..files.writing import atomic_write
 from ..spans.gold import (
     FORMAT_VERSION,
     GOLD_KEY,
@@ -20,10 +20,7 @@ from ..spans.gold import (
     unknown_ent_regions,
     unknown_key,
 )
-
-
-def read_docbin(path: Path, vocab: Vocab) -> Iterator[Doc]:
-    return load_docs(path.read_bytes(), str(path), vocab)
+from ..spans.overlap import reading_order
 
 
 def load_docs(content: bytes, path: str, vocab: Vocab) -> Iterator[Doc]:
@@ -43,10 +40,13 @@ def load_docs(content: bytes, path: str, vocab: Vocab) -> Iterator[Doc]:
         yield doc
 
 
+def docbin_bytes(docs: Iterable[Doc]) -> bytes:
+    return DocBin(docs=docs, store_user_data=True).to_bytes()
+
+
 def write_docbin(path: Path, docs: Iterable[Doc]) -> None:
-    docbin = DocBin(docs=docs, store_user_data=True)
-    with written_whole(path) as partial:
-        partial.write_bytes(docbin.to_bytes())
+    with atomic_write(path) as partial:
+        partial.write_bytes(docbin_bytes(docs))
 
 
 def list_docbins(path: Path) -> list[Path]:
@@ -56,18 +56,26 @@ def list_docbins(path: Path) -> list[Path]:
     return files
 
 
-def read_gold(path: Path, vocab: Vocab) -> Iterator[Doc]:
-    """The Docs of a `.spacy` file or a folder of them, with gold for both components."""
+def read_converted(path: Path, vocab: Vocab) -> Iterator[Doc]:
+    """A `.spacy` file or a folder of them, as the reader of a config takes it."""
     for file in list_docbins(path):
-        yield from map(_with_both_layers, read_docbin(file, vocab))
+        yield from map(with_both_layers, load_docs(file.read_bytes(), str(file), vocab))
 
 
-def _with_both_layers(doc: Doc) -> Doc:
+def with_both_layers(doc: Doc) -> Doc:
     """Let `ents` stand in for span groups where a Doc has none, and the reverse."""
     if not doc.spans and has_ents(doc):
-        doc.spans[GOLD_KEY] = list(doc.ents)
-        if regions := unknown_ent_regions(doc):
-            doc.spans[unknown_key(GOLD_KEY)] = [Span(doc, *region) for region in regions]
+        fill_gold_group(doc)
     elif GOLD_KEY in doc.spans and not has_ents(doc):
         set_flat_layer(doc)
     return doc
+
+
+def fill_gold_group(doc: Doc) -> None:
+    """From the Doc's entities, and its one other span group if it has one."""
+    spans = [span for group in doc.spans.values() for span in group]
+    taken = {(span.start, span.end, span.label) for span in spans}
+    spans += [ent for ent in doc.ents if (ent.start, ent.end, ent.label) not in taken]
+    doc.spans[GOLD_KEY] = sorted(spans, key=reading_order)
+    if has_ents(doc) and (regions := unknown_ent_regions(doc)):
+        doc.spans[unknown_key(GOLD_KEY)] = [Span(doc, *region) for region in regions]

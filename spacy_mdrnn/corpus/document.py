@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 from unicodedata import normalize
 
 # A file of tokens is cut at the next sentence, so that memory stays flat without marks.
-_DOCUMENT_TOKENS = 100_000
+DOCUMENT_TOKENS = 100_000
 # Chinese and Japanese with their punctuation, Thai, Lao, Burmese and Khmer.
 _UNSPACED = re.compile(
     "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff"
     "\uff01-\uff9f\U00020000-\U0003134f]"
 )
-_UNSPACED_OR_KOREAN = re.compile(f"{_UNSPACED.pattern}|[\uac00-\ud7a3]")
+UNSPACED_OR_KOREAN = re.compile(f"{_UNSPACED.pattern}|[\uac00-\ud7a3]")
 _FEW_WORDS = 3
 
 
@@ -55,6 +55,10 @@ class Document:
     covers: list[str] | None = None  # the labels that were annotated, if not all
     fields: dict[str, Any] = field(default_factory=dict)  # for `predict` to pass on
     real_text: bool = True  # false if the spacing was made up, because the file has none
+    real_tokens: bool = (
+        True  # false if an aligner has made them, for want of the file's own
+    )
+    bare_names: bool = False  # the gold is names alone
 
 
 class TokenText:
@@ -71,7 +75,7 @@ class TokenText:
 
     @property
     def is_full(self) -> bool:
-        return len(self.tokens) >= _DOCUMENT_TOKENS
+        return len(self.tokens) >= DOCUMENT_TOKENS
 
     def start_sentence(self) -> None:
         self._sentence_starts.add(self._length)
@@ -122,7 +126,7 @@ class TokenText:
 
 def _likely_spaces(words: list[str]) -> list[bool]:
     """One after every word, except in scripts and in files that have none between tokens."""
-    if not _UNSPACED_OR_KOREAN.search(joined := "".join(words)):
+    if not UNSPACED_OR_KOREAN.search(joined := "".join(words)):
         return [True] * len(words)
     # With a character a row, the file's own spaces are rows too. In Korean, that must be
     # told from a short sentence of words: by such a row, or by the length.

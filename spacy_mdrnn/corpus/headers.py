@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from ..files.rows import Row, sound
-from ..files.tables import ABOVE_HEADER, SEPARATORS, Table, find_table
+from ..files.rows import Row, raise_on_fault
+from ..files.tables import ABOVE_HEADER, SEPARATORS, DelimitedFile, find_table
 from .source import Source
 
 # These match a name in lower case, and with letters only.
@@ -36,7 +36,7 @@ def tag_columns(source: Source, cells: list[str], words: list[int]) -> list[int]
 
 def tagged_table(
     source: Source, usual: re.Pattern[str], separators: str = SEPARATORS
-) -> tuple[Table, int, list[int]] | None:
+) -> tuple[DelimitedFile, int, list[int]] | None:
     """A table with words under a `usual` name and with tags; and the columns of each."""
 
     def is_header(cells: list[str]) -> bool:
@@ -54,6 +54,6 @@ def body(source: Source, rows: Iterable[Row]) -> Iterator[Row]:
     """A title above the header is counted, and any other fault is an error."""
     for row in rows:
         if row.fault == ABOVE_HEADER:
-            source.tally.note("lines above a header", row.place)
+            source.log.note("lines above a header", row.place)
         else:
-            yield from sound([row])
+            yield from raise_on_fault([row])

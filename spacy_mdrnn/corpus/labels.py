@@ -10,8 +10,8 @@ from ..errors import InputError
 from ..files.rows import without_surrogates
 from ..spans.records import KINDS
 from .document import Document, Mention
+from .log import FILTERED
 from .source import Source
-from .tally import FILTERED
 
 
 def listed(values: Iterable[str] | None) -> list[str]:

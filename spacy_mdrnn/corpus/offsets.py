@@ -5,7 +5,7 @@ import unicodedata
 from ..errors import InputError
 from ..files.input_file import BOM
 from .counting import EXCLUSIVE, Counting
-from .document import Document, Mention, TokenText
+from .document import UNSPACED_OR_KOREAN, Document, Mention, TokenText
 from .source import Source
 
 _TRY_INCLUSIVE = " The ends look inclusive: if so, pass --ends inclusive."
@@ -39,7 +39,7 @@ class Offsets:
         if not all(map(self.agrees, stated)):
             self._use(max(self._countings, key=lambda c: self._agreeing(c, stated)))
         elif claims and not stated:
-            self._doubt(claims)
+            self._choose_by_words(claims)
         self._recounted = {
             claim[:2]
             for claim, moved in zip(claims, usual, strict=True)
@@ -89,25 +89,47 @@ class Offsets:
         self._use(counting)
         return sum(map(self.agrees, claims))
 
-    def _doubt(self, claims: list[Mention]) -> None:
-        """With nothing to check against, see whether another count would fit the words.
+    def _choose_by_words(self, claims: list[Mention]) -> None:
+        """With no text to check against, see whether another count fits the words better.
 
-        Only composed accents are taken on that evidence. Any other count gets a warning.
+        One in another unit is an error, because the file's other records may be shifted too
+        without showing it. One that differs in line ends or accents is taken.
         """
-        usual = self._countings[0]
-        for counting in self._countings:
-            self._use(counting)
-            if all(_is_words(self._text, self._moved(claim)) for claim in claims):
-                if counting._replace(composed=False) == usual:
-                    return
-                if not self._source.options.offsets:
-                    self._source.tally.note(
-                        f"documents have mentions that cut words, and would not if "
-                        f"{counting}: see --offsets",
-                        claims[0].place,
-                    )
-                break
+        usual, misfits = self._countings[0], self._source.misfits
+        cutting = [c for c in claims if not _is_words(self._text, self._moved(c))]
+        rivals = [c for c in self._countings[1:] if cutting or c not in misfits]
+        fitting = self._fitting(usual, claims)
+        gains = {rival: self._fitting(rival, claims) - fitting for rival in rivals}
+        misfits.update(rival for rival in rivals if gains[rival] < 0)
         self._use(usual)
+        if not (cutting and rivals):
+            return
+        best = max(rivals, key=gains.__getitem__)
+        # One mention may fit by chance, so nothing else in the file must speak against it.
+        is_likely = gains[best] == len(claims) - fitting and best not in misfits
+        if gains[best] < 2 and not is_likely:
+            return
+        if best.unit == usual.unit and (gains[best] >= 2 or best.line_end != 2):
+            self._use(best)
+        elif not self._source.options.offsets:
+            unit = (
+                f"with --offsets {best.unit.value}, or " if best.unit != usual.unit else ""
+            )
+            raise InputError(
+                f"{cutting[0].place}: {cutting[0].start} to {cutting[0].end} cuts a word, and "
+                f"would not if {best}. Convert the file {unit}with --offsets "
+                f"{usual.unit.value} if its offsets are right as they are."
+            )
+
+    def _fitting(self, counting: Counting, claims: list[Mention]) -> int:
+        """How many of them are whole words, with no space at an edge."""
+        self._use(counting)
+        extents = filter(None, map(self._moved, claims))
+        return sum(
+            _is_words(self._text, (start, end))
+            and not (self._text[start].isspace() or self._text[end - 1].isspace())
+            for start, end in extents
+        )
 
 
 def locate(
@@ -179,7 +201,11 @@ def _composed(text: str) -> str:
 
 
 def _is_words(text: str, extent: tuple[int, int] | None) -> bool:
-    return extent is not None and not any(inside_word(text, edge) for edge in extent)
+    """In a script without spaces, any two characters may have a word's edge between them."""
+    return extent is not None and not any(
+        inside_word(text, edge) and not UNSPACED_OR_KOREAN.search(text, edge - 1, edge + 1)
+        for edge in extent
+    )
 
 
 def inside_word(text: str, index: int) -> bool:

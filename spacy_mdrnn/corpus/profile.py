@@ -6,11 +6,12 @@ from hashlib import sha256
 
 from spacy.tokens import Doc, Span
 
-from ..spans.gold import gold_attrs
+from ..progress import progress
+from ..spans.gold import GOLD_KEY, gold_attrs, read_layer
 from ..spans.offsets import solid_offsets
 from ..spans.overlap import reading_order
-from .reach import Reach, gold_layer
-from .writing import text_hash
+from .learnability import Learnability
+from .splitting import text_hash
 
 # Shorter sentences, such as "Yes ." or a dateline, recur by chance.
 _TELLING_WORDS = 8
@@ -31,7 +32,7 @@ class Finding:
 
 
 class Profile:
-    def __init__(self, docs: Iterable[Doc], reach: Reach) -> None:
+    def __init__(self, docs: Iterable[Doc], learnability: Learnability) -> None:
         self.sizes: Counter[str] = Counter()
         self.labels: Counter[str] = Counter()
         self.kinds: Counter[str] = Counter()
@@ -45,10 +46,10 @@ class Profile:
         self.documents: dict[bytes, str] = {}
         self.sentences: dict[bytes, str] = {}
         self.labellings: dict[bytes, set[bytes]] = defaultdict(set)
-        for doc in docs:
-            self._add(doc, reach)
+        for doc in progress(docs, "Inspecting", "documents"):
+            self._add(doc, learnability)
 
-    def _add(self, doc: Doc, reach: Reach) -> None:
+    def _add(self, doc: Doc, learnability: Learnability) -> None:
         self.sizes.update(documents=1, words=len(doc))
         if doc.text.strip():
             self.sizes["repeated"] += text_hash(doc.text) in self.documents
@@ -56,7 +57,7 @@ class Profile:
         sentences = list(doc.sents) if doc.has_annotation("SENT_START") else []
         sentences = [s for s in sentences if _TELLING_WORDS <= len(s) < len(doc)]
         self.sentences.update((text_hash(s.text), s.text[:60]) for s in sentences)
-        if (layer := gold_layer(doc)) is None:
+        if (layer := read_layer(doc, GOLD_KEY)) is None:
             self.sizes["unannotated"] += 1
             return
         spans = sorted(layer.spans, key=reading_order)
@@ -67,7 +68,7 @@ class Profile:
         for span in spans:
             self.labels_by_words[span.text][span.label_] += 1
         self._add_nesting(spans)
-        for reason, example in reach.lost(doc, layer):
+        for reason, example in learnability.lost(doc, layer):
             self.unreachable[reason].add(example)
         if (covers := gold_attrs(doc).get("covers")) is not None:
             self.covers[", ".join(covers)] += 1

@@ -6,10 +6,13 @@ from itertools import combinations
 from typing import Any
 
 import wasabi
+from spacy.tokens import Doc
 
-from ..spans.targets import CUT, MISALIGNED, TOO_LONG
+from ..spans.gold import GOLD_KEY, has_bare_names
+from ..spans.overlap import outermost
+from ..text.targets import CUT, MISALIGNED, TOO_LONG
+from .log import lookalike_warnings
 from .profile import Finding, Profile
-from .tally import lookalike_warnings
 
 _SIZES = {
     "documents": "documents",
@@ -38,10 +41,10 @@ _UNREACHABLE = {
     ),
 }
 # Below this share of overlapping mentions, the flat component loses less than it gains.
-NEGLIGIBLE = 0.01
+_NEGLIGIBLE = 0.01
 
 
-def describe(profiles: dict[str, Profile]) -> str:
+def describe(profiles: dict[str, Profile], component: str, why: str) -> str:
     """`profiles` has one for each split, by its name."""
     names, all_ = list(profiles), list(profiles.values())
     labels = sum((p.labels for p in all_), Counter[str]())
@@ -65,7 +68,7 @@ def describe(profiles: dict[str, Profile]) -> str:
         *_checks(profiles),
         *_warnings(profiles, labels),
     ]
-    return "\n".join([*lines, "", _advice(all_)])
+    return "\n".join([*lines, "", _advice(all_, component, why)])
 
 
 def _lengths(profiles: list[Profile]) -> dict[str, list[int]]:
@@ -162,30 +165,25 @@ def _warnings(profiles: dict[str, Profile], labels: Counter[str]) -> Iterator[st
             yield f"  {count:,} documents of {name} cover only {covers}"
 
 
-def fitting_component(profiles: list[Profile]) -> str:
-    total = sum(p.labels.total() for p in profiles)
-    is_nested = _count_overlapping(profiles) >= max(1, NEGLIGIBLE * total)
-    return "span_proposer" if is_nested else "mention_detector"
+def choose_component(docs: list[Doc]) -> tuple[str, str]:
+    """The component that fits the gold, and why."""
+    groups = [doc.spans.get(GOLD_KEY, ()) for doc in docs]
+    total = sum(map(len, groups))
+    inner = total - sum(len(outermost(group)) for group in groups)
+    if len({has_bare_names(doc) for doc in docs if GOLD_KEY in doc.spans}) > 1:
+        return "span_proposer", "the data has both whole mentions and bare names"
+    if not inner:
+        return "mention_detector", "no mention overlaps another"
+    why = f"{inner:,} of {total:,} mentions overlap another"
+    if inner < _NEGLIGIBLE * total:
+        return "mention_detector", f"only {why}"
+    return "span_proposer", why
 
 
-def _count_overlapping(profiles: list[Profile]) -> int:
-    return sum(
-        p.crossing.count + p.depths.total() - p.depths[1] + p.shared_extent.count
-        for p in profiles
-    )
-
-
-def _advice(profiles: list[Profile]) -> str:
-    total = sum(p.labels.total() for p in profiles)
-    crossing = sum(p.crossing.count for p in profiles)
-    overlapping = _count_overlapping(profiles)
-    if not total:
+def _advice(profiles: list[Profile], component: str, why: str) -> str:
+    if not any(profile.labels for profile in profiles):
         return 'There is no mention in doc.spans["mg"] or doc.ents, so nothing to train on.'
-    if not overlapping:
-        return "Use mention_detector: no mention overlaps another."
-    share = f"{overlapping:,} of {total:,} mentions overlap another"
-    if fitting_component(profiles) == "mention_detector":
-        return f"Use mention_detector if you can do without them: only {share}."
-    return f"Use span_proposer: {share}." + (
-        ' Set its overlap to "any" for the crossing ones.' if crossing else ""
-    )
+    advice = f"Use {component}: {why}."
+    if component == "span_proposer" and any(p.crossing.count for p in profiles):
+        advice += ' Set its overlap to "any" for the crossing ones.'
+    return advice

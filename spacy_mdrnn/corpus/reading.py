@@ -8,9 +8,9 @@ from pathlib import Path
 from ..errors import InputError
 from .document import Document
 from .formats import choose_format, formats
-from .options import ReadOptions
-from .source import PASSED_OVER, Source, find_sources
-from .tally import Tally
+from .log import ConversionLog
+from .source import PASSED_OVER, ReadOptions, Source, find_sources
+from .splitting import GroupsById
 
 # What exports and releases hold beside their annotations.
 _NO_ANNOTATIONS = re.compile(
@@ -19,34 +19,44 @@ _NO_ANNOTATIONS = re.compile(
 
 
 def annotation_files(
-    path: Path, options: ReadOptions, tally: Tally, output: Path | None = None
+    path: Path, options: ReadOptions, log: ConversionLog, outputs: Iterable[Path] = ()
 ) -> list[Source]:
-    found = find_sources(path, options, tally, [output] if output else [])
+    """Any .spacy files come last, as they may be copies of the others."""
+    found = find_sources(path, options, log, outputs)
+    converted = [source for source in found if source.suffix == ".spacy"]
     sources = [
-        s for s in found if not (s.beside and _NO_ANNOTATIONS.fullmatch(s.name.lower()))
+        s
+        for s in found
+        if s.suffix != ".spacy"
+        and not (s.beside and _NO_ANNOTATIONS.fullmatch(s.name.lower()))
     ]
     for name, format in formats().items():
-        if options.format in (None, name) and hasattr(format, "narrow"):
+        if sources and options.format in (None, name) and hasattr(format, "narrow"):
             sources = format.narrow(sources)
+    if options.format in (None, "spacy") or not sources:
+        sources += converted
     kept = set(sources)
     for source in found:
         if source not in kept:
-            tally.note(PASSED_OVER, str(source))
+            log.note(PASSED_OVER, str(source))
     return sources
 
 
 def read_documents(source: Source) -> Iterator[Document]:
-    """One without an id takes its file's name, and its number if the file has several."""
     if (name := choose_format(source)) is None:
-        source.tally.note(PASSED_OVER, str(source))
+        source.log.note(PASSED_OVER, str(source))
         return
-    source.tally.formats[name] += 1
-    documents = iter(formats()[name].read(source))
+    source.log.formats[name] += 1
+    yield from identified(source, formats()[name].read(source))
+
+
+def identified(source: Source, documents: Iterable[Document]) -> Iterator[Document]:
+    """Each with a group, and with an id: else its file's name, and its number among several."""
+    documents, groups = iter(documents), GroupsById()
     first = list(islice(documents, 2))
     for number, document in enumerate(chain(first, documents), 1):
-        if document.group is None and document.id is not None:
-            # Many exports count their records from 0 in each file.
-            document.group = f"{source}: {document.id}"
+        if document.group is None:
+            document.group = groups(document.id, document.text)
         if document.id is None:
             document.id = source.stem if len(first) == 1 else f"{source.name}:{number}"
         _check(document, f"{source}, document {number}")

@@ -10,9 +10,9 @@ from dataclasses import replace
 
 from .document import Document, Mention
 from .formats import choose_format, formats
+from .log import ConversionLog
 from .reading import read_documents
 from .source import Source
-from .tally import Tally
 
 _OVERRULED = "only in another annotation of its text"
 _JOINED = "records repeat a text, and are joined with its first"
@@ -26,7 +26,7 @@ def read_joined(sources: list[Source]) -> Iterator[tuple[Source, Document]]:
     # A first reading keeps only the repeats, so that the second can give each text in its place.
     later: dict[int | None, list[Document]] = {}
     passes: dict[int, set[str]] = defaultdict(set)  # the labels of each
-    kinds = {replace(source, tally=Tally()): _repeats(source) for source in sources}
+    kinds = {replace(source, log=ConversionLog()): _repeats(source) for source in sources}
     has_several = sum(map(bool, kinds.values())) > 1
     searched = {
         s: kind for s, kind in kinds.items() if kind == "in passes" or kind and has_several
@@ -42,7 +42,7 @@ def read_joined(sources: list[Source]) -> Iterator[tuple[Source, Document]]:
     given: set[int | None] = set()
     for source, key, document in _keyed(kinds):
         if key in given:
-            source.tally.note(_JOINED)
+            source.log.note(_JOINED)
             continue
         if repeats := later.pop(key, []):
             given.add(key)
@@ -104,5 +104,5 @@ def _limit_to_its_passes(
     found = {mention.label for mention in document.mentions}
     covered = set().union(*(labels for labels in passes if labels & found))
     if covered != every_label:
-        source.tally.note(_MISSED_A_PASS)
+        source.log.note(_MISSED_A_PASS)
         document.covers = sorted(covered)

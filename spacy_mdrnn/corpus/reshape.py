@@ -51,11 +51,14 @@ def cut(document: Document, sentences: int) -> Iterator[Document]:
             id=f"{document.id}:{number}",
             text=document.text[start:end].removesuffix(" "),
             mentions=None if document.mentions is None else [],
+            group=document.group,
             domain=document.domain,
             tokens=[],
             sentence_starts=set(),
             covers=document.covers,
             real_text=document.real_text,
+            real_tokens=document.real_tokens,
+            bare_names=document.bare_names,
         )
         for number, (start, end) in enumerate(pairwise([*edges, len(document.text)]), 1)
     ]

@@ -1,65 +1,23 @@
-"""Writing gold Docs: one file, a folder of shards, or train, dev and test."""
+"""Writing gold Docs: a folder of shards, or train, dev and test."""
 
-import hashlib
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
-from itertools import accumulate
 from pathlib import Path
-from unicodedata import normalize
 
 from spacy.tokens import Doc, DocBin
 
 from ..errors import InputError
-from ..files.writing import folder_written_whole, written_whole
+from ..files.writing import atomic_folder
+from .splitting import SPLITS
 
-SPLITS = ("train", "dev", "test")
-GROUP = "mdrnn_group"  # `Document.group`, in `doc.user_data`. It is not saved.
 SHARD_WORDS = 250_000
 _SHARD = r"shard-\d+\.spacy"
 
 
-def text_hash(text: str) -> bytes:
-    """The same for texts that differ only in letter case, spacing or Unicode form."""
-    solid = "".join(normalize("NFKC", text).casefold().split())
-    return hashlib.sha256(solid.encode()).digest()
-
-
-def split_by_hash(shares: str) -> Callable[[Doc], str]:
-    """From shares such as "80,10,10". A text's split depends on nothing else, but that the
-    records of one document follow its first.
-
-    Test takes the lowest hashes, so that it keeps its documents when dev's share changes.
-    """
-    try:
-        train, dev, test = weights = [float(share) for share in re.split("[,/:]", shares)]
-    except ValueError:
-        weights = []
-    if not weights or not all(0 <= w <= 100 for w in weights) or not sum(weights):
-        raise InputError(
-            f"--split {shares}: expected the shares of train, dev and test: 80,10,10."
-        )
-    to_test, to_dev = (edge / sum(weights) for edge in accumulate([test, dev]))
-
-    by_group: dict[str, str] = {}
-
-    def choose(doc: Doc) -> str:
-        fraction = int.from_bytes(text_hash(doc.text)[:6], "big") / 2**48
-        split = "test" if fraction < to_test else "dev" if fraction < to_dev else "train"
-        group = doc.user_data.get(GROUP)
-        return split if group is None else by_group.setdefault(group, split)
-
-    return choose
-
-
-def write_file(docs: Iterable[Doc], path: Path) -> None:
-    with written_whole(path) as partial:
-        partial.write_bytes(_docbin(docs).to_bytes())
-
-
 def write_shards(docs: Iterable[Doc], folder: Path, words: int) -> None:
     _check_replaceable(folder, _SHARD)
-    with folder_written_whole(folder) as partial:
+    with atomic_folder(folder) as partial:
         shards = _Shards(partial, words)
         for doc in docs:
             shards.add(doc)
@@ -72,7 +30,7 @@ def write_splits(
     """Each split is a file, or with `words` a folder of shards. Counts the documents."""
     _check_replaceable(folder, rf"({'|'.join(SPLITS)})(\.spacy|/{_SHARD})")
     counts = Counter(dict.fromkeys(SPLITS, 0))
-    with folder_written_whole(folder) as partial:
+    with atomic_folder(folder) as partial:
         parts = {name: _Shards(partial / name, words) for name in SPLITS}
         for doc in docs:
             counts[name := choose(doc)] += 1
@@ -85,10 +43,6 @@ def write_splits(
         for part in parts.values():
             part.close()
     return counts
-
-
-def _docbin(docs: Iterable[Doc] = ()) -> DocBin:
-    return DocBin(attrs=["ENT_IOB", "ENT_TYPE", "SENT_START"], docs=docs)
 
 
 def _check_replaceable(folder: Path, pattern: str) -> None:
@@ -107,7 +61,7 @@ class _Shards:
 
     def __init__(self, path: Path, words: int) -> None:
         self._path, self._words = path, words
-        self._docbin, self._held, self._written = _docbin(), 0, 0
+        self._docbin, self._held, self._written = DocBin(), 0, 0
 
     def add(self, doc: Doc) -> None:
         if 0 < self._words <= self._held:
@@ -122,4 +76,4 @@ class _Shards:
             self._path.mkdir(exist_ok=True)
             file = self._path / f"shard-{self._written:06}.spacy"
         self._docbin.to_disk(file)
-        self._docbin, self._held = _docbin(), 0
+        self._docbin, self._held = DocBin(), 0

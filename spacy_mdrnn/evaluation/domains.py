@@ -1,6 +1,5 @@
 """The cross-domain protocol: which documents each model trains on, and which it meets."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
@@ -8,11 +7,11 @@ from typing import NamedTuple
 
 from spacy.tokens import Doc
 
-from ..corpus.writing import text_hash
+from ..corpus.splitting import Entry, deal_folds, group_of, hold_out, whole_documents
 from ..errors import InputError
 from ..spans.gold import GOLD_KEY, gold_attrs
 
-_DEV_SHARE = 10  # one in so many of a model's own documents picks its model-best
+_DEV_SHARE = 0.1  # of a model's own documents, which pick its model-best
 
 
 class Cell(NamedTuple):
@@ -46,43 +45,47 @@ def by_domain(
         raise InputError(
             f"{source}: needs two domains, and has: {', '.join(domains) or 'none'}."
         )
-    for members in domains.values():
-        members.sort(
-            key=lambda doc: hashlib.sha256(b"%d" % seed + text_hash(doc.text)).digest()
-        )
+    for name, members in domains.items():
+        documents = whole_documents(list(map(Entry.of, members)), seed)
+        domains[name] = [members[index] for document in documents for index in document]
     return dict(sorted(domains.items()))
 
 
-def cells(domains: dict[str, list[Doc]], sources: list[str], folds: int) -> Iterator[Cell]:
+def cells(
+    domains: dict[str, list[Doc]], sources: list[str], folds: int, seed: int
+) -> Iterator[Cell]:
     for source in sources:
         if source not in domains:
             raise InputError(f"--source {source}: choose from {', '.join(domains)}.")
-        groups = _with_duplicates(domains[source])
-        if len(groups) < (needed := max(4, folds)):
+        docs = domains[source]
+        documents = whole_documents(list(map(Entry.of, docs)), seed)
+        if len(documents) < (needed := max(4, folds)):
             raise InputError(
-                f"The domain {source} has {len(groups)} different documents, and needs "
+                f"The domain {source} has {len(documents)} different documents, and needs "
                 f"{needed}. Join it to another with --pool, or leave it out with --source."
             )
-        others = {name: docs for name, docs in domains.items() if name != source}
-        yield _cell(source, None, groups, others)
-        for fold in range(folds):
-            rest = [group for index, group in enumerate(groups) if index % folds != fold]
-            yield _cell(source, fold, rest, {source: _flat(groups[fold::folds])})
-
-
-def _with_duplicates(docs: list[Doc]) -> list[list[Doc]]:
-    groups = defaultdict(list)
-    for doc in docs:
-        groups[text_hash(doc.text)].append(doc)
-    return list(groups.values())
+        # A document that has parts in two domains is not scored where it was trained on.
+        seen = set(map(group_of, docs))
+        others = {
+            name: [doc for doc in members if group_of(doc) not in seen]
+            for name, members in domains.items()
+            if name != source
+        }
+        yield _cell(
+            source, None, docs, {k: some for k, some in others.items() if some}, seed
+        )
+        for number, fold in enumerate(deal_folds(documents, folds)):
+            tested = set(fold)
+            rest = [doc for index, doc in enumerate(docs) if index not in tested]
+            yield _cell(
+                source, number, rest, {source: [docs[index] for index in fold]}, seed
+            )
 
 
 def _cell(
-    source: str, fold: int | None, groups: list[list[Doc]], tests: dict[str, list[Doc]]
+    source: str, fold: int | None, docs: list[Doc], tests: dict[str, list[Doc]], seed: int
 ) -> Cell:
-    held = len(groups) // _DEV_SHARE or 1
-    return Cell(source, fold, _flat(groups[held:]), _flat(groups[:held]), tests)
-
-
-def _flat(groups: list[list[Doc]]) -> list[Doc]:
-    return [doc for group in groups for doc in group]
+    if not (held := hold_out(list(map(Entry.of, docs)), _DEV_SHARE, seed=seed)):
+        raise InputError(f"The domain {source} has too few documents with a mention.")
+    train = [doc for index, doc in enumerate(docs) if index not in held]
+    return Cell(source, fold, train, [docs[index] for index in sorted(held)], tests)

@@ -1,13 +1,13 @@
 """How good a proposer's untyped candidates are, and how good they could be."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from spacy.language import Language
 from spacy.scorer import PRFScore
 from spacy.training import Example
 
+from ..components.loading import our_components
+from ..components.span_proposer import SpanProposer
 from ..spans.gold import read_layer
 from ..spans.offsets import solid_offsets
 from .pairs import recall_row, row
@@ -55,17 +55,13 @@ class ProposalScores:
         }
 
 
-@contextmanager
-def writing_proposals(nlp: Language) -> Iterator[dict[str | None, ProposalScores]]:
-    """Within the block, every proposer writes its candidates. Gives their scores by layer."""
-    pipes: list[Any] = [pipe for _, pipe in nlp.pipeline if hasattr(pipe, "proposals_key")]
-    silent = [pipe for pipe in pipes if pipe.proposals_key is None]
-    try:
-        for pipe in silent:
-            pipe.proposals_key = f"{pipe.spans_key}_proposals"
-        yield {
-            p.spans_key: ProposalScores(p.proposals_key, p.max_span_length) for p in pipes
-        }
-    finally:
-        for pipe in silent:
-            pipe.proposals_key = None
+def write_proposals(nlp: Language) -> dict[str | None, ProposalScores]:
+    """Let every proposer write its candidates. Gives their scores, by layer."""
+    pipes = [
+        pipe for pipe in our_components(nlp).values() if isinstance(pipe, SpanProposer)
+    ]
+    for pipe in pipes:
+        pipe.proposals_key = pipe.proposals_key or f"{pipe.spans_key}_proposals"
+    return {
+        p.spans_key: ProposalScores(str(p.proposals_key), p.max_span_length) for p in pipes
+    }

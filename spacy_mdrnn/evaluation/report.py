@@ -8,7 +8,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..errors import InputError
-from ..spans.gold import layer_name
+from ..spans.gold import has_real_tokens, layer_name
 from ..spans.outputs import thresholded_pipes
 from .breakdowns import break_down
 from .pairs import Pair, row
@@ -21,7 +21,9 @@ FORMAT_VERSION = 1
 
 def input_of(gold: list[Doc], raw: bool) -> str:
     has_sentences = any(len(doc) > 1 and doc.has_annotation("SENT_START") for doc in gold)
-    return "raw" if raw else "corpus" if has_sentences else "corpus_tokens"
+    if raw or not any(map(has_real_tokens, gold)):
+        return "raw"
+    return "corpus" if has_sentences else "corpus_tokens"
 
 
 def make_report(
@@ -58,8 +60,7 @@ def sweepable(nlp: Language, gold: list[Doc], *, raw: bool, source: str) -> list
     """The layers that a threshold decides, with all that it would hold back."""
     if not (keys := thresholded_pipes(nlp)):
         return []
-    with without_thresholds(nlp):
-        layers = run_pipeline(nlp, gold, raw=raw, source=source)
+    layers = run_pipeline(without_thresholds(nlp), gold, raw=raw, source=source)
     return [layer for layer in layers if layer.key in keys]
 
 

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable
 from itertools import compress
 from typing import Any
 
-import spacy
 from spacy.training import Example
 
 from ..spans.gold import GOLD_KEY, has_bare_names
@@ -53,11 +52,9 @@ def score_spans(
     return scores
 
 
-@spacy.registry.scorers("spacy-mdrnn.EntsScorer.v1")
 def build_ents_scorer() -> Callable[..., dict[str, Any]]:
     return score_ents
 
 
-@spacy.registry.scorers("spacy-mdrnn.SpansScorer.v1")
 def build_spans_scorer() -> Callable[..., dict[str, Any]]:
     return score_spans

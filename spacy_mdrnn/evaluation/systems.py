@@ -1,8 +1,6 @@
 """From a pipeline, or a file of predictions, to the pairs of each layer."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 from pathlib import Path
@@ -10,21 +8,27 @@ from pathlib import Path
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
-from tqdm import tqdm
 
+from ..components.loading import with_own_settings
 from ..corpus.document import Document
-from ..corpus.options import ReadOptions
 from ..corpus.reading import annotation_files, read_documents
-from ..corpus.tally import Tally
+from ..corpus.source import Source
 from ..errors import InputError
 from ..files.rows import without_surrogates
-from ..spans.bare import bare_copy
-from ..spans.gold import GOLD_KEY, filled_layers, has_bare_names, layer_name
+from ..progress import progress
+from ..spans.gold import (
+    GOLD_KEY,
+    filled_layers,
+    has_bare_names,
+    has_real_tokens,
+    layer_name,
+)
 from ..spans.outputs import output_layers, set_threshold, thresholded_pipes
 from ..spans.overlap import outermost
+from ..spans.tokens import bare_copy
 from .breakdowns import words_of
 from .pairs import Item, Pair, make_pair, predictions
-from .proposals import ProposalScores, writing_proposals
+from .proposals import ProposalScores, write_proposals
 
 _BATCH_DOCS = 16
 
@@ -59,17 +63,19 @@ def run_pipeline(nlp: Language, gold: list[Doc], *, raw: bool, source: str) -> l
     layers = [
         Layer(key, key if key in gold_keys else GOLD_KEY) for key in output_layers(nlp)
     ]
-    inputs = (doc.text if raw else bare_copy(doc, nlp.vocab) for doc in gold)
-    with writing_proposals(nlp) as proposals:
-        docs = zip(nlp.pipe(inputs, batch_size=_BATCH_DOCS), gold, strict=True)
-        for doc, reference in tqdm(
-            docs, total=len(gold), unit=" documents", disable=None, leave=False
-        ):
-            for layer in layers:
-                layer.add(reference, predictions(doc, layer.key))
-                layer.proposals = proposals.get(layer.key)
-                if layer.proposals:
-                    layer.proposals.add(Example(doc, reference), layer.gold_key)
+    nlp = with_own_settings(nlp)
+    proposals = write_proposals(nlp)
+    inputs = (
+        bare_copy(doc, nlp.vocab) if has_real_tokens(doc) and not raw else doc.text
+        for doc in gold
+    )
+    docs = zip(nlp.pipe(inputs, batch_size=_BATCH_DOCS), gold, strict=True)
+    for doc, reference in progress(docs, "Scoring", "documents", total=len(gold)):
+        for layer in layers:
+            layer.add(reference, predictions(doc, layer.key))
+            layer.proposals = proposals.get(layer.key)
+            if layer.proposals:
+                layer.proposals.add(Example(doc, reference), layer.gold_key)
     if gold and all(map(has_bare_names, gold)):
         layers = [layer for layer in layers if layer.key is None]
         if not layers:
@@ -91,19 +97,17 @@ def limit_to_kinds(layer: Layer, kinds: list[str]) -> None:
         layer.kinds, layer.against_all = kinds, []
 
 
-def read_predictions(
-    path: Path, gold: list[Doc], *, encoding: str, source: str
-) -> list[Layer]:
+def read_predictions(given: Source, gold: list[Doc], *, source: str) -> list[Layer]:
     """Records are matched to the gold by their text. With no overlap, they are a flat layer."""
     by_text: dict[str, deque[list[Item]]] = defaultdict(deque)
-    for file in annotation_files(path, ReadOptions(encoding=encoding), Tally()):
+    for file in annotation_files(Path(str(given)), given.options, given.log):
         for document in read_documents(file):
             by_text[words_of(without_surrogates(document.text))].append(_items(document))
     found = []
     for number, reference in enumerate(gold, 1):
         if not (waiting := by_text[words_of(reference.text)]):
             raise InputError(
-                f"{path}: has no record for document {number} of {source}, which starts "
+                f"{given}: has no record for document {number} of {source}, which starts "
                 f"{reference.text[:60]!r}. Records are matched by their text."
             )
         found.append(waiting.popleft())
@@ -130,15 +134,10 @@ def _with_gold(layers: list[Layer], gold: list[Doc], source: str) -> list[Layer]
     return layers
 
 
-@contextmanager
-def without_thresholds(nlp: Language) -> Iterator[None]:
-    pipes = list(thresholded_pipes(nlp).values())
-    saved = [dict(pipe.cfg) for pipe in pipes]
-    try:
-        for pipe in pipes:
-            # At 0, spancat would give every label to every n-gram.
-            set_threshold(pipe, 0.0 if "label_thresholds" in pipe.cfg else 0.05)
-        yield
-    finally:
-        for pipe, cfg in zip(pipes, saved, strict=True):
-            pipe.cfg.update(cfg)
+def without_thresholds(nlp: Language) -> Language:
+    """A copy that shares the weights."""
+    nlp = with_own_settings(nlp)
+    for pipe in thresholded_pipes(nlp).values():
+        # At 0, spancat would give every label to every n-gram.
+        set_threshold(pipe, 0.0 if "label_thresholds" in pipe.cfg else 0.05)
+    return nlp

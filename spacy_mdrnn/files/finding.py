@@ -14,6 +14,7 @@ from pathlib import Path, PurePosixPath
 
 from ..errors import InputError
 from . import limits
+from .guard import is_our_output
 from .input_file import DAMAGED, GZIP, InputFile
 from .writing import STANDARD_STREAM
 
@@ -38,13 +39,18 @@ def find_files(
 ) -> list[InputFile]:
     """With the members of each zip in its place.
 
-    patterns, outputs: The files to pass over in a folder, beside the hidden ones.
+    patterns, outputs: The files to pass over in a folder, beside the hidden ones and
+        what our commands have written there.
     pass_over: Is told the name of each.
     """
     choose = partial(_chosen, patterns=patterns, pass_over=pass_over)
-    written = [output.resolve() for output in outputs] if path.is_dir() else []
-    found = []
-    for file in _below(path):
+    files, found = _below(path), []
+    written = (
+        [out.resolve() for out in (*outputs, *_earlier_outputs(files))]
+        if path.is_dir()
+        else []
+    )
+    for file in files:
         if any(file.resolve().is_relative_to(output) for output in written):
             pass_over(str(file))
         else:
@@ -69,6 +75,16 @@ def rereadable(path: Path) -> Iterator[Path]:
         with opened as stream, copy.open("wb") as target:
             shutil.copyfileobj(stream, target)
         yield copy
+
+
+def _earlier_outputs(files: list[Path]) -> list[Path]:
+    """There are none if the folder holds nothing else by now."""
+    stamps = (file for file in files if file.suffix == ".written")
+    ours = list(
+        filter(is_our_output, (stamp.with_name(stamp.stem[1:]) for stamp in stamps))
+    )
+    visible = (file for file in files if not file.name.startswith("."))
+    return ours if any(not any(map(file.is_relative_to, ours)) for file in visible) else []
 
 
 def _below(path: Path) -> list[Path]:

@@ -65,13 +65,19 @@ def _check_apart(output: Path, input: Path) -> None:
         link.is_symlink() and link.resolve() == output.resolve()
         for link in input.rglob("*")
     )
-    is_ours = _stamp(output).exists() and _stamp(output).read_text() == _state(output)
     is_empty = output.is_dir() and not any(output.iterdir())
-    if is_inside and not is_ours and not is_empty:
+    if is_inside and not is_our_output(output) and not is_empty:
         raise InputError(
             f"{output}: is the input's own, as it lies in {input}. Name another output, or "
             "remove it if it is only an old result."
         )
+
+
+def is_our_output(path: Path) -> bool:
+    """Whether a command has written it into its input's folder, and nobody changed it since."""
+    return (
+        path.exists() and _stamp(path).exists() and _stamp(path).read_text() == _state(path)
+    )
 
 
 def _holds(folder: Path, path: Path) -> bool:

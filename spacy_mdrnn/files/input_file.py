@@ -1,4 +1,4 @@
-"""One file of the input: on disk, gzipped, or in a zip. Nothing is ever unpacked to disk."""
+"""One input file: on disk, gzipped, in a zip or in memory. None is unpacked to disk."""
 
 import gzip
 import io
@@ -36,6 +36,7 @@ class InputFile:
     path: Path | zipfile.Path
     _: KW_ONLY
     encoding: str = "utf-8"
+    content: bytes | None = None  # of a file that is only in memory
     shown: str | None = None  # in messages, if not the path
     relative: PurePosixPath = PurePosixPath()  # within the input
     # The suffixes in its folder, if that folder is being read.
@@ -62,7 +63,7 @@ class InputFile:
         folder: Any = self.path.parent
         for ending in (suffix, suffix.upper(), f"{suffix}.gz"):
             path = folder / (stem + ending)
-            if path.exists():
+            if self.content is None and path.exists():
                 return replace(self, path=path)
         return None
 
@@ -70,7 +71,11 @@ class InputFile:
     def open(self) -> Iterator[IO[bytes]]:
         try:
             with ExitStack() as stack:
-                stream: Any = stack.enter_context(self.path.open("rb"))
+                stream: Any = (
+                    stack.enter_context(self.path.open("rb"))
+                    if self.content is None
+                    else io.BufferedReader(io.BytesIO(self.content))
+                )
                 if stream.peek(2).startswith(GZIP):
                     stream = stack.enter_context(gzip.open(stream))
                 yield stream

@@ -9,7 +9,7 @@ from typing import Any
 from .input_file import InputFile
 from .json_rows import is_json, json_rows
 from .parquet import is_parquet, parquet_rows
-from .rows import Row, sound
+from .rows import Row, raise_on_fault
 from .tables import ABOVE_HEADER, find_table
 
 _SAMPLE_RECORDS, _SAMPLE_CHARACTERS = 1000, 5_000_000
@@ -18,7 +18,7 @@ _JSON_CELL_STARTS = ("[{", '["', "[[", "[]", *(f"[{digit}" for digit in range(10
 
 def records(file: InputFile) -> Iterator[Row]:
     """The first that cannot be read is an error."""
-    return sound(_rows(file) or json_rows(file))
+    return raise_on_fault(_rows(file) or json_rows(file))
 
 
 @lru_cache(maxsize=1)
@@ -26,7 +26,7 @@ def sample(file: InputFile) -> list[Any]:
     """The first records, to recognise a format by. Empty for a file of another kind."""
     values: list[Any] = []
     characters = 0
-    for row in sound(_rows(file) or ()):
+    for row in raise_on_fault(_rows(file) or ()):
         values.append(row.value)
         characters += len(row.content)
         if len(values) == _SAMPLE_RECORDS or characters > _SAMPLE_CHARACTERS:

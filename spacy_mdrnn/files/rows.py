@@ -18,7 +18,7 @@ class Row(NamedTuple):
     fault: str | None = None
 
 
-def sound(rows: Iterable[Row]) -> Iterator[Row]:
+def raise_on_fault(rows: Iterable[Row]) -> Iterator[Row]:
     """For a caller that stops at the first fault."""
     for row in rows:
         if row.fault:

@@ -31,7 +31,7 @@ def split_cells(line: str, separator: str) -> list[str]:
 
 def find_table(
     file: InputFile, is_header: Callable[[list[str]], bool], separators: str = SEPARATORS
-) -> "Table | None":
+) -> "DelimitedFile | None":
     """Under the first line that some separator cuts into a header."""
     for line in file.head(lenient=True)[:TITLE_LINES]:
         # A column file may name its columns in a comment, and has rules of its own.
@@ -40,12 +40,12 @@ def find_table(
                 # A spreadsheet may export empty columns after its last.
                 while not header[-1]:
                     header.pop()
-                return Table(file, separator, header)
+                return DelimitedFile(file, separator, header)
     return None
 
 
 @dataclass(frozen=True)
-class Table:
+class DelimitedFile:
     """Each row's value is a list of as many cells as the header has."""
 
     file: InputFile

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from ..errors import InputError
 from .input_file import InputFile
 from .json_rows import is_json, json_rows
-from .rows import sound
+from .rows import raise_on_fault
 from .tables import ABOVE_HEADER, find_table, split_cells
 
 _TERM_KEYS = ("pattern", "term", "text", "word", "name")
@@ -29,7 +29,7 @@ def read_patterns(file: InputFile, label: str | None = None) -> list[Pattern]:
 
 
 def _from_json(file: InputFile, label: str | None) -> Iterator[Pattern]:
-    for row in sound(json_rows(file)):
+    for row in raise_on_fault(json_rows(file)):
         yield _pattern(row.value if isinstance(row.value, dict) else {}, label, row.place)
 
 
@@ -40,7 +40,7 @@ def _from_table(file: InputFile, label: str | None) -> Iterator[Pattern]:
 
     if table := find_table(file, is_header):
         rows = (row for row in table.text_rows() if row.fault != ABOVE_HEADER)
-        for row in map(table.named, sound(rows)):
+        for row in map(table.named, raise_on_fault(rows)):
             yield _pattern(row.value, label, row.place)
         return
     for number, line in file.lines():

@@ -6,7 +6,7 @@ import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -32,7 +32,7 @@ def is_standard_output(path: Path) -> bool:
 
 
 @contextmanager
-def written_whole(path: Path) -> Iterator[Path]:
+def atomic_write(path: Path) -> Iterator[Path]:
     """Give a temporary path, whose content goes to `path` only if the block succeeds.
 
     A symbolic link stays a link, and a file keeps its mode.
@@ -56,7 +56,7 @@ def written_whole(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def folder_written_whole(path: Path) -> Iterator[Path]:
+def atomic_folder(path: Path) -> Iterator[Path]:
     """Give a temporary folder, which replaces `path` only if the block succeeds.
 
     The caller has made sure that what `path` holds may go.
@@ -93,7 +93,7 @@ def replace_folder(new: Path, path: Path) -> None:
 
 
 def write_json(path: Path, value: Any) -> None:
-    with written_whole(path) as partial:
+    with atomic_write(path) as partial:
         partial.write_text(json.dumps(value, indent=2) + "\n", encoding="utf-8")
 
 
@@ -109,7 +109,13 @@ def _pour(file: Path, stream: Path) -> None:
 
 
 def _new_partial(path: Path) -> Path:
-    """A hidden name beside the path. What killed writers of the path left is cleared up."""
+    """A hidden name beside the path."""
+    clear_leftovers(path)
+    return path.with_name(f".{path.name}.{os.getpid()}.partial")
+
+
+def clear_leftovers(path: Path) -> None:
+    """Remove what killed writers of the path have left, and bring back what they had moved."""
     path.parent.mkdir(parents=True, exist_ok=True)
     pattern = re.compile(rf"\.{re.escape(path.name)}\.(\d{{1,9}})\.(partial|earlier)")
     for name in os.listdir(path.parent):
@@ -120,7 +126,6 @@ def _new_partial(path: Path) -> Path:
                     other.rename(path)  # the writer was killed between its two renames
                 else:
                     shutil.rmtree(other) if other.is_dir() else other.unlink()
-    return path.with_name(f".{path.name}.{os.getpid()}.partial")
 
 
 def _is_running(process: int) -> bool:
@@ -131,3 +136,13 @@ def _is_running(process: int) -> bool:
     except OSError as error:
         return isinstance(error, PermissionError)
     return True
+
+
+def json_line(value: dict[str, Any]) -> bytes:
+    # Half an emoji has no UTF-8 form; this handler writes its JSON escape.
+    return json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
+
+
+def write_json_lines(path: Path, values: Iterable[dict[str, Any]]) -> None:
+    with atomic_write(path) as partial, partial.open("wb") as stream:
+        stream.writelines(map(json_line, values))

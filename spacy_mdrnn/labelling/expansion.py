@@ -9,6 +9,8 @@ import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc, Span, SpanGroup
 
+from ..errors import InputError
+from ..progress import logger, progress
 from ..spans.gold import FORMAT_VERSION, GOLD_KEY, VERSION_ATTR, set_flat_layer, unknown_key
 from .likeness import Likeness
 from .silver import MARK
@@ -26,7 +28,30 @@ class Verdict(NamedTuple):
     is_sure: bool
 
 
-def mark_matches(doc: Doc, matches: list[Match], origin: str) -> int:
+def expand_matches(
+    nlp: Language,
+    texts: list[str],
+    matches: list[list[Match]],
+    origin: str,
+    knowledge: Language,
+) -> list[Doc]:
+    """`nlp` tokenises, `origin` names the source, and `knowledge` is a base or has vectors."""
+    docs = list(progress(nlp.pipe(texts), "Tokenising", "passages", total=len(texts)))
+    missed = sum(_mark_matches(*pair, origin) for pair in zip(docs, matches, strict=True))
+    if (found := sum(map(len, matches))) == missed:
+        raise InputError(f"{origin} matches nothing in the text, so it teaches nothing.")
+    logger.info(
+        f"The source matched {found:,} mentions, of which {missed:,} miss the tokens"
+    )
+    counts = _add_new_terms(docs, _judge_words(docs, knowledge))
+    logger.info(
+        f"Added {counts['added']:,} that are like them. {counts['unknown']:,} more are in "
+        "doubt, so unknown"
+    )
+    return docs
+
+
+def _mark_matches(doc: Doc, matches: list[Match], origin: str) -> int:
     """Write them as the Doc's gold. Gives the number that miss its tokens, and are unknown."""
     exact, inexact = [], []
     for start, end, label in matches:
@@ -40,7 +65,7 @@ def mark_matches(doc: Doc, matches: list[Match], origin: str) -> int:
     return len(matches) - len(exact)
 
 
-def judge_words(docs: list[Doc], knowledge: Language) -> dict[str, Verdict]:
+def _judge_words(docs: list[Doc], knowledge: Language) -> dict[str, Verdict]:
     """The words, in lower case, that may belong to a label. The Docs hold the matches."""
     uses = Counter(
         token.lower_ for doc in docs for token in doc if _can_be_term(token.text)
@@ -69,7 +94,7 @@ def _can_be_term(word: str) -> bool:
     return any(map(str.isalpha, word))
 
 
-def add_new_terms(docs: list[Doc], verdicts: dict[str, Verdict]) -> Counter[str]:
+def _add_new_terms(docs: list[Doc], verdicts: dict[str, Verdict]) -> Counter[str]:
     """Add to the Docs' gold, and fill their `ents`. Counts "added" and "unknown" stretches."""
     lengths: dict[str, list[bool]] = defaultdict(list)
     for span in (span for doc in docs for span in doc.spans[GOLD_KEY]):

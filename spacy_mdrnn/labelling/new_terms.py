@@ -10,7 +10,8 @@ from typing import NamedTuple
 from spacy.language import Language
 
 from ..evaluation.error_rows import context
-from ..files.writing import written_whole
+from ..files.writing import atomic_write
+from ..progress import progress
 from .sources import Match
 
 
@@ -30,7 +31,8 @@ def find_new_terms(
     scores: dict[tuple[str, str], list[float]] = defaultdict(list)
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
     examples: dict[str, str] = {}
-    for doc, text, matched in zip(nlp.pipe(texts), texts, matches, strict=True):
+    docs = progress(nlp.pipe(texts), "Finding new terms", "passages", total=len(texts))
+    for doc, text, matched in zip(docs, texts, matches, strict=True):
         known.update(_one_line(text[start:end]).lower() for start, end, _ in matched)
         for ent in doc.ents:
             key = (spelling := _one_line(ent.text)).lower()
@@ -54,7 +56,7 @@ def find_new_terms(
 def write_terms(path: Path, terms: list[NewTerm]) -> None:
     """As a table that `bootstrap` reads as a source."""
     with (
-        written_whole(path) as file,
+        atomic_write(path) as file,
         file.open("w", encoding="utf-8", newline="") as stream,
     ):
         writer = csv.writer(stream, delimiter="\t", lineterminator="\n")

@@ -4,13 +4,14 @@ import heapq
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span
 
-from ..spans.breaks import find_breaks
-from ..spans.layout import read_layout
+from ..text.passages import passage_starts
+from ..text.segments import default_segmenter
 
 # A passage is a sentence, or several short ones. A text of few words stays whole.
 _LEAST_WORDS, _WHOLE_TEXT = 8, 40
@@ -20,6 +21,7 @@ _PASSAGE_COST = 5
 _REPEAT = 0.3
 # A word that is in no labelled text may be a mention that the model does not even suspect.
 _NEW_WORD = 0.03
+_SEGMENTER = replace(default_segmenter(), boundaries="rules")
 
 
 class Passage(NamedTuple):
@@ -79,18 +81,9 @@ def candidates(
 
 def _bounds(doc: Doc, spans: list[Span]) -> list[int]:
     """The tokens that open a passage, and the Doc's length. No span is cut."""
-    layout, bounds = read_layout(doc), [0]
-    inside = {index for span in spans for index in range(span.start + 1, span.end)}
-    for sentence_break in (
-        find_breaks(layout, use_marks=False) if len(doc) > _WHOLE_TEXT else ()
-    ):
-        token = layout.tokens.item(sentence_break.word)
-        if (
-            token not in inside
-            and min(token - bounds[-1], len(doc) - token) >= _LEAST_WORDS
-        ):
-            bounds.append(token)
-    return [*bounds, len(doc)]
+    if len(doc) <= _WHOLE_TEXT:
+        return [0, len(doc)]
+    return [*passage_starts(doc, _SEGMENTER, spans, least_tokens=_LEAST_WORDS), len(doc)]
 
 
 def choose(

@@ -12,16 +12,19 @@ from spacy.training.batchers import minibatch_by_words
 
 from ..corpus.docbin import write_docbin
 from ..corpus.labels import LabelRules
+from ..corpus.splitting import Entry, hold_out, own_group, text_hash
 from ..errors import InputError
 from ..files.rows import without_surrogates
-from ..files.writing import folder_written_whole
+from ..files.writing import atomic_folder
+from ..progress import logger, progress
 from ..spans.gold import FORMAT_VERSION, GOLD_KEY, VERSION_ATTR, unknown_key
 from ..spans.overlap import outermost
+from .sample import count_words
 
 MARK = "model_labelled"  # holds the teacher's name
 # Training shuffles these files, and mixes the sentences of a few dozen at a time.
 _FILE_WORDS = 20_000
-_DEV_EVERY, _DEV_PASSAGES = 10, 50  # one passage in ten, and about so many at most
+_DEV_SHARE = 0.1
 _SURE, _UNSURE, _MISALIGNED = "sure", "unsure, so unknown", "inside a token, so unknown"
 
 
@@ -30,6 +33,7 @@ class _Mention(NamedTuple):
     end: int
     label: str | None  # None where the student must not learn from it
     kind: str | None
+    head: int | None  # a token, counted from `start`
 
 
 class Silver:
@@ -47,8 +51,8 @@ class Silver:
         self._counts: Counter[str] = Counter()
         self.words = 0
 
-    def write(self, labelled: Path, folder: Path, dev: Path | None = None) -> list[str]:
-        """Gives the lines of a summary. With `dev`, some passages go to that file instead."""
+    def write(self, labelled: Path, folder: Path, dev: Path | None = None) -> None:
+        """With `dev`, some passages go to that file instead."""
         given = Counter(
             self._rules.new_label(span["label"])
             for record in _records(labelled)
@@ -69,28 +73,34 @@ class Silver:
         covers = {} if shared == self._labels else {"covers": sorted(shared)}
         training = _records(labelled)
         if dev is not None:
-            total = sum(1 for _ in _records(labelled))
-            chosen = range(total - 1, -1, -max(_DEV_EVERY, total // _DEV_PASSAGES))
-            held_out = (r for n, r in enumerate(_records(labelled)) if n in chosen)
+            entries = list(map(_entry, _records(labelled)))
+            chosen = hold_out(entries, _DEV_SHARE)
+            training = (r for n, r in enumerate(_records(labelled)) if n not in chosen)
+            # Where too little is labelled to hold any out, one passage serves for both.
+            shown = chosen or {
+                max(range(len(entries)), key=lambda n: entries[n].has_mentions)
+            }
+            held_out = (r for n, r in enumerate(_records(labelled)) if n in shown)
             write_docbin(dev, (self._doc(record, covers) for record in held_out))
-            if total > 1:
-                training = (r for n, r in enumerate(_records(labelled)) if n not in chosen)
-        with folder_written_whole(folder) as partial:
+        with atomic_folder(folder) as partial:
             files = minibatch_by_words(
                 training, _FILE_WORDS, get_length=lambda r: len(r["text"].split())
             )
-            for number, records in enumerate(files):
+            for number, records in enumerate(
+                progress(files, "Writing the corpus", "files")
+            ):
                 with self._nlp.memory_zone():
                     docs = (self._doc(record, covers) for record in records)
                     write_docbin(partial / f"{number:06}.spacy", docs)
         counts = "; ".join(f"{n:,} {name}" for name, n in self._counts.most_common())
-        lines = [f"Wrote {self.words:,} model-labelled words to {folder}. Spans: {counts}"]
+        logger.info(
+            f"The student gets {self.words:,} model-labelled words. Spans: {counts}"
+        )
         if foreign:
-            lines.append(f"Left out the labels that the gold lacks: {foreign}")
+            logger.info(f"Left out the labels that the gold lacks: {foreign}")
         if covers:
             missing = ", ".join(sorted(self._labels - shared))
-            lines.append(f"The teacher found no {missing}: only the gold teaches those")
-        return lines
+            logger.info(f"The teacher found no {missing}: only the gold teaches those")
 
     def _doc(self, record: dict[str, Any], covers: dict[str, Any]) -> Doc:
         doc = self._nlp.make_doc(without_surrogates(record["text"]))
@@ -101,6 +111,8 @@ class Silver:
         attrs["id"] = without_surrogates(record["id"])
         if any(mention.kind for mention in sure):
             attrs["kinds"] = [mention.kind for mention in sure]
+        if any(mention.head is not None for mention in sure):
+            attrs["heads"] = [mention.head for mention in sure]
         doc.spans[GOLD_KEY] = SpanGroup(doc, attrs=attrs, spans=_spans(doc, sure, True))
         doc.spans[unknown_key(GOLD_KEY)] = _spans(doc, mentions, False)
         if "ents" in record:
@@ -127,15 +139,23 @@ class Silver:
             else:
                 verdict = _SURE
             counts[verdict] += 1
-            yield _Mention(
-                span.start, span.end, label if verdict == _SURE else None, found.get("kind")
-            )
+            head = None
+            if verdict == _SURE and (word := found.get("head")):
+                # Of a head that the student's tokenizer splits, the last piece counts.
+                head = max(t.i for t in span if t.idx < word["end"]) - span.start
+            label = label if verdict == _SURE else None
+            yield _Mention(span.start, span.end, label, found.get("kind"), head)
+
+
+def _entry(record: dict[str, Any]) -> Entry:
+    text = record["text"]
+    return Entry(text_hash(text), own_group(text), count_words(text), bool(record["spans"]))
 
 
 def _spans(doc: Doc, mentions: list[_Mention], sure: bool) -> list[Span]:
     return [
         Span(doc, start, end, label or "")
-        for start, end, label, _ in mentions
+        for start, end, label, *_ in mentions
         if bool(label) == sure
     ]
 

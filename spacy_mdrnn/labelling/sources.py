@@ -7,6 +7,7 @@ from typing import Any
 import spacy
 from spacy.language import Language
 
+from ..components.loading import load_pipeline
 from ..errors import InputError
 from ..files.input_file import InputFile
 from ..files.terms import read_patterns
@@ -17,7 +18,7 @@ Match = tuple[int, int, str]  # by character, with its label
 _ACRONYM_LETTERS = 5
 
 
-def ruler_pipeline(path: Path, lang: str, label: str | None, encoding: str) -> Language:
+def _ruler_pipeline(path: Path, lang: str, label: str | None, encoding: str) -> Language:
     """With spaCy's own tokenizer, for which users have written their token patterns."""
     nlp = spacy.blank(lang)
     ruler: Any = nlp.add_pipe("entity_ruler", config={"validate": True})
@@ -50,3 +51,14 @@ def find_matches(source: Language, texts: Iterable[str]) -> Iterator[list[Match]
             "A pattern needs lemmas, tags or a parse. Add the patterns to a pipeline that "
             "has those, save it, and name that as the source."
         ) from None
+
+
+def open_source(
+    source: str | Path | Language, lang: str, label: str | None, encoding: str
+) -> tuple[Language, str]:
+    """A pipeline that matches, and the source's name."""
+    if not isinstance(source, Language):
+        if Path(source).is_file():
+            return _ruler_pipeline(Path(source), lang, label, encoding), Path(source).name
+        source = load_pipeline(source)
+    return source, "{lang}_{name}".format(**source.meta)

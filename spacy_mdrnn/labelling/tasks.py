@@ -4,9 +4,8 @@ from enum import Enum
 from pathlib import Path
 from typing import Any
 
-from ..batch.outputs import label_studio_task
-from ..batch.shards import write_json_lines
-from ..files.writing import write_json
+from ..files.writing import write_json, write_json_lines
+from ..predict.outputs import label_studio_task
 from .selection import Passage
 
 

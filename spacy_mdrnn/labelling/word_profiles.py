@@ -8,10 +8,12 @@ from numpy.typing import NDArray
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..models import bridge
-from ..models.shim import get_shim
-from ..models.static_vectors import find_casings, mix_casings
-from ..spans.texts import token_texts
+from ..components.loading import our_components
+from ..model import bridge
+from ..model.shim import get_shim
+from ..model.static_vectors import find_casings, mix_casings
+from ..progress import progress
+from ..spans.tokens import token_texts
 
 _DOCS_AT_ONCE = 64
 
@@ -22,8 +24,7 @@ def word_profiles(docs: list[Doc], words: list[str], knowledge: Language) -> NDA
     words: In lower case.
     knowledge: A base, or a pipeline with word vectors.
     """
-    ours = [pipe for _, pipe in knowledge.pipeline if hasattr(pipe, "active_backend")]
-    model: Any = ours[0].model if ours else None  # type: ignore[attr-defined]
+    model = next((pipe.model for pipe in our_components(knowledge).values()), None)
     carried = (get_shim(model).spec.embed or {}).get("carried") if model else None
     vectors = carried or (knowledge.vocab.vectors if knowledge.vocab.vectors.size else None)
     spellings = {
@@ -40,7 +41,7 @@ def word_profiles(docs: list[Doc], words: list[str], knowledge: Language) -> NDA
 def _mean_states(docs: list[Doc], words: list[str], model: Any) -> NDArray[np.float64]:
     rows = {word: row for row, word in enumerate(words)}
     sums = np.zeros((len(words) + 1, get_shim(model).network.encoder.width))
-    for first in range(0, len(docs), _DOCS_AT_ONCE):
+    for first in progress(range(0, len(docs), _DOCS_AT_ONCE), "Comparing words", "batches"):
         some = docs[first : first + _DOCS_AT_ONCE]
         owners = [rows.get(word.lower(), -1) for word in token_texts(some)]
         np.add.at(sums, owners, bridge.token_states(model, some))

@@ -58,3 +58,14 @@ def likely(
         ranked = worth.flatten().argsort(descending=True, stable=True)
         chosen[row].view(-1)[ranked[int(limits[row]) :]] = False
     return chosen
+
+
+def uncovered_labels(gold: Sequence[Target], labels: int, like: Tensor) -> Tensor | None:
+    """(batch, labels), true where a label is unknown. None if every segment has all."""
+    if all(target.covered is None for target in gold):
+        return None
+    rows = [
+        [target.covered is not None and k not in target.covered for k in range(labels)]
+        for target in gold
+    ]
+    return torch.tensor(rows, dtype=torch.bool, device=like.device)

@@ -1,4 +1,4 @@
-"""The one graph under both components: embed, encode, and a head that finds spans."""
+"""The one graph under both components: embed, encode, and a decoder that finds spans."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 from torch import Tensor, nn
 
-from ..spans.layout import GAP_KINDS, SPACE
 from ..spans.records import Found, Target, name_label
+from ..text.layout import GAP_KINDS, SPACE
 from .batch import Batch
-from .default.biluo_decoder import BiluoDecoder
+from .biluo_decoder import BiluoDecoder
 from .dropout import drop_features
 from .head_finder import HeadFinder
 from .kind_classifier import KindClassifier
-from .stages import Embed, MakeEncoder, MakeHead, Phase, Sizes
+from .stages import Embed, MakeDecoder, MakeEncoder, Phase, Sizes
 
 
 class Inputs(NamedTuple):
@@ -30,24 +30,24 @@ class Network(nn.Module):
         *,
         embed: Embed | None,
         encode: MakeEncoder,
-        head: MakeHead,
+        decode: MakeDecoder,
         contextual_width: int,
         feature_width: int,
         n_labels: int,
         kind_weight: float,
-        head_weight: float = 0.0,
-        reads_layout: bool = False,
-        n_name_labels: int = 0,
+        head_weight: float,
+        has_gaps: bool,
+        n_name_labels: int,
     ) -> None:
         """
         embed: Gives the words their vectors. Without it, only `contextual` is read.
-        encode, head: Build those two stages.
+        encode, decode: Build those two stages.
         contextual_width: Of a tok2vec's vectors, or 0.
         feature_width: The number of binary features, or 0.
         n_labels: How many labels a span can have.
         kind_weight, head_weight: Of the losses for a span's kind and its head word. At 0,
             the network does not find them.
-        reads_layout: Whether the gap before each word is an input.
+        has_gaps: Whether the gap before each word is an input.
         n_name_labels: How many labels a bare name can have. At 0, none is found.
         """
         super().__init__()
@@ -62,14 +62,14 @@ class Network(nn.Module):
         self.embed = embed
         self.encoder = encode(sizes)
         sizes = replace(sizes, states=self.encoder.width)
-        self.head = head(sizes)
+        self.decoder = decode(sizes)
         self.kind_weight = kind_weight
         self.kinds = KindClassifier(sizes) if kind_weight else None
         self.head_weight = head_weight
         self.heads = HeadFinder(sizes) if head_weight else None
         # Added to each word's vector. A gap that training never shows stays like a space.
         self.gaps = None
-        if reads_layout:
+        if has_gaps:
             self.gaps = nn.Embedding(GAP_KINDS, words or contextual_width, SPACE)
             nn.init.zeros_(self.gaps.weight)
         self.names = None
@@ -91,7 +91,7 @@ class Network(nn.Module):
 
     def span_loss(self, batch: Batch, gold: Sequence[Target]) -> Tensor:
         """The same, for a batch that has its states."""
-        loss = self.head.loss(batch, gold)
+        loss = self.decoder.loss(batch, gold)
         if self.names is not None:
             unknown = Target([], [(0, batch.states.shape[1])], [])
             loss = loss + self.names.loss(batch, [each.names or unknown for each in gold])
@@ -107,13 +107,13 @@ class Network(nn.Module):
         batch = self.encode(
             inputs, 0.0, with_proposals=with_proposals, with_runners_up=with_runners_up
         )
-        found = self.head.predict(batch)
-        for stage in (self.kinds, self.heads):
-            found = found if stage is None else stage.predict(batch, found)
+        found = self.decoder.predict(batch)
+        if self.kinds is not None:
+            found = self.kinds.predict(batch, found)
         if self.names is not None:
             for spans, names in zip(found, self.names.predict(batch), strict=True):
                 spans += [name._replace(label=name_label(name.label)) for name in names]
-        return found
+        return found if self.heads is None else self.heads.predict(batch, found)
 
     def encode(self, inputs: Inputs, dropout: float, **settings: Any) -> Batch:
         """The batch with its states. `settings` are further fields of `Batch`."""

@@ -1,6 +1,6 @@
 """What each stage of a network must offer. docs/stages.md shows how to add one.
 
-    mention_detector:  Embed → Encoder → Head
+    mention_detector:  Embed → Encoder → Decoder
     span_proposer:     Embed → Encoder → Proposer → Classifier
 
 A stage is a `torch.nn.Module`. Every loss is a sum over the batch, not a mean.
@@ -70,8 +70,8 @@ class Encoder(Protocol):
         """
 
 
-class Head(Protocol):
-    """Finds labelled spans: a decoder, or a proposer and a classifier together."""
+class Decoder(Protocol):
+    """Finds labelled spans: a tagger, or a proposer and a classifier together."""
 
     def loss(self, batch: Batch, gold: Sequence[Target]) -> Tensor:
         """Gives one number.
@@ -134,6 +134,6 @@ class Classifier(Protocol):
 
 # A config gives each stage as a function that builds it, once the sizes are known.
 MakeEncoder = Callable[[Sizes], Encoder]
-MakeHead = Callable[[Sizes], Head]
+MakeDecoder = Callable[[Sizes], Decoder]
 MakeProposer = Callable[[Sizes], Proposer]
 MakeClassifier = Callable[[Sizes], Classifier]

@@ -10,7 +10,7 @@ from ..spans import bio
 from ..spans.overlap import outermost
 from ..spans.records import Found, Target
 from .batch import Batch
-from .coverage import uncovered_labels
+from .candidates import uncovered_labels
 
 UNKNOWN = -1
 

@@ -4,13 +4,15 @@ Users' text reaches a page only through Jinja's escaping, or as JSON that the pa
 script puts into text nodes.
 """
 
-from collections.abc import Mapping
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from ..files.writing import written_whole
+from ..files.writing import atomic_write
+from ..text.passages import cut_text
 
 
 def write_page(path: Path, template: str, **values: Any) -> None:
@@ -18,7 +20,7 @@ def write_page(path: Path, template: str, **values: Any) -> None:
         loader=PackageLoader(__name__, "."), autoescape=True, undefined=StrictUndefined
     )
     page = environment.get_template(f"{template}.html").stream(**values)
-    with written_whole(path) as partial:
+    with atomic_write(path) as partial:
         page.dump(str(partial), encoding="utf-8", errors="replace")
 
 
@@ -27,3 +29,19 @@ def drawn(span: Mapping[str, Any], origin: int = 0, focus: bool = False) -> list
     score = None if span["score"] is None else round(span["score"], 2)
     start, end = span["start"] - origin, span["end"] - origin
     return [start, end, span["label"], score, span.get("kind"), focus]
+
+
+def entries(
+    heading: str, text: str, spans: Sequence[Mapping[str, Any]]
+) -> Iterator[dict[str, Any]]:
+    spans = sorted(spans, key=lambda span: span["start"])
+    starts = [span["start"] for span in spans]
+    extents = cut_text(text, [(span["start"], span["end"]) for span in spans])
+    for start, end in extents if text else [(0, 0)]:
+        inside = spans[bisect_left(starts, start) : bisect_left(starts, end)]
+        yield {
+            "heading": heading,
+            "continues": start > 0,
+            "text": text[start:end],
+            "rows": {"": [drawn(span, start) for span in inside]},
+        }

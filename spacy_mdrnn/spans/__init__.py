@@ -1,1 +1,1 @@
-"""Offsets: tag schemes, overlap policies, segmentation and the layout of gold."""
+"""Spans as values: tag schemes, overlap policies, agreement, and gold on a Doc."""

@@ -32,6 +32,15 @@ def has_bare_names(doc: Doc) -> bool:
     return bool(gold_attrs(doc).get(BARE_NAMES_ATTR))
 
 
+def has_real_tokens(doc: Doc) -> bool:
+    """Whether the corpus came in tokens. If not, the aligner has cut them at the gold's edges."""
+    attrs = gold_attrs(doc)
+    # A stored corpus may not say. Each format that has tokens has sentences too.
+    return attrs.get(
+        "real_tokens", VERSION_ATTR not in attrs or doc.has_annotation("SENT_START")
+    )
+
+
 def has_ents(doc: Doc) -> bool:
     """Whether any token is marked as inside or outside an entity."""
     return len(doc) > 0 and doc.has_annotation("ENT_IOB")

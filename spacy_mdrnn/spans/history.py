@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from spacy.attrs import ENT_IOB, ENT_TYPE, SPACY
 from spacy.tokens import Doc
 
-from .texts import token_texts
+from .tokens import token_texts
 
 _KEY, _EARLIER = "mdrnn_document", "mdrnn_earlier"
 

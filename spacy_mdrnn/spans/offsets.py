@@ -5,7 +5,7 @@ from itertools import accumulate
 
 from spacy.tokens import Doc, Span
 
-from .texts import token_texts
+from .tokens import token_texts
 
 
 def solid_offsets(doc: Doc | Span) -> list[int]:

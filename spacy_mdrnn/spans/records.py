@@ -58,7 +58,7 @@ def name_label(index: int) -> int:
 def split_names(spans: list[Scored]) -> tuple[list[Scored], list[Scored]]:
     """The mentions, and the bare names with their labels counted from 0."""
     names = [
-        Scored(span.start, span.end, name_label(span.label), span.score, "name")
+        Scored(span.start, span.end, name_label(span.label), span.score, "name", span.head)
         for span in spans
         if span.label <= FIRST_NAME
     ]

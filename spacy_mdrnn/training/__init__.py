@@ -1,1 +1,1 @@
-"""What `spacy train` is given: the Example reader and the batcher."""
+"""From gold to a trained pipeline: the plan, the run, and what a config reads."""

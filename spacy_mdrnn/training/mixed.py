@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import spacy
 from spacy.language import Language
 from spacy.training import Example
 
@@ -14,10 +13,8 @@ from ..errors import InputError
 from .reader import Corpus, build_corpus
 
 Reader = Callable[[Language], Iterable[Example]]
-READER = "spacy-mdrnn.MixedCorpus.v1"
 
 
-@spacy.registry.readers(READER)
 def build_mixed_corpus(
     gold: Reader, silver: Path, sentences: int, gold_share: float
 ) -> Reader:
@@ -57,7 +54,7 @@ class _Mixed:
             return replace(
                 self.gold, path=file, sentences=self.sentences, limit=0, augmenter=None
             )
-        return build_corpus(file, self.sentences)
+        return build_corpus(file, self.sentences, raw=False)
 
 
 def _for_ever(examples: list[Example]) -> Iterator[Example]:

@@ -1,109 +1,228 @@
-"""What `train` chooses for a corpus: a dev set, a base, and the length of the run."""
+"""The one plan: from a start and the size of the data to a config."""
 
 import math
 from dataclasses import dataclass
 from pathlib import Path
 
+from spacy.language import Language
 from spacy.tokens import Doc
-from spacy.util import get_package_path, is_package, load_config, load_meta
+from spacy.util import is_package, load_config, load_meta
 from thinc.api import Config
 
-from ..corpus.profile_report import NEGLIGIBLE
-from ..corpus.writing import GROUP, text_hash
+from ..components.loading import (
+    licence_of,
+    our_components,
+    pipeline_checksum,
+    pipeline_folder,
+)
+from ..defaults import COMPONENTS, shipped_configs
 from ..errors import InputError
-from ..spans.gold import GOLD_KEY, has_bare_names
-from ..spans.overlap import outermost
-from .configs import check_pipeline_exists, set_steps, shipped_configs
-from .reader import cut_gold
+from ..spans.gold import GOLD_KEY
+from ..text.tokenizer import MentionTokenizer
 
 AUTO, NO_BASE = "auto", "none"
 _ENGLISH_BASE = "en_mg_web"
-_MOST_DEV_WORDS = 20_000  # more would only slow the run
-# With fewer documents, a share of them is too coarse, so they are cut into passages first.
-_ENOUGH_DOCUMENTS, _PASSAGES = 20, 200
+_EVALUATIONS = 4
 _SHOWN_EXAMPLES = 20
+_OUR_READERS = "spacy-mdrnn.Corpus."
 # Where mentions are rare, a batch grows until it holds so many, or has so many words.
 _MENTIONS_IN_A_BATCH, _MOST_WORDS_FOR_THEM = 8, 500
 # From a base, a run is short: it needs higher rates than the configs have, and less dropout.
 _LEARN_RATE, _BASE_SHARE, _DROPOUT = 0.006, 0.3, 0.2
+# A trained model has less far to go than a new one.
+_TRAINED_RATE_FACTOR = 0.5
 # Copies fill a small corpus up to so many words. With more, the batch would grow too.
 _WORDS_WITH_COPIES, _MOST_COPIES = 32_000, 7
 _STEPS_FOR_COPIES = 200
 
 
-def into_passages(docs: list[Doc]) -> list[list[Doc]]:
-    """For each Doc, the parts that may go to different splits. Mostly that is the Doc."""
-    if len(docs) >= _ENOUGH_DOCUMENTS:
-        return [[doc] for doc in docs]
-    sentences = sum(len(cut_gold(doc, 1)) for doc in docs)
-    return [cut_gold(doc, 1 + sentences // _PASSAGES) for doc in docs]
+@dataclass(frozen=True, kw_only=True)
+class Start:
+    """What training starts from: nothing, word vectors, a base, or a model that learns on."""
 
+    lang: str
+    vectors: str | None = None
+    base: str | None = None
+    model: Language | None = None  # as it was loaded from its folder
+    description: str = "none"
 
-def split_off_dev(docs: list[Doc], share: float) -> tuple[list[Doc], list[Doc]]:
-    """Train and dev. The lowest hashes go to dev, so a grown corpus keeps most of its dev."""
-    docs = [passage for parts in into_passages(docs) for passage in parts]
-    groups: dict[object, list[Doc]] = {}
-    for doc in docs:
-        groups.setdefault(doc.user_data.get(GROUP) or text_hash(doc.text), []).append(doc)
-    ordered = sorted(groups.values(), key=lambda group: text_hash(group[0].text))
-    if sum(map(_has_mentions, ordered)) < 2:
-        raise InputError(
-            "There are too few mentions to split off a dev set. Label more, or name one "
-            "with --dev."
-        )
-    # Each side starts with a group that has mentions.
-    first, *_, last = filter(_has_mentions, ordered)
-    wanted = min(share * sum(map(len, docs)), _MOST_DEV_WORDS) - sum(map(len, first))
-    held_out = list(first)
-    for group in ordered:
-        if wanted > 0 and group is not first and group is not last:
-            held_out += group
-            wanted -= sum(map(len, group))
-    texts = {text_hash(doc.text) for doc in held_out}
-    dev = [doc for doc in docs if text_hash(doc.text) in texts]
-    return [doc for doc in docs if text_hash(doc.text) not in texts], dev
-
-
-def _has_mentions(docs: list[Doc]) -> bool:
-    return any(doc.spans.get(GOLD_KEY) for doc in docs)
-
-
-def choose_component(docs: list[Doc]) -> tuple[str, str]:
-    """The component, and why."""
-    groups = [doc.spans.get(GOLD_KEY, ()) for doc in docs]
-    total = sum(map(len, groups))
-    inner = total - sum(len(outermost(group)) for group in groups)
-    if len(set(map(has_bare_names, docs))) > 1:
-        return "span_proposer", "the data has both whole mentions and bare names"
-    why = f"{inner:,} of {total:,} mentions overlap a longer one"
-    return "span_proposer" if inner >= NEGLIGIBLE * total else "mention_detector", why
-
-
-def choose_base(base: str, lang: str, vectors: str | None) -> tuple[str | None, str]:
-    """The base, and what to say of it."""
-    check_pipeline_exists("--vectors", vectors)
-    if base == AUTO:
+    @classmethod
+    def choose(cls, lang: str, base: str | Path, vectors: str | Path | None) -> "Start":
+        """From the options `--lang`, `--base` and `--vectors`."""
+        base, vectors = str(base), None if vectors is None else str(vectors)
         if vectors is not None:
-            return None, f"none, and the word vectors of {vectors}"
-        if lang != "en":
-            return None, "none. --vectors, or a base from `pretrain`, would help"
-        if not is_package(_ENGLISH_BASE):
-            return None, f"none. Installing {_ENGLISH_BASE} would help"
-        base = _ENGLISH_BASE
-    if base == NO_BASE:
-        return None, "none"
-    check_pipeline_exists("--base", base)
-    folder = get_package_path(base) if is_package(base) else Path(base)
-    if not (folder / "meta.json").is_file():
-        raise InputError(f"--base {base}: is no spaCy pipeline, as it has no meta.json.")
-    licence = load_meta(folder / "meta.json").get("license") or "not stated"
-    return base, f"{base}, whose licence is {licence}. --base none starts from nothing"
+            pipeline_folder("--vectors", vectors)
+        if base == AUTO:
+            if vectors is not None:
+                description = f"none, and the word vectors of {vectors}"
+                return cls(lang=lang, vectors=vectors, description=description)
+            if lang != "en":
+                description = "none. --vectors, or a base from `pretrain`, would help"
+                return cls(lang=lang, description=description)
+            if not is_package(_ENGLISH_BASE):
+                return cls(
+                    lang=lang, description=f"none. Installing {_ENGLISH_BASE} would help"
+                )
+            base = _ENGLISH_BASE
+        if base == NO_BASE:
+            return cls(lang=lang, vectors=vectors)
+        licence = licence_of(load_meta(pipeline_folder("--base", base) / "meta.json"))
+        description = (
+            f"{base}, whose licence is {licence or 'not stated'}. "
+            "--base none starts from nothing"
+        )
+        return cls(lang=lang, base=base, vectors=vectors, description=description)
+
+    @property
+    def pipelines(self) -> list[str]:
+        names = self.vectors, self.base, self.model and str(self.model.path)
+        return [name for name in names if name]
+
+    @property
+    def is_warm(self) -> bool:
+        return self.base is not None or self.model is not None
+
+    def checksums(self) -> list[str]:
+        return [pipeline_checksum(name) for name in self.pipelines]
 
 
-def fitted_steps(words: int, *, has_base: bool, has_copies: bool = False) -> int:
-    """The batch grows with the corpus too, so the steps need not grow as fast."""
-    steps = 250 + 4 * math.sqrt(words) + _STEPS_FOR_COPIES * has_copies
-    return int(round(min(steps if has_base else 2.5 * steps, 10_000), -2))
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    """The config leaves its corpora to `Run`, as `paths.train`, `paths.dev` and `paths.silver`."""
+
+    start: Start
+    # One of the two components, whose config is then fitted to the data, or any other config
+    # by name or file. A model that learns on has its own.
+    template: str = "span_proposer"
+    words: int = 0  # in the training data
+    steps: int | None = None
+    share_of_steps: float = 1.0  # of those that would fit the words
+    seed: int = 0
+    least_batch_words: int = 0
+    swapped_copies: int = 0
+    threshold: float | None = None
+    base_learn_rate: float = _BASE_SHARE
+    gold_share: float | None = None  # beside a stream of model-labelled files
+    has_dev: bool = True
+
+    def config(self) -> Config:
+        if self.start.model is None:
+            config = self._from_template()
+        else:
+            config = _from_model(self.start.model)
+        config["system"]["seed"] = self.seed
+        if self.steps or self.template in COMPONENTS:
+            set_steps(config, self.steps or self._fitted_steps())
+        if self.gold_share is not None:
+            gold = config["corpora"]["train"]
+            config["paths"]["silver"] = None
+            config["corpora"]["train"] = {
+                "@readers": "spacy-mdrnn.MixedCorpus.v1",
+                "gold": gold,
+                "silver": "${paths.silver}",
+                "sentences": gold.get("sentences", 0),
+                "gold_share": self.gold_share,
+            }
+        if not self.has_dev:
+            # With no weight on any score, the last model is the best.
+            config["corpora"]["dev"].update(sentences=5, limit=_SHOWN_EXAMPLES)
+            weights = config["training"]["score_weights"]
+            weights.update({name: 0.0 for name, weight in weights.items() if weight})
+        return config
+
+    def _from_template(self) -> Config:
+        config, start = load_template(self.template, self.start.lang), self.start
+        if start.base is not None and "base" not in config["paths"]:
+            raise InputError(
+                f"{self.template}: has no paths.base, so it cannot take --base."
+            )
+        given = {"base": start.base, "vectors": start.vectors}
+        config["paths"].update({key: name for key, name in given.items() if name})
+        if self.template not in COMPONENTS:
+            return config
+        component, batcher = (
+            config["components"][self.template],
+            config["training"]["batcher"],
+        )
+        config["corpora"]["train"]["swapped_copies"] = self.swapped_copies
+        batcher["min_words"] = max(batcher["min_words"], self.least_batch_words)
+        if self.threshold is not None:
+            component["threshold"] = self.threshold
+        if start.base is not None:
+            config["training"]["optimizer"]["learn_rate"]["initial_rate"] = _LEARN_RATE
+            initialize = config["initialize"]["components"][self.template]
+            initialize["base_learn_rate"] = self.base_learn_rate
+            for stage in ("embed", "encode"):
+                component["model"][stage]["dropout"] = _DROPOUT
+        return config
+
+    def _fitted_steps(self) -> int:
+        """The batch grows with the corpus too, so the steps need not grow as fast."""
+        steps = 250 + 4 * math.sqrt(self.words)
+        if self.swapped_copies:
+            steps += _STEPS_FOR_COPIES
+        steps = round(min(steps if self.start.is_warm else 2.5 * steps, 10_000), -2)
+        return round(self.share_of_steps * steps)
+
+
+def load_template(name: str, lang: str | None = None) -> Config:
+    """A shipped config by its name, or a file."""
+    path = shipped_configs().get(name, Path(name))
+    if not path.is_file():
+        raise InputError(
+            f"--config {path}: is no file, and none of {', '.join(shipped_configs())}."
+        )
+    config = load_config(path, {"nlp.lang": lang} if lang else {}, interpolate=False)
+    if "train" not in config.get("corpora", {}):
+        raise InputError(f"{path}: has no [corpora.train], so it trains nothing.")
+    return config
+
+
+def _from_model(nlp: Language) -> Config:
+    """The pipeline's own recipe, or the default's if it has none, as after `spacy assemble`."""
+    config, source = nlp.config.copy(), "${paths.source}"
+    if not config["corpora"].get("train", {}).get("@readers", "").startswith(_OUR_READERS):
+        default = load_template("span_proposer")
+        config.update(corpora=default["corpora"], training=default["training"])
+        config["training"]["score_weights"] = {}
+    # The corpora may take a setting from a component's section, which is about to go.
+    config["corpora"] = config.interpolate()["corpora"]
+    for name in ("train", "dev"):
+        config["corpora"][name]["path"] = f"${{paths.{name}}}"
+    config["paths"].update(train=None, dev=None, source=None)
+    config["components"] = {name: {"source": source} for name in nlp.component_names}
+    licences = {
+        "@callbacks": "spacy-mdrnn.InheritLicences.v1",
+        "sources": {"model": source},
+    }
+    config["initialize"] = {
+        "vectors": source if nlp.vocab.vectors.size else None,
+        "after_init": licences,
+    }
+    if isinstance(nlp.tokenizer, MentionTokenizer):
+        config["initialize"]["tokenizer"] = {"sources": {"model": source}}
+    frozen = [name for name in nlp.pipe_names if name not in our_components(nlp)]
+    encoders = [name for name in frozen if hasattr(nlp.get_pipe(name), "listeners")]
+    config["training"].update(frozen_components=frozen, annotating_components=encoders)
+    rate = config["training"]["optimizer"].get("learn_rate")
+    if isinstance(rate, dict) and "total_steps" in rate:
+        rate["total_steps"] = "${training.max_steps}"
+    if isinstance(rate, dict) and "initial_rate" in rate:
+        rate["initial_rate"] *= _TRAINED_RATE_FACTOR
+    return config
+
+
+def set_steps(config: Config, steps: int) -> None:
+    # spaCy scores only at multiples of eval_frequency: the last step must be one.
+    every = -(-steps // _EVALUATIONS)
+    # Patience counts steps too. Under `every`, it would end the run before any score.
+    config["training"].update(
+        max_steps=every * _EVALUATIONS, eval_frequency=every, patience=0
+    )
+    # A short run must not be all warm-up.
+    rate = config["training"].get("optimizer", {}).get("learn_rate")
+    if isinstance(rate, dict) and isinstance(rate.get("warmup_steps"), int):
+        rate["warmup_steps"] = min(rate["warmup_steps"], 1 + steps // 10)
 
 
 def least_batch_words(docs: list[Doc]) -> int:
@@ -112,7 +231,7 @@ def least_batch_words(docs: list[Doc]) -> int:
     return min(round(_MENTIONS_IN_A_BATCH * words_per_mention), _MOST_WORDS_FOR_THEM)
 
 
-def choose_copies(asked: int | None, words: int, component: str, *, has_base: bool) -> int:
+def choose_copies(asked: int | None, words: int, component: str, start: Start) -> int:
     """How many swapped copies. They are measured to help only a model with a base."""
     is_flat = component == "mention_detector"
     if asked and not is_flat:
@@ -121,45 +240,6 @@ def choose_copies(asked: int | None, words: int, component: str, *, has_base: bo
         )
     if asked is not None:
         return asked
-    if not (is_flat and has_base):
+    if not is_flat or start.base is None:
         return 0
     return max(0, min(_WORDS_WITH_COPIES // words - 1, _MOST_COPIES))
-
-
-@dataclass(frozen=True, kw_only=True)
-class Plan:
-    component: str
-    lang: str
-    base: str | None
-    vectors: str | None
-    steps: int
-    seed: int
-    least_batch_words: int = 0
-    swapped_copies: int = 0
-
-    def config(self, train: Path, dev: Path) -> Config:
-        config = load_config(shipped_configs()[self.component])
-        config["nlp"]["lang"], config["system"]["seed"] = self.lang, self.seed
-        config["paths"].update(
-            train=str(train), dev=str(dev), base=self.base, vectors=self.vectors
-        )
-        set_steps(config, self.steps)
-        config["corpora"]["train"]["swapped_copies"] = self.swapped_copies
-        batcher = config["training"]["batcher"]
-        batcher["min_words"] = max(batcher["min_words"], self.least_batch_words)
-        if self.base is not None:
-            config["training"]["optimizer"]["learn_rate"]["initial_rate"] = _LEARN_RATE
-            config["initialize"]["components"][self.component]["base_learn_rate"] = (
-                _BASE_SHARE
-            )
-            for stage in ("embed", "encode"):
-                config["components"][self.component]["model"][stage]["dropout"] = _DROPOUT
-        return config
-
-    def config_without_dev(self, train: Path) -> Config:
-        """The last model is the best. Its scores only show that the corpus is being learned."""
-        config = self.config(train, train)
-        config["corpora"]["dev"].update(sentences=5, limit=_SHOWN_EXAMPLES)
-        weights = config["training"]["score_weights"]
-        weights.update({name: 0.0 for name, weight in weights.items() if weight})
-        return config

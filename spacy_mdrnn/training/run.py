@@ -1,14 +1,13 @@
-"""A training run that can be killed at any moment, and goes on from its last checkpoint.
+"""The one training run, which can be killed at any moment and goes on from its checkpoint.
 
 `spacy train` cannot resume, and deletes the models in its folder before the first step.
 """
 
-import hashlib
+import io
 import json
 import shutil
 import sys
-import time
-from collections.abc import Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -21,85 +20,109 @@ from spacy.training import loop
 from spacy.training.initialize import init_nlp
 from spacy.util import resolve_dot_names
 from thinc.api import Config, Optimizer, fix_random_seed
-from tqdm import tqdm
 
-from ..files.finding import list_files
-from ..files.writing import folder_written_whole, replace_folder, write_json
+from ..files.finding import find_files
+from ..files.jobs import Job, checksum, files_checksum
+from ..files.writing import atomic_folder, clear_leftovers, write_json
+from ..progress import logger, progress
 from .optimiser_state import load_optimiser, save_optimiser
+from .plan import Start
 
 BEST, LAST = "model-best", "model-last"
-CHECKPOINT = ".checkpoint"
-FORMAT_VERSION = 1  # a checkpoint of another is not used
-
-
-def model_folders(output: Path) -> list[Path]:
-    """What a run writes, for `guarded`."""
-    return [output / name for name in (BEST, LAST, CHECKPOINT)]
+_LATEST, _ENDED = "latest", "ended"
 
 
 @dataclass(kw_only=True)
 class Run:
-    """The models of an earlier run in `output` stay until this one has ended."""
-
     config: Config
-    output: Path
-    data: list[Path]  # the files and folders on whose content the result depends
+    corpora: dict[str, str]  # for the config's [paths]: each one's name in a folder
     gpu_id: int = -1
     streams: bool = False  # the corpus is read anew in each epoch, and never held whole
     meta: dict[str, Any] = field(default_factory=dict)
+    report: Callable[[str], None] = logger.info  # is given each line of spaCy's table
 
-    def train(self) -> Path:
-        """Gives the folder of the best model."""
+    def train_for(self, job: Job, start: Start, **choices: object) -> bool:
+        """Train on the corpora in the job's result, and leave both models there.
+
+        Gives False, and trains nothing, if the job's output is that result already.
+        choices: Anything else that decides it.
+        """
+        files = [f for name in self.corpora.values() for f in find_files(job.result / name)]
+        job.begin(
+            {
+                "corpus": files_checksum(files),
+                "base": start.checksums(),
+                "config": checksum(self.config.to_str(interpolate=False), choices),
+            }
+        )
+        if job.is_finished():
+            logger.info(
+                "Going on with the model of the same run before. --restart trains anew"
+            )
+            return False
+        paths = {key: job.result / name for key, name in self.corpora.items()}
+        kept = {
+            k: job.output / name for k, name in self.corpora.items() if name in job.names
+        }
+        if start.model and start.model.path:
+            paths["source"] = kept["source"] = start.model.path
+        shutil.copytree(self._train(job.work, paths, kept), job.result / BEST)
+        shutil.copytree(job.work / _LATEST / LAST, job.result / LAST)
+        return True
+
+    def train_in(self, folder: Path) -> Path:
+        """With the corpora and the checkpoints in one folder. Gives the best model's."""
+        return self._train(
+            folder, {key: folder / name for key, name in self.corpora.items()}, {}
+        )
+
+    def _train(
+        self, checkpoints: Path, paths: dict[str, Path], kept: dict[str, Path]
+    ) -> Path:
+        """`paths` are the config's while it runs. The saved models name those that are `kept`."""
+        for name in (_LATEST, BEST):
+            clear_leftovers(checkpoints / name)
+        state: dict[str, Any] = {"step": 0, "best_score": None}
+        if (saved := checkpoints / _LATEST / "state.json").exists():
+            state = json.loads(saved.read_text("utf-8"))
+            logger.info(f"Going on from the checkpoint at step {state['step']:,}")
+        if not (checkpoints / _ENDED).exists():
+            config = (nlp := self._initialize(paths)).config.interpolate()
+            for key in paths:
+                nlp.config["paths"][key] = str(kept[key].resolve()) if key in kept else None
+            self._learn(nlp, config, checkpoints, state)
+            (checkpoints / _ENDED).touch()
+        return checkpoints / BEST
+
+    def _initialize(self, paths: dict[str, Path]) -> Language:
+        logger.info("Preparing the model")
         if self.gpu_id >= 0:
             spacy.require_gpu(self.gpu_id)
-        fingerprint, folder = self._fingerprint(), self.output / CHECKPOINT
-        state = self._earlier_state(fingerprint)
+        config = self.config.copy()
+        config["paths"].update({name: str(path) for name, path in paths.items()})
         if self.streams:
             # `spacy train` would build the vocabulary of a stream from its first Examples.
-            self.config["training"]["max_epochs"] = 0
-        nlp = init_nlp(self.config, use_gpu=self.gpu_id)
+            config["training"]["max_epochs"] = 0
+        nlp = init_nlp(config, use_gpu=self.gpu_id)
         if self.streams:
             nlp.config["training"]["max_epochs"] = -1
         nlp.meta.update(self.meta)
-        self._learn(nlp, state)
-        replace_folder(folder / "latest" / LAST, self.output / LAST)
-        replace_folder(folder / BEST, self.output / BEST)
-        shutil.rmtree(folder)
-        return self.output / BEST
+        return nlp
 
-    def _fingerprint(self) -> str:
-        """Of the settings and the data, wherever that lies."""
-        settings = self.config.to_str(interpolate=False)
-        for path in self.data:
-            settings = settings.replace(json.dumps(str(path))[1:-1], "")
-        digest = hashlib.sha256(f"{FORMAT_VERSION} {settings}".encode())
-        for file in (file for path in self.data for file in list_files(path)):
-            digest.update(file.read_bytes())
-        return digest.hexdigest()
-
-    def _earlier_state(self, fingerprint: str) -> dict[str, Any]:
-        folder = self.output / CHECKPOINT
-        if all(path.exists() for path in (folder / BEST, folder / "latest" / LAST)):
-            state = json.loads((folder / "latest" / "state.json").read_text("utf-8"))
-            if state["fingerprint"] == fingerprint:
-                print(f"Going on from the checkpoint at step {state['step']:,}", flush=True)
-                return state
-            print("Starting anew: the checkpoint is of other data or settings", flush=True)
-        shutil.rmtree(folder, ignore_errors=True)
-        return {"fingerprint": fingerprint, "step": 0, "best_score": None}
-
-    def _learn(self, nlp: Language, state: dict[str, Any]) -> None:
-        config, done = nlp.config.interpolate(), state["step"]
+    def _learn(
+        self, nlp: Language, config: Config, checkpoints: Path, state: dict[str, Any]
+    ) -> None:
+        done = state["step"]
         if config["training"]["seed"] is not None:
             fix_random_seed(config["training"]["seed"])
         settings = spacy.registry.resolve(config["training"], schema=ConfigSchemaTraining)
         names = [settings["train_corpus"], settings["dev_corpus"]]
         train_corpus, dev_corpus = resolve_dot_names(config, names)
         optimizer, frozen = settings["optimizer"], settings["frozen_components"]
-        if done:
-            self._restore(nlp, optimizer, done)
         if 0 < settings["max_steps"] <= done:
             return
+        if done:
+            _restore(nlp, optimizer, checkpoints / _LATEST, done)
         batches = loop.create_train_batches(
             nlp, train_corpus, settings["batcher"], settings["max_epochs"]
         )
@@ -118,50 +141,57 @@ class Run:
             before_update=settings["before_update"],
         )
         with nlp.select_pipes(disable=frozen):
-            log, finish_log = settings["logger"](nlp, sys.stdout, sys.stderr)
+            log, finish_log = settings["logger"](nlp, _Lines(self.report), sys.stderr)
+        total, unsaved = settings["max_steps"] or None, None
         try:
-            for info in _with_progress((step[1] for step in steps), done, settings):
-                if info["score"] is not None:
+            for _, info, _ in progress(steps, "Training", "steps", total=total, done=done):
+                unsaved = info = info | {"step": done + info["step"]}
+                if info["score"] is not None and info["step"] > done:
                     with nlp.select_pipes(disable=frozen):
                         loop.update_meta(settings, nlp, info)
-                    self._save(nlp, settings, state, info)
+                    self._save(nlp, settings, checkpoints, state, info)
+                    unsaved = None
                 log(None if info["score"] is None else info)
         finally:
             finish_log()
+        if unsaved:
+            self._save(nlp, settings, checkpoints, state, unsaved)
 
     def _save(
         self,
         nlp: Language,
         settings: dict[str, Any],
+        checkpoints: Path,
         state: dict[str, Any],
         info: dict[str, Any],
     ) -> None:
-        folder, optimizer = self.output / CHECKPOINT, settings["optimizer"]
+        optimizer, score = settings["optimizer"], float(info["score"] or 0)
         before_to_disk = loop.create_before_to_disk_callback(settings["before_to_disk"])
-        with folder_written_whole(folder / "latest") as latest:
+        with atomic_folder(checkpoints / _LATEST) as latest:
             with nlp.use_params(optimizer.averages):
                 before_to_disk(nlp).to_disk(latest / LAST)
-            if state["best_score"] is None or info["score"] >= state["best_score"]:
-                state["best_score"] = float(info["score"])
-                with folder_written_whole(folder / BEST) as best:
+            if state["best_score"] is None or score >= state["best_score"]:
+                state["best_score"] = score
+                with atomic_folder(checkpoints / BEST) as best:
                     shutil.copytree(latest / LAST, best, dirs_exist_ok=True)
             # The saved model has averaged weights, and training goes on from the others.
-            for name, pipe in _trained_pipes(nlp, settings["frozen_components"]):
+            for name, pipe in _trained_pipes(nlp):
                 pipe.to_disk(latest / f"unaveraged-{name}", exclude=["vocab"])
             save_optimiser(optimizer, nlp, latest / "optimiser.safetensors")
             state["step"] = info["step"]
             write_json(latest / "state.json", state)
 
-    def _restore(self, nlp: Language, optimizer: Optimizer, steps: int) -> None:
-        latest = self.output / CHECKPOINT / "latest"
-        for name, pipe in _trained_pipes(nlp, nlp.config["training"]["frozen_components"]):
-            pipe.from_disk(latest / f"unaveraged-{name}", exclude=["vocab"])
-        load_optimiser(optimizer, nlp, latest / "optimiser.safetensors")
-        for _ in range(steps):
-            optimizer.step_schedules()
+
+def _restore(nlp: Language, optimizer: Optimizer, latest: Path, steps: int) -> None:
+    for name, pipe in _trained_pipes(nlp):
+        pipe.from_disk(latest / f"unaveraged-{name}", exclude=["vocab"])
+    load_optimiser(optimizer, nlp, latest / "optimiser.safetensors")
+    for _ in range(steps):
+        optimizer.step_schedules()
 
 
-def _trained_pipes(nlp: Language, frozen: list[str]) -> list[tuple[str, Any]]:
+def _trained_pipes(nlp: Language) -> list[tuple[str, Any]]:
+    frozen = nlp.config["training"]["frozen_components"]
     return [
         (name, pipe)
         for name, pipe in nlp.pipeline
@@ -169,18 +199,14 @@ def _trained_pipes(nlp: Language, frozen: list[str]) -> list[tuple[str, Any]]:
     ]
 
 
-def _with_progress(
-    steps: Iterable[dict[str, Any]], done: int, settings: dict[str, Any]
-) -> Iterable[dict[str, Any]]:
-    """Counts the steps from those that are done. A log gets the time left at each score."""
-    total, start = settings["max_steps"] or None, time.monotonic()
-    with tqdm(initial=done, total=total, unit=" steps", disable=None, leave=False) as bar:
-        for info in steps:
-            step, is_scored = info["step"], info["score"] is not None
-            if is_scored:
-                bar.clear()
-            yield info | {"step": done + step}
-            bar.update()
-            if bar.disable and is_scored and total and 0 < step < total - done:
-                left = (time.monotonic() - start) / step * (total - done - step)
-                print(f"About {tqdm.format_interval(left)} left", flush=True)
+class _Lines(io.StringIO):
+    """spaCy's loggers print to a stream."""
+
+    def __init__(self, report: Callable[[str], None]) -> None:
+        super().__init__()
+        self._report = report
+
+    def write(self, text: str) -> int:
+        if text.strip():
+            self._report(text.rstrip("\n"))
+        return len(text)

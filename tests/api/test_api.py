@@ -7,23 +7,22 @@ from pathlib import Path
 
 import pytest
 import spacy
+import typer
 from helpers import NESTED, TEXT, examples, found, pairs
 
 from spacy_mdrnn import InputError, api
-from spacy_mdrnn.cli.commands import app
+from spacy_mdrnn.cli import app
 
 
-@pytest.mark.parametrize(
-    "command", [c.callback for c in app.registered_commands], ids=lambda c: c.__name__
-)
-def test_each_command_has_a_function_with_its_options(command):
-    assert command.__name__ in api.__all__
-    ours = inspect.signature(getattr(api, command.__name__)).parameters
-    for name, option in inspect.signature(command).parameters.items():
-        if option.default is not option.empty:
-            assert ours[name].default == {"false": False}.get(
-                option.default, option.default
-            )
+def test_each_function_is_a_command_with_its_options_and_whole_sentences():
+    commands = typer.main.get_command(app).commands
+    functions = {name for name in api.__all__ if name.islower()}
+    assert {name.replace("-", "_") for name in commands} == functions
+    for name, command in commands.items():
+        parameters = inspect.signature(getattr(api, name.replace("-", "_"))).parameters
+        assert [option.name for option in command.params] == list(parameters)
+        for help in (command.help, *(option.help for option in command.params)):
+            assert re.fullmatch(r"[A-Z]\S* .+\.", help), (name, help)
 
 
 def test_convert_gives_docs_for_records(records):
@@ -114,9 +113,3 @@ def test_distill_without_gold(base):
 def test_a_fault_is_raised(call, message):
     with pytest.raises(InputError, match=message):
         call()
-
-
-def test_each_parameter_is_documented():
-    for name, function in inspect.getmembers(api, inspect.isfunction):
-        documented = re.findall(r"^(\w+): ", inspect.getdoc(function), re.MULTILINE)
-        assert documented == list(inspect.signature(function).parameters), name

@@ -9,8 +9,8 @@ from helpers import TEXT, examples, load, pairs, write
 from spacy.language import Language
 
 from spacy_mdrnn import InputError, api
-from spacy_mdrnn.models.shim import get_shim
-from spacy_mdrnn.pipeline.annotations import write_group
+from spacy_mdrnn.components.annotations import write_group
+from spacy_mdrnn.model.shim import get_shim
 from spacy_mdrnn.spans.records import Scored
 
 SOURCES = {

@@ -10,6 +10,7 @@ from helpers import NESTED, TEXT, found, load, write
 from spacy.cli.train import train as spacy_train
 
 from spacy_mdrnn import InputError, api
+from spacy_mdrnn.files.jobs import Job
 from spacy_mdrnn.training.run import Run
 
 
@@ -102,10 +103,10 @@ def test_a_killed_run_goes_on(cli, export, base, corpus, monkeypatch, command):
     }[command]
     save, saved = Run._save, []
 
-    def save_and_stop(run, nlp, settings, state, info):
-        save(run, nlp, settings, state, info)
+    def save_and_stop(run, nlp, settings, checkpoints, state, info):
+        save(run, nlp, settings, checkpoints, state, info)
         saved.append((info["step"], max(settings["optimizer"].nr_update.values())))
-        if len(saved) == 3:
+        if len(saved) == 2:
             raise OSError("killed")
 
     monkeypatch.setattr(Run, "_save", save_and_stop)
@@ -113,19 +114,22 @@ def test_a_killed_run_goes_on(cli, export, base, corpus, monkeypatch, command):
     assert not list(Path().glob("out/model-*t"))
     assert "from the checkpoint at step 4" in cli(command, *arguments, "--steps", 8)
     # The optimiser has counted on from where it was.
-    assert saved == [(0, 1), (2, 3), (4, 5), (4, 6), (6, 8), (8, 10)]
+    assert saved == [(2, 3), (4, 5), (6, 8), (8, 10)]
     [best] = Path("out").rglob("model-best")
     assert spacy.load(best).pipe_names == ["span_proposer"]
 
 
-def test_a_checkpoint_of_other_data_is_not_used(export, records, base, monkeypatch, capsys):
+def test_a_finished_training_is_neither_lost_nor_mistaken_for_another(
+    export, records, base, monkeypatch
+):
     with monkeypatch.context() as patched, pytest.raises(OSError):
-        patched.setattr(
-            "spacy_mdrnn.training.run.replace_folder", lambda *_: os.stat("absent")
-        )
+        patched.setattr(Job, "publish", lambda _: os.stat("absent"))
         api.train(export, "out", dev=records, base=base, steps=4)
-    api.train(records, "out", dev=records, base=base, steps=4)
-    assert "Starting anew" in capsys.readouterr().out
+    assert os.listdir("out") == [".checkpoint"]
+    with pytest.raises(InputError, match="another corpus.*--restart"):
+        api.train(records, "out", dev=records, base=base, steps=4)
+    monkeypatch.delattr(Run, "_learn")
+    assert api.train(export, "out", dev=records, base=base, steps=4).load().pipe_names
 
 
 @pytest.mark.parametrize(

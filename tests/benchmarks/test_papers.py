@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import pytest
@@ -7,7 +8,7 @@ from helpers import ROOT, python, write
 
 @pytest.mark.slow
 def test_the_workflow_writes_its_rows_and_resumes(tmp_path):
-    for name in ("benchmarks", "configs"):
+    for name in ("benchmarks", "configs", "scripts"):
         shutil.copytree(ROOT / name, tmp_path / name, ignore=shutil.ignore_patterns("runs"))
     shutil.copy(ROOT / "project.yml", tmp_path)
     (folder := tmp_path / "assets/conll2002").mkdir(parents=True)
@@ -21,7 +22,7 @@ def test_the_workflow_writes_its_rows_and_resumes(tmp_path):
     assert run("dutch/memm").count("Training on dutch") == 1
     assert run("dutch/memm,dutch/bas*").count("Training on dutch") == 1
     tables = (tmp_path / "training/papers/tables.md").read_text("utf-8")
-    assert [line.split()[1] for line in tables.split("\n")[2:4]] == ["memm", "basic"]
+    assert [line.split()[1] for line in tables.split("\n")[4:6]] == ["`memm`", "`basic`"]
     assert run("dutch/memm", steps=3).count("Training on dutch") == 1
 
 
@@ -44,9 +45,10 @@ def test_the_tables_across_the_domains_of_ace(tmp_path):
         "2",
     ]
     paths = ["--data", write(tmp_path, files), "--output", tmp_path / "out"]
-    python(ROOT / "benchmarks/domains.py", *options, *paths, timeout=900)
-    header, _, *rows = (tmp_path / "out/tables.md").read_text("utf-8").split("\n")
-    assert header == "| trained on news | features | news | wl |"
-    systems = ["memm", "basic", "bidirect", "mention_detector"]
-    assert [row.split()[1] for row in rows[:8]] == systems * 2
-    assert [row.partition(":")[0] for row in rows if ": F1" in row] == ["memm", "bidirect"]
+    python("-m", "benchmarks", "domains", *options, *paths, timeout=900, cwd=ROOT)
+    rows = json.loads((tmp_path / "out/results.json").read_text("utf-8"))["domains-ace2005"]
+    assert list(rows[0]) == ["trained on `news`", "binary features", "`news`", "`wl`"]
+    systems = ["MEMM", "BASIC", "BIDIRECT", "the default"]
+    assert [row["trained on `news`"] for row in rows] == systems * 2
+    matrix = json.loads((tmp_path / "out/bidirect+features/matrix.json").read_text("utf-8"))
+    assert set(matrix["cells"]) == {"news", "wl"}

@@ -93,7 +93,9 @@ def test_gold_is_stripped_first(cli, corpus):
 
 def test_evaluate_needs_gold_and_a_model(cli, models, corpus):
     nlp = spacy.blank("en")
-    DocBin(docs=[gold_doc(nlp, "[A x]", key="sc"), Doc(nlp.vocab)]).to_disk("sc.spacy")
+    doc = gold_doc(nlp, "[A x]", key="sc")
+    doc.spans["other"] = doc.spans["sc"]
+    DocBin(docs=[doc, Doc(nlp.vocab)]).to_disk("sc.spacy")
     error = cli("evaluate", models["span_proposer"], "sc.spacy", fails=True)
     assert "sc.spacy: no gold in doc.spans['mg']" in error
     assert "Can't find model 'absent'" in cli("evaluate", "absent", corpus, fails=True)

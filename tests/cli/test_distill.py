@@ -22,7 +22,7 @@ from spacy.language import Language
 from spacy.tokens import DocBin, Span, SpanGroup
 from spacy.util import load_config
 
-from spacy_mdrnn.labelling.passages import cut
+from spacy_mdrnn.text.passages import cut_text
 
 FILLER = "Nothing of note happened in the long grey weeks that followed, day after day."
 HELD_OUT = (
@@ -198,6 +198,6 @@ def test_bad_input(distill, ruler, tmp_path, text, options, message):
 )
 def test_passages_lose_no_text(runs):
     text = "".join(piece * count for piece, count in runs)
-    passages = list(cut(text))
-    assert all(text.startswith(own, start) and len(own) <= 6000 for start, own in passages)
-    assert "".join("".join(own for _, own in passages).split()) == "".join(text.split())
+    passages = [(start, text[start:end]) for start, end in cut_text(text)]
+    assert all(len(own) <= 6000 for _, own in passages)
+    assert "".join(own for _, own in passages) == text

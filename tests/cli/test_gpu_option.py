@@ -6,7 +6,7 @@ import pytest
 import spacy
 from helpers import TEXT
 
-from spacy_mdrnn.batch import workers
+from spacy_mdrnn.predict import workers
 
 
 @pytest.fixture

@@ -27,9 +27,10 @@ def make_told(nlp, name, spans_key):
 
 
 @pytest.fixture
-def told(monkeypatch):
+def told(cli, monkeypatch):
     nlp = spacy.blank("xx")
     nlp.add_pipe("told")
+    spacy.blank("xx").to_disk("told")
     monkeypatch.setattr(spacy, "load", lambda name: nlp)
     return nlp
 

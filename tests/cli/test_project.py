@@ -11,8 +11,8 @@ import srsly
 from helpers import ROOT, TEXT, found, python
 from spacy.util import load_config
 
-from spacy_mdrnn.cli import unquoted
-from spacy_mdrnn.cli.project import convert
+from scripts import unquoted
+from scripts.project import convert
 
 
 def test_the_language_follows_the_corpus(tmp_path):
@@ -79,6 +79,6 @@ def test_a_console_without_the_letters_of_a_label(tmp_path):
     record = {"text": "Łódź", "spans": [{"start": 0, "end": 4, "label": "MIEJSCOWOŚĆ"}]}
     (tmp_path / "my data.jsonl").write_text(json.dumps(record))
     arguments = "-m", "spacy_mdrnn", "convert", '"my data.jsonl"', "out.spacy"
-    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252", "PYTHONPATH": str(ROOT)}
     printed = python("-m", unquoted.__name__, *arguments, cwd=tmp_path, env=environment)
     assert r"MIEJSCOWO\u015a\u0106 1" in printed

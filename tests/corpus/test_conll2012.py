@@ -1,7 +1,9 @@
+from unittest.mock import ANY
+
 import pytest
 from helpers import found, load, train_briefly, write
 
-from spacy_mdrnn.cli import project
+from scripts import project
 
 
 def part(name, number, *rows):
@@ -25,6 +27,8 @@ def test_parts_brackets_and_genres(convert):
     assert found(docs[0], "mg") == [("Ghent Port", "ORG"), ("Ghent", "GPE"), ("She", "PER")]
     assert docs[1].spans["mg"].attrs == {
         "mdrnn_version": 2,
+        "group": ANY,
+        "real_tokens": True,
         "real_text": False,
         "id": "nw/a:001",
         "domain": "nw",

@@ -1,3 +1,5 @@
+from unittest.mock import ANY
+
 import pytest
 from helpers import found
 
@@ -35,6 +37,8 @@ def test_brackets_spacing_and_documents(convert):
     assert found(docs[1], "mg") == [("She", "person")]
     assert docs[0].spans["mg"].attrs == {
         "mdrnn_version": 2,
+        "group": ANY,
+        "real_tokens": True,
         "id": "first",
         "domain": "news",
         "real_text": True,

@@ -6,7 +6,7 @@ import re
 import pytest
 from helpers import ROOT, found, load
 
-from spacy_mdrnn.cli import project
+from scripts import project
 
 
 @pytest.fixture
@@ -14,7 +14,7 @@ def folder(tmp_path):
     (tmp_path / "in" / "deeper").mkdir(parents=True)
     for name in ("a.tsv", "b.tsv", "deeper/c.tsv"):
         (tmp_path / "in" / name).write_text(f"{name}\tB-X\n")
-    for name in (".DS_Store", "earlier.spacy"):
+    for name in (".DS_Store", "Thumbs.db"):
         (tmp_path / "in" / name).write_bytes(b"\xff\x00")
     return tmp_path / "in"
 

@@ -4,8 +4,8 @@ import zipfile
 
 import pytest
 
-from spacy_mdrnn.corpus.download import DOWNLOADS, download
-from spacy_mdrnn.corpus.splits import CORPORA, find_splits
+from scripts.corpora import CORPORA, find_splits
+from scripts.download import DOWNLOADS, download
 
 
 def serve(host, corpus, files):

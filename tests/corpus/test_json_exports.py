@@ -118,13 +118,13 @@ def mutations(value):
 
 @pytest.mark.parametrize("format, record", RECORDS)
 def test_a_damaged_record_gives_a_message_and_never_a_crash(tmp_path, format, record):
-    from spacy_mdrnn.corpus.convert import Conversion
+    from spacy_mdrnn.corpus.loader import GoldLoader
 
     nlp, path = spacy.blank("xx"), tmp_path / "in.json"
     for damaged in mutations(record):
         path.write_text(json.dumps([record, damaged]))
         try:
-            assert list(Conversion(path=path, make_nlp=lambda: nlp).docs())
+            assert list(GoldLoader(data=path, make_nlp=lambda: nlp).docs())
         except ValueError as error:
             assert str(error).startswith(str(path)), damaged
 

@@ -10,7 +10,7 @@ from helpers import found, load, write
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from spacy_mdrnn.corpus.writing import split_by_hash
+from spacy_mdrnn.corpus.splitting import split_by_shares
 
 BOTH = [("Ilse Vos", "PER"), ("Ghent", "LOC")]
 TEXT = "Ilse Vos left Ghent"
@@ -174,7 +174,7 @@ def test_a_split_keeps_a_documents_records_together(cli, key):
     records += [{key: f"own{n}", "text": f"Lone {n}", "spans": spans} for n in range(50)]
     Path("in.jsonl").write_text(jsonl(*records))
     cli("convert", "in.jsonl", "out", "--split", "40,30,30")
-    by_text, sides = split_by_hash("40,30,30"), {}
+    by_text, sides = split_by_shares("40,30,30"), {}
     for split in ("train", "dev", "test"):
         for doc in load(f"out/{split}.spacy"):
             kind, number = doc.text.split()

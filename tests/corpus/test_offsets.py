@@ -42,8 +42,8 @@ def test_accents_that_were_decomposed_after_the_count(convert, key, start, state
 
 
 def test_a_unit_that_would_fit_better_is_pointed_out(convert):
-    _, printed = convert([{"text": "🙂 in Ghent now", "label": [[5, 10, "GPE"]]}])
-    assert "would not if offsets counted code points: see --offsets" in printed
+    error = convert([{"text": "🙂 in Ghent now", "label": [[5, 10, "GPE"]]}], fails=True)
+    assert "would not if offsets counted code points" in error
 
 
 def test_ends_that_look_inclusive(convert):

@@ -4,7 +4,7 @@ import pytest
 from ace_files import ACE, SGM, apf
 from helpers import found, load, train_briefly, write
 
-from spacy_mdrnn.cli import project
+from scripts import project
 
 TEXT = "Ilse Vos\nchairs the Liège board.\n"
 ANN = (
@@ -78,8 +78,8 @@ def test_no_xml_entity_is_resolved(convert, tmp_path):
 @pytest.mark.parametrize(
     "heads, expected",
     [
-        ("true", {"train": "news " * 4, "dev": "bc", "test": "bc cts cts un un wl wl"}),
-        ("false", {"train": 6, "dev": 1, "test": 1}),
+        (True, {"train": "news " * 4, "dev": "bc", "test": "bc cts cts un un wl wl"}),
+        (False, {"train": 6, "dev": 1, "test": 1}),
     ],
 )
 def test_the_ace_release(cli, tmp_path, heads, expected):
@@ -105,11 +105,12 @@ def test_the_ace_release(cli, tmp_path, heads, expected):
         )
     assert len(set(ids)) == len(ids)
     assert found(load("out/dev.spacy")[0], "mg")[1][0] == (
-        "mayor" if heads == "true" else "the mayor of Ghent"
+        "mayor" if heads else "the mayor of Ghent"
     )
-    assert train_briefly(
-        "mention_detector" if heads == "true" else "span_proposer", "out"
-    ) == ("ORG", "PER")
+    assert train_briefly("mention_detector" if heads else "span_proposer", "out") == (
+        "ORG",
+        "PER",
+    )
 
 
 def test_other_annotations_beside_ace_files_are_read(convert, tmp_path):

@@ -26,7 +26,7 @@ def test_each_document_is_tested_once_by_a_model_that_never_saw_its_text(docs):
         "news": 7,
         "spoken": 14,
     }
-    whole, *folds = cells(domains, ["spoken"], 3)
+    whole, *folds = cells(domains, ["spoken"], 3, 0)
     assert (len(whole.train + whole.dev), whole.tests) == (14, {"news": domains["news"]})
     assert sorted(id(doc) for fold in folds for doc in fold.tests["spoken"]) == sorted(
         map(id, docs[7:])

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from playwright.sync_api import sync_playwright
 
-from spacy_mdrnn.pages import passages, write_page
+from spacy_mdrnn.pages import entries, write_page
 
 HOSTILE = "</script><b>🙂</b> {{7*7}} Ghent Port Inc"
 LABEL = '<i>"A"</i>'
@@ -87,7 +87,7 @@ def test_a_long_text_is_cut_with_nothing_lost(parts, extents):
         if start + length <= len(text)
     ]
     whole, found = "", []
-    for entry in passages.entries("id", text, spans):
+    for entry in entries("id", text, spans):
         assert all(0 <= a < b <= len(entry["text"]) for a, b, *_ in entry["rows"][""])
         found += [(len(whole) + a, len(whole) + b) for a, b, *_ in entry["rows"][""]]
         whole += entry["text"]
@@ -97,8 +97,8 @@ def test_a_long_text_is_cut_with_nothing_lost(parts, extents):
 
 def show(page, text, spans):
     keys = ("start", "end", "label", "score", "kind")
-    entries = passages.entries("id", text, [dict(zip(keys, s, strict=True)) for s in spans])
-    write_page(Path("view.html"), "predictions", title="Mentions", entries=entries)
+    shown = entries("id", text, [dict(zip(keys, s, strict=True)) for s in spans])
+    write_page(Path("view.html"), "predictions", title="Mentions", entries=shown)
     page.goto(Path("view.html").resolve().as_uri())
     page.wait_for_selector("mark")
 

@@ -130,11 +130,16 @@ def test_a_second_extend_keeps_the_first_model_until_it_has_a_new_one(
 
     with monkeypatch.context() as patch:
         patch.setattr(Run, "_learn", interrupted)
-        cli(*command, fails=True)
+        cli(*command, "--restart", fails=True)
     left = everything()
     assert {path: left[path] for path in left if ".checkpoint" not in path.parts} == before
     cli(*command)
-    assert sorted(os.listdir("out")) == ["model-best", "model-last", "notes.txt"]
+    assert sorted(os.listdir("out")) == [
+        ".finished.json",
+        "model-best",
+        "model-last",
+        "notes.txt",
+    ]
 
 
 def test_our_own_fault_keeps_its_traceback(files, monkeypatch):

@@ -5,13 +5,12 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from spacy_mdrnn.model.mgepn.anchor_proposer import AnchorProposer, anchors
+from spacy_mdrnn.model.mgepn.attentive_classifier import AttentiveClassifier
+from spacy_mdrnn.model.mgepn.ragged_lstm import RaggedLSTM
 from spacy_mdrnn.nn.batch import Batch
 from spacy_mdrnn.nn.candidates import Candidates
-from spacy_mdrnn.nn.mgepn.anchor_proposer import AnchorProposer
-from spacy_mdrnn.nn.mgepn.attentive_classifier import AttentiveClassifier
-from spacy_mdrnn.nn.mgepn.ragged_lstm import RaggedLSTM
 from spacy_mdrnn.nn.stages import Sizes
-from spacy_mdrnn.spans.anchors import anchors
 from spacy_mdrnn.spans.records import Labelled, Target
 
 SIZES = Sizes(words=5, contextual=2, features=0, states=6, labels=3)

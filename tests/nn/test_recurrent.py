@@ -7,10 +7,10 @@ import pytest
 import torch
 from helpers import CELLS
 
+from spacy_mdrnn.model.recurrent.memm_decoder import MemmDecoder
+from spacy_mdrnn.model.recurrent.recurrent_decoder import RecurrentDecoder
+from spacy_mdrnn.model.recurrent.window_encoder import WindowEncoder
 from spacy_mdrnn.nn.batch import Batch
-from spacy_mdrnn.nn.recurrent.memm_decoder import MemmDecoder
-from spacy_mdrnn.nn.recurrent.recurrent_decoder import RecurrentDecoder
-from spacy_mdrnn.nn.recurrent.window_encoder import WindowEncoder
 from spacy_mdrnn.nn.stages import Sizes
 from spacy_mdrnn.spans.bio import read_spans
 from spacy_mdrnn.spans.records import Labelled, Target

@@ -4,12 +4,12 @@ import pytest
 import torch
 from torch.nn.functional import gelu, softplus
 
+from spacy_mdrnn.model.default.bilstm import BiLSTM
+from spacy_mdrnn.model.default.boundary_proposer import BoundaryProposer
+from spacy_mdrnn.model.default.pooled_classifier import PooledClassifier
 from spacy_mdrnn.nn.batch import Batch
+from spacy_mdrnn.nn.biluo_decoder import BiluoDecoder
 from spacy_mdrnn.nn.candidates import Candidates
-from spacy_mdrnn.nn.default.bilstm import BiLSTM
-from spacy_mdrnn.nn.default.biluo_decoder import BiluoDecoder
-from spacy_mdrnn.nn.default.boundary_proposer import BoundaryProposer
-from spacy_mdrnn.nn.default.pooled_classifier import PooledClassifier
 from spacy_mdrnn.nn.stages import Sizes
 from spacy_mdrnn.spans.records import Labelled, Target
 

@@ -122,7 +122,7 @@ def train(name):
 def train_from_a_base():
     """Once through `spacy train`, and once through `train`, which tunes the threshold."""
     spacy_train("mention_detector", "from_base", {"paths.base": "span_proposer"})
-    options = "--dev dev.spacy --base span_proposer --steps 200".split()
+    options = ["--dev=dev.spacy", "--base=span_proposer", "--steps=200"]
     run("spacy_mdrnn", "train", "train.spacy", "out", *options)
     shutil.move("out/model-best", "tuned")
     config = Path("tuned/config.cfg")

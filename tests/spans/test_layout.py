@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_mdrnn.models.builders import build_segmenter_v2
-from spacy_mdrnn.pipeline.tokenizer import blank
-from spacy_mdrnn.spans import layout
-from spacy_mdrnn.spans.layout import read_layout
+from spacy_mdrnn.text import layout
+from spacy_mdrnn.text.layout import read_layout
+from spacy_mdrnn.text.segments import default_segmenter
+from spacy_mdrnn.text.tokenizer import blank
 
 NLP = blank("en")
 PROSE = (
@@ -18,7 +18,7 @@ PROSE = (
 
 def segments(text):
     doc = NLP(text)
-    return [" ".join(segment.words(doc)) for segment in build_segmenter_v2()(doc)]
+    return [" ".join(segment.words(doc)) for segment in default_segmenter()(doc)]
 
 
 @pytest.mark.parametrize(
@@ -59,5 +59,5 @@ def test_a_footnote_stays_with_its_sentence():
 @given(st.lists(st.sampled_from([*" \n\r\t._\u200b!", "Ilse", "met", "Mr."])).map("".join))
 def test_every_word_is_in_one_segment(text):
     doc = NLP(text)
-    read = [index for segment in build_segmenter_v2()(doc) for index in segment.tokens]
+    read = [index for segment in default_segmenter()(doc) for index in segment.tokens]
     assert read == [token.i for token in doc if token.text.strip().strip("\u200b")]

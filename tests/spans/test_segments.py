@@ -9,7 +9,7 @@ NLP = spacy.blank("en")
 
 def segments(doc, max_length=256, overlap=64, boundaries="input", skip=None):
     return spacy.registry.misc.get("spacy-mdrnn.Segmenter.v1")(
-        max_length, overlap, boundaries, skip
+        max_length=max_length, overlap=overlap, boundaries=boundaries, skip=skip
     )(doc)
 
 

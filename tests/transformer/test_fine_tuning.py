@@ -22,6 +22,8 @@ from hypothesis import strategies as st
 from spacy.tokens import Doc
 from thinc.api import Adam
 
+from spacy_mdrnn.text.invisible import visible
+
 LONG = "She thanked " + "her brother and " * 40 + "Ghent"
 
 
@@ -72,7 +74,7 @@ def test_both_components_share_one_and_nothing_stays_on_the_doc(shared_pipeline)
 
 def test_a_teacher_labels_in_bfloat16_if_asked(shared_pipeline, cli, corpus, tmp_path):
     shared_pipeline.to_disk(tmp_path / "teacher")
-    (tmp_path / "a.txt").write_text(f"Rain fell on it. {TEXT}")
+    (tmp_path / "a.txt").write_text(f"{TEXT}\n\nRain fell on it.")
     spans = {}
     for value in ("false", "true"):
         options = "--steps", 1, "--bfloat16", value
@@ -107,7 +109,7 @@ def test_every_word_gets_a_vector(shared_pipeline, words):
     doc = Doc(shared_pipeline.vocab, words=words)
     [vectors] = transformer_of(shared_pipeline).predict([doc])
     assert np.isfinite(vectors).all()
-    assert vectors.any(axis=1).tolist() == [not token.is_space for token in doc]
+    assert vectors.any(axis=1).tolist() == [bool(visible(t.text).strip()) for t in doc]
 
 
 @pytest.mark.parametrize("name", ["span_proposer", "shared"])
@@ -138,7 +140,7 @@ def test_settings_that_do_not_fit_the_model(bert, settings, message):
 
 
 def test_without_the_extra_the_error_says_what_to_install(bert, monkeypatch):
-    monkeypatch.delitem(sys.modules, "spacy_mdrnn.transformers.shim", raising=False)
+    monkeypatch.delitem(sys.modules, "spacy_mdrnn.model.transformer.shim", raising=False)
     monkeypatch.setitem(sys.modules, "spacy_transformers.data_classes", None)
     with pytest.raises(ImportError, match=r'pip install "spacy-mdrnn\[transformers\]"'):
         build("span_proposer", bert)
@@ -155,7 +157,7 @@ def test_the_stock_transformer_works_and_its_gaps_are_reported(bert):
     learn(nlp, 100)
     assert found(nlp(TEXT), "mg") == EXPECTED["span_proposer"]
     with pytest.warns(UserWarning, match="no vector to 1 words"):
-        nlp("She thanked \u200b her")
+        nlp("She thanked \x07 her")
     with pytest.raises(ValueError, match="listens to disabled"):
         nlp(TEXT, disable=["transformer"])
 

@@ -4,7 +4,7 @@ import torch
 from helpers import NESTED, ROOT, TEXT, examples, fit, found, from_whole_config, small_mgepn
 from spacy.cli.train import train
 
-from spacy_mdrnn.transformers.frozen_mix import mix
+from spacy_mdrnn.model.transformer.frozen_mix import mix
 
 
 def slot(nlp):
@@ -14,7 +14,7 @@ def slot(nlp):
 @pytest.fixture
 def passages(bert, monkeypatch):
     """The passages that any transformer reads during the test."""
-    from spacy_mdrnn.transformers.shim import TransformerShim
+    from spacy_mdrnn.model.transformer.shim import TransformerShim
 
     read, original = [], TransformerShim.word_vectors
 

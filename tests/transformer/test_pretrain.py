@@ -20,7 +20,7 @@ from helpers import (
     write,
 )
 
-from spacy_mdrnn.pretraining.student import Student
+from spacy_mdrnn.training.pretraining.student import Student
 
 SMALL = ["--hidden-width", 16, "--depth", 1]
 

@@ -38,7 +38,7 @@ def recognise(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Document]:
-    stem = name_of(source)
+    stem = document_name(source)
     words = source.sibling(stem, ".sgm")
     annotations = source.sibling(stem, _SUFFIX) if source.suffix == ".sgm" else source
     if words is None or annotations is None:
@@ -69,7 +69,7 @@ def _is_annotations(source: Source) -> bool:
     return source.name.lower().endswith(_SUFFIX)
 
 
-def name_of(source: Source) -> str:
+def document_name(source: Source) -> str:
     return source.name[: -len(_SUFFIX)] if _is_annotations(source) else source.stem
 
 

@@ -61,7 +61,7 @@ def _claims(source: Source) -> Iterator[tuple[Mention, bool]]:
             )
             yield claim, bool(match["gaps"])
         elif _OTHER.match(line):
-            source.tally.note("relations, events, attributes and notes are not read")
+            source.log.note("relations, events, attributes and notes are not read")
         elif line.strip():
             raise InputError(
                 f"{place}: expected T1, a tab, a label with its start and end, a tab and "

@@ -25,7 +25,7 @@ def read(source: Source) -> Iterator[Document]:
     lines = ((number, _cells(line, separator)) for number, line in source.lines())
     first = list(islice(lines, _LAYOUT_LINES))
     layout = ColumnLayout(source, [row for _, row in first if row and not _is_mark(row)])
-    source.tally.read_as(str(layout))
+    source.log.read_as(str(layout))
     text, sentence, ids = TokenText(), list[Tagged](), list[str]()
     for number, cells in chain(first, lines, [(0, [_DOCUMENT_MARK])]):
         row = None

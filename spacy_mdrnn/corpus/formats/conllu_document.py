@@ -161,7 +161,7 @@ class GrowingDocument:
             return label
         if _has_types(self.source, tuple(fields)):
             return ""
-        self.source.tally.note(f"mentions have no type, and get the label {_UNTYPED_LABEL}")
+        self.source.log.note(f"mentions have no type, and get the label {_UNTYPED_LABEL}")
         return _UNTYPED_LABEL
 
     def _close(self, line: int, entity: str) -> None:

@@ -56,7 +56,7 @@ def _tag_column(source: Source, names: list[str]) -> str | None:
         raise InputError(
             f"{source}: name the column of the tags with --spans-key, one of: {', '.join(likely)}."
         )
-    source.tally.read_as(f"the tags under {likely[0] if likely else 'MISC'}")
+    source.log.read_as(f"the tags under {likely[0] if likely else 'MISC'}")
     return likely[0] if likely else None
 
 

@@ -31,7 +31,7 @@ def read(source: Source) -> Iterator[Document]:
         raise InputError(
             f"{source}: name the columns of tags with --spans-key, from: {found}."
         )
-    source.tally.read_as(f"the tags under {' and '.join(names)}; --spans-key names others")
+    source.log.read_as(f"the tags under {' and '.join(names)}; --spans-key names others")
     id: str | None = None
     rows: list[tuple[str, dict[str, str]]] = []  # a blank line has no cells
     for number, line in chain(source.lines(), [(0, "# document_id =")]):

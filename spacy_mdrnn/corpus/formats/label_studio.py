@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from ..document import Document, Mention
 from ..fields import Fields, label_name, objects, sampled
+from ..log import ConversionLog
 from ..offsets import locate
 from ..source import Source
-from ..tally import Tally
 
 _ANNOTATIONS = ("annotations", "completions")
 _UNREADABLE = ("hypertextlabels", "htmllabels", "paragraphlabels", "startOffset")
@@ -73,7 +73,7 @@ def read(source: Source) -> Iterator[Document]:
 
 def _labelled_fields(source: Source) -> list[str]:
     """The keys of the tasks' data that spans point to, if they are more than one."""
-    quiet = replace(source, tally=Tally())
+    quiet = replace(source, log=ConversionLog())
     targets = {
         value.target: None
         for task in sampled(source)
@@ -132,11 +132,11 @@ def _annotations(source: Source, task: Fields) -> Iterator[_Annotation]:
                 or value.get("choices", "rating", "taxonomy")
                 or isinstance(value.get("text"), list)
             ):
-                source.tally.note("relations, choices and notes are not read")
+                source.log.note("relations, choices and notes are not read")
             elif source.options.spans_key in (None, result.get("from_name")):
                 values.append(_Value(value, result.name("to_name")))
             else:
-                source.tally.note("results are not under --spans-key")
+                source.log.note("results are not under --spans-key")
         yield annotation, values
 
 
@@ -159,7 +159,7 @@ def _flat_keys(record: Fields) -> list[str]:
 
 def _is_cancelled(source: Source, annotation: Fields) -> bool:
     cancelled = bool(annotation.get("was_cancelled") or annotation.get("skipped"))
-    source.tally.note("annotations were cancelled", annotation.place, count=cancelled)
+    source.log.note("annotations were cancelled", annotation.place, count=cancelled)
     return cancelled
 
 
@@ -180,7 +180,7 @@ def _annotated(
     )
     taken = {claim[:3] for claim in claims}
     if any({claim[:3] for claim in other} != taken for other in others):
-        source.tally.note("tasks have annotations that disagree", annotations[0][0].place)
+        source.log.note("tasks have annotations that disagree", annotations[0][0].place)
     lost = {
         claim[:3]: claim for other in others for claim in other if claim[:3] not in taken
     }

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from ...errors import InputError
-from ...files.tables import Table, find_table
+from ...files.tables import DelimitedFile, find_table
 from ..document import Document, Mention
 from ..fields import Fields
 from ..headers import DOCUMENT_ID, TEXT, body, find_columns
@@ -52,9 +52,7 @@ def read(source: Source) -> Iterator[Document]:
     ]
     ids = [n for n in find_columns(header, DOCUMENT_ID) if n != text]
     names = ", ".join(repr(header[column]) for column in columns.values())
-    source.tally.read_as(
-        f"a mention a row, with {names} in the text under {header[text]!r}"
-    )
+    source.log.read_as(f"a mention a row, with {names} in the text under {header[text]!r}")
 
     documents: dict[str, tuple[Document, list[Mention]]] = {}
     for cells, place, *_ in rows:
@@ -74,7 +72,7 @@ def read(source: Source) -> Iterator[Document]:
         yield locate(source, document, claims)
 
 
-def _table(source: Source) -> Table | None:
+def _table(source: Source) -> DelimitedFile | None:
     def is_header(cells: list[str]) -> bool:
         options = source.options
         wanted = (

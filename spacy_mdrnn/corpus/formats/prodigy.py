@@ -33,7 +33,7 @@ def read(source: Source) -> Iterator[Document]:
         if answer not in ("", *_ANSWERS):
             raise record.error(f'"answer" must be {", ".join(_ANSWERS)}, not {answer!r}')
         if answer in ("reject", "ignore"):
-            source.tally.note("records were rejected or ignored", record.place)
+            source.log.note("records were rejected or ignored", record.place)
             continue
         text = record.need(str, source.options.text_key or "text")
         document = Document(
@@ -44,19 +44,19 @@ def read(source: Source) -> Iterator[Document]:
         )
         tokens = record.objects("token", "tokens")
         if tokens and not (extents := _extents(tokens, text)):
-            source.tally.note("records have tokens that are not their text's", record.place)
+            source.log.note("records have tokens that are not their text's", record.place)
         elif tokens:
             document.tokens = extents
         if answer or record.get(key) is not None:
             claims = []
             for span in record.objects("span", key):
                 if span.get("answer") in ("reject", "ignore"):
-                    source.tally.note("spans were rejected or ignored", span.place)
+                    source.log.note("spans were rejected or ignored", span.place)
                 else:
                     claims.append(_claim(source, span, tokens))
             locate(source, document, claims)
             if _is_yes_or_no(record, key) and not source.options.fully_labelled:
-                source.tally.note(_SUGGESTED, record.place)
+                source.log.note(_SUGGESTED, record.place)
                 document.unknown.append((0, len(text)))
         yield document
 

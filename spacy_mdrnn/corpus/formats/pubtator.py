@@ -32,7 +32,7 @@ def read(source: Source) -> Iterator[Document]:
                     Mention(int(start), int(end), label.strip(), place=place, text=text)
                 )
             elif _RELATION.fullmatch(line) and passages:
-                source.tally.note("relations are not read")
+                source.log.note("relations are not read")
             else:
                 raise InputError(
                     f"{place}: expected {id[:20]}|t| and a title, or after it the id, a start, "

@@ -34,7 +34,7 @@ def read(source: Source) -> Iterator[Document]:
         )
     table, column, layers = found
     names = ", ".join(repr(table.header[layer]) for layer in layers)
-    source.tally.read_as(
+    source.log.read_as(
         f"a sentence a row, under {table.header[column]!r}, with tags under {names}"
     )
     reader = TagReader(source)

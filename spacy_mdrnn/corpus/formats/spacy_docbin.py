@@ -12,21 +12,18 @@ from ...files import limits
 from ...spans.gold import (
     GOLD_KEY,
     gold_attrs,
+    has_bare_names,
     has_ents,
+    has_real_tokens,
     read_layer,
     span_values,
     unknown_key,
 )
 from ...spans.outputs import group_scores
-from ...spans.varied_layout import is_joined_from_tokens
+from ...text.varied_layout import is_joined_from_tokens
 from ..docbin import load_docs
 from ..document import Document, Mention
 from ..source import Source
-
-
-def narrow(sources: list[Source]) -> list[Source]:
-    """Among other files, a .spacy file is the output of an earlier run."""
-    return [source for source in sources if source.suffix != ".spacy"] or sources
 
 
 def recognise(source: Source) -> bool:
@@ -34,10 +31,18 @@ def recognise(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Document]:
+    return to_documents(source, read_docs(source, Vocab()))
+
+
+def read_docs(source: Source, vocab: Vocab) -> Iterator[Doc]:
     with source.open() as stream:
         content = stream.read()
     _check_expansion(source, content)
-    for number, doc in enumerate(load_docs(content, str(source), Vocab()), 1):
+    return load_docs(content, str(source), vocab)
+
+
+def to_documents(source: Source, docs: Iterable[Doc]) -> Iterator[Document]:
+    for number, doc in enumerate(docs, 1):
         place, attrs = f"{source}, document {number}", gold_attrs(doc)
         keys = [key for key in doc.spans if key != unknown_key(GOLD_KEY)]
         layers = {key: _mentions(doc, key, place) for key in keys}
@@ -46,6 +51,7 @@ def read(source: Source) -> Iterator[Document]:
         layer = read_layer(doc, GOLD_KEY) or read_layer(doc, None)
         yield Document(
             id=attrs.get("id"),
+            group=attrs.get("group"),
             text=doc.text,
             tokens=[(token.idx, token.idx + len(token)) for token in doc],
             sentence_starts={token.idx for token in doc if token.is_sent_start}
@@ -58,6 +64,8 @@ def read(source: Source) -> Iterator[Document]:
             domain=attrs.get("domain"),
             covers=attrs.get("covers"),
             real_text=attrs.get("real_text", not is_joined_from_tokens(doc)),
+            real_tokens=has_real_tokens(doc),
+            bare_names=has_bare_names(doc),
         )
 
 
@@ -68,7 +76,7 @@ def choose_layers(
     chosen = source.options.spans_key or (GOLD_KEY if GOLD_KEY in layers else None)
     if chosen:
         others = [key for key in layers if key not in (chosen, "ents") and layers[key]]
-        source.tally.note(
+        source.log.note(
             f"span groups other than {chosen!r} are not read", count=len(others)
         )
         return layers.get(chosen)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from ...errors import InputError
-from ...files.tables import SEPARATORS, TITLE_LINES, Table
+from ...files.tables import SEPARATORS, TITLE_LINES, DelimitedFile
 from ..document import Document, TokenText
 from ..headers import DOCUMENT_ID, SENTENCE_ID, WORD, body, find_columns, tagged_table
 from ..source import Source
@@ -33,7 +33,7 @@ def read(source: Source) -> Iterator[Document]:
         )
     table, word, layers = found
     names = ", ".join(repr(table.header[column]) for column in layers)
-    source.tally.read_as(
+    source.log.read_as(
         f"a word a row, under {table.header[word]!r}, with tags under {names}"
     )
     tags, text = TagReader(source), TokenText()
@@ -49,7 +49,7 @@ def read(source: Source) -> Iterator[Document]:
 
 
 def _sentences(
-    source: Source, table: Table, word: int, layers: list[int]
+    source: Source, table: DelimitedFile, word: int, layers: list[int]
 ) -> Iterator[tuple[str, list[Tagged]]]:
     """With their document's id. An id holds until the next; without ids, blank rows part."""
     id_columns = [find_columns(table.header, name) for name in (DOCUMENT_ID, SENTENCE_ID)]

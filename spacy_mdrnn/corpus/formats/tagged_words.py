@@ -26,7 +26,7 @@ def read(source: Source) -> Iterator[Document]:
     mark = max(_MARKS, key=lambda mark: sum(mark in item for item in items))
     # A word may hold the mark too, so the fewest in any item are those that part its fields.
     marks = max(1, min((item.count(mark) for item in items), default=1))
-    source.tally.read_as(
+    source.log.read_as(
         f"a sentence a line, as {mark.join(['word', *['…'] * (marks - 1), 'tag'])}"
     )
     tags, text = TagReader(source), TokenText()

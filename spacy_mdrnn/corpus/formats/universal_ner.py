@@ -58,7 +58,7 @@ def _tagged(source: Source, line: str, place: str) -> Tagged:
         )
     tag = row["tag"].strip()
     if tag in _NO_ENTITY:
-        source.tally.note("words tagged OTH or B-O, which are no entities, are read as O")
+        source.log.note("words tagged OTH or B-O, which are no entities, are read as O")
         tag = "O"
     return Tagged(row["word"], [tag], place)
 

@@ -104,5 +104,5 @@ def _label_column(source: Source) -> int | None:
             f"{source}: name the layer and the feature that hold the labels with --spans-key, "
             f"one of: {', '.join(likely or columns)}."
         )
-    source.tally.read_as(f"the labels of {likely[0]}" if likely else "no layer of spans")
+    source.log.read_as(f"the labels of {likely[0]}" if likely else "no layer of spans")
     return columns[likely[0]] if likely else None

@@ -1,0 +1,1 @@
+"""The steps of the spaCy project, and the corpora that it knows by name."""

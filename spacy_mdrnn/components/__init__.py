@@ -1,0 +1,1 @@
+"""The two components, on one base class."""

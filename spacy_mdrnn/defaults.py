@@ -1,0 +1,35 @@
+"""The shipped configs, which are the one source of the components' defaults."""
+
+from copy import deepcopy
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from thinc.api import Config
+
+COMPONENTS = ("mention_detector", "span_proposer")  # Each has a config of its name.
+
+
+def shipped_configs() -> dict[str, Path]:
+    """By name. They lie inside an installed package, and beside that of a checkout."""
+    package = Path(__file__).parent
+    folder = package / "configs"
+    if not folder.is_dir():
+        folder = package.parent / "configs"
+    return {path.stem: path for path in sorted(folder.glob("*.cfg"))}
+
+
+def default_settings(factory: str) -> dict[str, Any]:
+    """The component's section of its config."""
+    settings = deepcopy(_read(factory)["components"][factory])
+    del settings["factory"]
+    return settings
+
+
+def default_base_learn_rate(factory: str) -> float:
+    return _read(factory)["initialize"]["components"][factory]["base_learn_rate"]
+
+
+@cache
+def _read(factory: str) -> Config:
+    return Config().from_disk(shipped_configs()[factory], interpolate=False)

@@ -1,0 +1,71 @@
+/* A whole request: from its segments, through all stages, to the spans of its Docs. */
+
+#include <stdlib.h>
+
+#include "network.h"
+
+int owns(const Segment *segment, int start, int end) {
+    int64_t twice_middle = (int64_t)start + end;
+    return segment->twice_core_start <= twice_middle && twice_middle < segment->twice_core_end;
+}
+
+static int longest_first(const void *one, const void *other) {
+    return ((const Segment *)other)->length - ((const Segment *)one)->length;
+}
+
+static void place_in_doc(const Request *request, const Segment *segment, Span *span) {
+    const int64_t *tokens = request->tokens + segment->first;
+    span->doc = segment->doc;
+    span->start = (int32_t)tokens[span->start];
+    span->end = (int32_t)tokens[span->end - 1] + 1;
+    if (span->head != NONE) span->head = (int32_t)tokens[span->head];
+}
+
+int predict_spans(const Network *network, Request *request, Spans *found) {
+    Segment *segments = request->segments;
+    const size_t count = request->segment_count;
+    if (!count) return 1;
+    qsort(segments, count, sizeof(Segment), longest_first);
+    size_t longest = segments[0].length, most_words = 0;
+    for (int row = 0; row < at_most(count, MOST_ROWS); row++) most_words += segments[row].length;
+
+    Workspace space;
+    open_workspace(&space, network);
+    Encoder *encoder = open_encoder(&space, most_words);
+    Tagger *tagger = open_tagger(&space, &network->tags, longest);
+    Tagger *name_tagger = open_tagger(&space, &network->name_tags, longest);
+    Proposer *proposer = network->tags.weights ? NULL : open_proposer(&space, longest);
+    Classifier *classifier = proposer ? open_classifier(&space) : NULL;
+    float *roles = allocate(&space.arena, longest * network->head_roles.stride, sizeof(float));
+    Spans candidates = {0};
+    for (size_t first = 0; first < count && !space.arena.failed; first += MOST_ROWS) {
+        const int rows = at_most(count - first, MOST_ROWS);
+        const float *states = encode(encoder, request, segments + first, rows);
+        for (const Segment *segment = segments + first; segment < segments + first + rows;
+             states += (size_t)segment->length * network->state_width, segment++) {
+            const size_t before = found->count;
+            if (tagger) {
+                tag(tagger, request, segment, states, found);
+            } else {
+                propose(proposer, request, segment, states, &candidates);
+                classify(classifier, request, segment, states, &candidates, found);
+            }
+            const size_t added = found->count - before;
+            if (added && network->kind_first.weights)
+                find_kinds(&space, states, found->items + before, added);
+            if (name_tagger) tag(name_tagger, request, segment, states, found);
+            if (found->count > before && network->head_roles.weights)
+                find_heads(&space, states, segment->length, roles, found->items + before,
+                           found->count - before);
+            for (size_t i = before; i < found->count; i++) {
+                Span *span = found->items + i;
+                if (i >= before + added) span->label = FIRST_NAME - span->label;
+                place_in_doc(request, segment, span);
+            }
+        }
+    }
+    sort_spans(found, 0);
+    free(candidates.items);
+    release(&space.arena);
+    return !space.arena.failed && !candidates.failed && !found->failed;
+}

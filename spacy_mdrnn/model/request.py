@@ -1,0 +1,28 @@
+"""The input of both components' Thinc model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from spacy.tokens import Doc
+
+from ..spans.records import Target
+from ..text.segments import Segment
+from .binary_features import History
+
+Backend = Literal["auto", "engine", "torch"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """The model answers with a loss in training, and else with each Doc's spans."""
+
+    docs: list[Doc]
+    segments: Sequence[tuple[int, Segment]] = ()  # in training, each with its Doc's index
+    backend: Backend = "auto"
+    batch_tokens: int = 4096  # the most that torch reads at once, padding included
+    gold: Sequence[Target] = ()  # in training, one for each segment
+    histories: Sequence[History] = ()  # in training, one for each Doc
+    with_proposals: bool = False  # give the untyped candidates too
+    with_runners_up: bool = False  # and each extent's less likely labels
+    least_score: float = 0.0  # the caller drops the spans under it, so they may be left out

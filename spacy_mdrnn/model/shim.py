@@ -1,0 +1,197 @@
+"""The network as Thinc sees it: built late, optimised, averaged and saved.
+
+Thinc's own PyTorchShim clips each tensor apart, lets a NaN through, ignores averages,
+switches modes while it predicts, and saves with pickle. It also needs torch to load.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, cast
+
+import srsly
+from numpy.typing import NDArray
+from spacy.tokens import Doc
+from thinc.api import Model, Optimizer, Shim, get_torch_default_device
+from thinc.compat import has_torch
+
+from ..engine.engine import Engine
+from ..errors import InputError, require_torch
+from ..nn.stages import Phase
+from ..text.segments import Segment, default_segmenter
+from . import saving
+from .architecture import Architecture, Spec
+from .binary_features import Featurizer
+from .embedder import Embedder
+
+if TYPE_CHECKING:
+    from ..nn.network import Network
+
+# Thinc has imported torch wherever it is installed, so this costs nothing more.
+if has_torch:
+    from . import torch_weights
+
+
+class NetworkShim(Shim):
+    """With torch, a `Network` holds the weights. Without it, they stay as they were loaded."""
+
+    def __init__(self, architecture: Architecture) -> None:
+        super().__init__(None)
+        self.architecture = architecture
+        self.spec = Spec()
+        self.steps = 0  # since the network was initialised
+        self.device = str(get_torch_default_device()) if has_torch else "cpu"
+        self.embedder: Embedder | None = None
+        self.featurizer: Featurizer | None = None
+        # It has a copy of the weights, so whatever changes them sets it to None.
+        self.engine: Engine | None = None
+        self.segmenter = default_segmenter()
+        self._loaded: dict[str, NDArray[Any]] = {}
+
+    @property
+    def shaped_architecture(self) -> Architecture:
+        return self.architecture.shaped_by(self.spec)
+
+    @property
+    def is_built(self) -> bool:
+        return self._model is not None or bool(self._loaded)
+
+    @property
+    def network(self) -> "Network":
+        """In evaluation mode, except while a training step computes its loss."""
+        require_torch()
+        if self._model is None:
+            raise InputError(
+                "The component has no weights yet. Train it, load a trained one, or call "
+                "nlp.initialize(get_examples)."
+            )
+        return self._model
+
+    @property
+    def phase(self) -> Phase:
+        if not self.architecture.proposer_steps:
+            return "joint"
+        return "proposer" if self.steps < self.architecture.proposer_steps else "classifier"
+
+    def segment(self, docs: list[Doc]) -> list[tuple[int, Segment]]:
+        """The segments of all the Docs, each with the index of its Doc."""
+        return [
+            (index, segment)
+            for index, doc in enumerate(docs)
+            for segment in self.segmenter(doc, self.spec.joins)
+        ]
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        """The weights, by the names that torch gives them."""
+        return self._loaded or torch_weights.to_arrays(self.network)
+
+    def build(self, spec: Spec) -> None:
+        """With fresh weights."""
+        architecture = self.architecture.shaped_by(spec)
+        if architecture.embed is not None and spec.embed is not None:
+            self.embedder = architecture.embed.build(spec.embed)
+        featurizer = Featurizer(self.architecture.features, spec.lists, len(spec.labels))
+        self.featurizer = featurizer if featurizer.width else None
+        if has_torch:
+            self._model = torch_weights.build_network(
+                architecture, spec, self.embedder, featurizer.width
+            ).to(self.device)
+        self.spec, self.engine = spec, None
+
+    def set_joins(self, joins: frozenset[str]) -> None:
+        self.spec = replace(self.spec, joins=joins)
+
+    def add_labels(self, labels: Sequence[str], name_labels: Sequence[str] = ()) -> None:
+        """Append labels. Every layer that counts them grows at its end, and keeps its weights."""
+        spec = replace(
+            self.spec,
+            labels=[*self.spec.labels, *labels],
+            name_labels=[*self.spec.name_labels, *name_labels],
+        )
+        if not self.is_built:
+            self.spec = spec
+            return
+        weights = self.network.state_dict()
+        self.build(spec)
+        for name, grown in self.network.state_dict().items():
+            if name in weights:
+                grown[tuple(map(slice, weights[name].shape))] = weights[name]
+
+    def finish_update(self, optimizer: Optimizer) -> None:
+        factor = 1.0 if self.spec.base is None else self.spec.base["learn_rate_factor"]
+        if self._model is not None and torch_weights.step(
+            self._model, self.id, optimizer, factor
+        ):
+            self.steps += 1
+            self.engine = None
+
+    @contextmanager
+    def use_params(self, params: dict[tuple[int, str], Any]) -> Iterator[None]:
+        if self._model is None:
+            yield
+            return
+        try:
+            with torch_weights.swapped(self._model, self.id, params):
+                self.engine = None
+                yield
+        finally:
+            self.engine = None
+
+    def to_device(self, device_type: str, device_id: int) -> None:
+        self.device = "cpu" if device_type == "cpu" else f"cuda:{device_id}"
+        if self._model is not None:
+            self._model.to(self.device)
+
+    def describe(self) -> dict[str, Any]:
+        description = saving.describe(self.spec)
+        if self.architecture.proposer_steps:  # only such a model depends on its steps
+            description["steps"] = self.steps
+        return description
+
+    def weights(self) -> bytes:
+        return saving.pack(self.spec, self.arrays() if self.is_built else {})
+
+    def restore(self, description: dict[str, Any], weights: bytes) -> dict[str, Any]:
+        """The reverse of `describe` and `weights`. Gives the settings that they imply."""
+        description, arrays = saving.unpack(description, weights)
+        self.spec = saving.read_spec(description, arrays)
+        self.steps = description.get("steps", self.architecture.proposer_steps)
+        self._model, self._loaded, self.engine = None, {}, None
+        if arrays:
+            self.build(self.spec)
+            if has_torch:
+                torch_weights.load_arrays(self.network, arrays)
+            else:
+                self._loaded = arrays
+        return description.get("settings", {})
+
+    def to_bytes(self) -> bytes:
+        return srsly.msgpack_dumps({"spec": self.describe(), "weights": self.weights()})
+
+    def from_bytes(self, data: bytes) -> "NetworkShim":
+        saved = srsly.msgpack_loads(data)
+        self.restore(saved["spec"], saved["weights"])
+        return self
+
+    # Pickled for a spawned worker, tensors would be moved into shared-memory files.
+    def __getstate__(self) -> tuple[dict[str, Any], bytes]:
+        rebuilt = ("spec", "_model", "_loaded", "embedder", "featurizer", "engine")
+        return vars(self) | dict.fromkeys(rebuilt), self.to_bytes()
+
+    def __setstate__(self, state: tuple[dict[str, Any], bytes]) -> None:
+        vars(self).update(state[0])
+        self.from_bytes(state[1])
+
+
+def get_shim(model: Model) -> NetworkShim:
+    return cast(NetworkShim, model.shims[0])
+
+
+def has_network(model: object) -> bool:
+    """Whether it is the model of one of our components."""
+    return isinstance(model, Model) and any(isinstance(s, NetworkShim) for s in model.shims)
+
+
+def count_mixes(tok2vec: Model | None) -> int:
+    """How many vectors the tok2vec gives for each token, side by side."""
+    return 1 if tok2vec is None else tok2vec.attrs.get("mixes", 1)

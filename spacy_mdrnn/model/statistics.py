@@ -1,0 +1,38 @@
+"""What one pass over the training data tells a model that is about to be built."""
+
+from collections import Counter
+from itertools import filterfalse
+
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from ..spans.history import document_key
+from ..spans.records import Target
+from ..spans.tokens import token_texts
+from ..text.segments import Segment
+from .binary_features import BinaryFeatures
+from .word_lists import ListBuilder
+
+_SAMPLE_DOCS = 10
+
+
+class CorpusStatistics:
+    def __init__(self, features: BinaryFeatures) -> None:
+        self.words: Counter[str] = Counter()
+        self.sample: list[Doc] = []  # for a tok2vec to infer its sizes from
+        self.lists = ListBuilder()
+        self.has_kinds = False
+        self.has_heads = False
+        self._builds_lists = features.gazetteers or features.triggers
+
+    def add(self, example: Example, segments: list[Segment], targets: list[Target]) -> None:
+        doc = example.predicted
+        self.words.update(filterfalse(str.isspace, token_texts([doc])))
+        if len(self.sample) < _SAMPLE_DOCS and len(doc):
+            self.sample.append(doc)
+        self.has_kinds |= any(target.kinds for target in targets)
+        self.has_heads |= any(target.heads for target in targets)
+        if self._builds_lists:
+            document = document_key(example.reference)
+            for segment, target in zip(segments, targets, strict=True):
+                self.lists.add(document, segment.words(doc), target)

@@ -1,1 +1,0 @@
-"""From Docs to features, the Thinc bridge, and the registered builders."""

@@ -1,1 +1,0 @@
-"""The two components, and the tokenizer of the shipped configs."""

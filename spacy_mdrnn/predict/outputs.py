@@ -1,0 +1,209 @@
+"""The formats that `predict` writes, from the finished shards of its job."""
+
+import csv
+import gzip
+import json
+import re
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from enum import Enum
+from functools import partial
+from pathlib import Path
+from typing import IO, Any
+
+from spacy.tokens import DocBin
+
+from ..errors import InputError
+from ..files.parquet import require_pyarrow
+from ..files.rows import without_surrogates
+from ..files.writing import atomic_write
+from ..pages import entries, write_page
+from .brat import write_brat
+from .inputs import find_key
+from .parquet import write_parquet
+from .shards import Finished
+
+_SPAN_COLUMNS = ("start", "end", "text", "label", "kind", "score", "head")
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
+
+
+class Output(str, Enum):
+    JSONL = "jsonl"
+    CSV = "csv"
+    TSV = "tsv"
+    PARQUET = "parquet"
+    SPACY = "spacy"
+    HTML = "html"
+    BRAT = "brat"
+    LABEL_STUDIO = "label-studio"
+
+
+_BY_SUFFIX = {
+    ".csv": Output.CSV,
+    ".tsv": Output.TSV,
+    ".parquet": Output.PARQUET,
+    ".spacy": Output.SPACY,
+    ".html": Output.HTML,
+    ".htm": Output.HTML,
+}
+
+
+@dataclass(frozen=True)
+class Results:
+    """Gives each record with its text under "text", and can do so again."""
+
+    files: list[Path]
+    text_key: str
+
+    def shards(self) -> Iterator[Finished]:
+        return (Finished.from_bytes(file.read_bytes()) for file in self.files)
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        for shard in self.shards():
+            for record in map(json.loads, shard.records.splitlines()):
+                key = find_key(record, self.text_key)
+                if key != "text" and "text" in record:
+                    record["input_text"] = record.pop("text")
+                yield {("text" if k == key else k): v for k, v in record.items()}
+
+
+def format_of(path: Path) -> Output:
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    return _BY_SUFFIX.get(suffix, Output.JSONL)
+
+
+def check_output(path: Path, format: Output) -> None:
+    if format == Output.PARQUET:
+        require_pyarrow(path)
+    if format != Output.BRAT and path.is_dir():
+        raise InputError(
+            f"{path}: is a folder. Name a file to write, or pass --format brat."
+        )
+    if format == Output.BRAT and (path.is_file() or any(path.glob("*"))):
+        raise InputError(
+            f"{path}: exists already, and may hold corrections. Name a new or an empty folder."
+        )
+
+
+def write_output(results: Results, path: Path, format: Output) -> None:
+    """A name that ends in .gz is compressed."""
+    if format == Output.BRAT:
+        return write_brat(results, path)
+    with atomic_write(path) as file:
+        if path.suffix.lower() != ".gz":
+            return _WRITERS[format](results, file)
+        with tempfile.TemporaryDirectory(prefix=".", dir=file.parent) as scratch:
+            _WRITERS[format](results, plain := Path(scratch, "output"))
+            with (
+                plain.open("rb") as content,
+                file.open("wb") as stream,
+                # Without a name and a time, the same result gives the same bytes.
+                gzip.GzipFile("", "wb", 6, stream, mtime=0) as compressed,
+            ):
+                shutil.copyfileobj(content, compressed)
+
+
+def _text_file(path: Path, encoding: str = "utf-8") -> IO[str]:
+    # Half an emoji has no UTF-8 form; this handler writes its JSON escape.
+    return path.open("w", encoding=encoding, errors="backslashreplace", newline="")
+
+
+def _write_jsonl(results: Results, path: Path) -> None:
+    with path.open("wb") as stream:
+        stream.writelines(shard.records for shard in results.shards())
+
+
+def _write_table(results: Results, path: Path, *, encoding: str, **dialect: Any) -> None:
+    span_columns = ["record", "id", *_SPAN_COLUMNS]
+    keys = dict.fromkeys(key for record in results for key in record)
+    fields = [key for key in keys if key not in ("id", "text", "spans", "ents")]
+    with _text_file(path, encoding) as stream:
+        writer = csv.writer(stream, **dialect)
+        writer.writerow(
+            map(
+                _as_text,
+                span_columns + [f"input_{k}" if k in span_columns else k for k in fields],
+            )
+        )
+        for number, record in enumerate(results, 1):
+            for span in record["spans"]:
+                if head := span.get("head"):
+                    span["head"] = record["text"][head["start"] : head["end"]]
+                cells = [number, record.get("id"), *map(span.get, _SPAN_COLUMNS)]
+                writer.writerow(map(_as_text, [*cells, *map(record.get, fields)]))
+
+
+def _as_text(cell: Any) -> Any:
+    """A spreadsheet would run what starts like a formula."""
+    if isinstance(cell, dict | list):
+        return json.dumps(cell, ensure_ascii=False)
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def _write_spacy(results: Results, path: Path) -> None:
+    docbin = DocBin(store_user_data=True)
+    for shard in results.shards():
+        docbin.merge(DocBin(store_user_data=True).from_bytes(shard.docs))
+    path.write_bytes(docbin.to_bytes())
+
+
+def _write_html(results: Results, path: Path) -> None:
+    shown = (
+        entry
+        for number, record in enumerate(results, 1)
+        for entry in entries(
+            str(record.get("id", number)),
+            without_surrogates(record["text"]),
+            record["spans"],
+        )
+    )
+    write_page(path, "predictions", title="Mentions", entries=shown)
+
+
+def _write_label_studio(results: Results, path: Path) -> None:
+    with _text_file(path) as stream:
+        stream.write("[")
+        for number, record in enumerate(results):
+            task = json.dumps(label_studio_task(record), ensure_ascii=False)
+            stream.write(f"{',' if number else ''}\n{task}")
+        stream.write("\n]\n")
+
+
+def label_studio_task(record: dict[str, Any]) -> dict[str, Any]:
+    results: list[dict[str, Any]] = [
+        {
+            "id": f"span{number}",
+            "from_name": "label",
+            "to_name": "text",
+            "type": "labels",
+            "value": {key: span[key] for key in ("start", "end", "text")}
+            | {"labels": [span["label"]]},
+        }
+        | ({} if span["score"] is None else {"score": span["score"]})
+        for number, span in enumerate(record["spans"], 1)
+    ]
+    score = min((result["score"] for result in results if "score" in result), default=1.0)
+    return {
+        "data": {
+            key: value for key, value in record.items() if key not in ("spans", "ents")
+        },
+        "predictions": [
+            {"model_version": "spacy-mdrnn", "score": score, "result": results}
+        ],
+    }
+
+
+_WRITERS: dict[Output, Callable[[Results, Path], None]] = {
+    Output.JSONL: _write_jsonl,
+    # Without the byte order mark, Excel takes the file for one of a legacy encoding.
+    Output.CSV: partial(_write_table, encoding="utf-8-sig"),
+    Output.TSV: partial(
+        _write_table, encoding="utf-8", delimiter="\t", lineterminator="\n"
+    ),
+    Output.PARQUET: write_parquet,
+    Output.SPACY: _write_spacy,
+    Output.HTML: _write_html,
+    Output.LABEL_STUDIO: _write_label_studio,
+}

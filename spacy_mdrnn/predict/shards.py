@@ -1,0 +1,147 @@
+"""The unit of work: some records in, and their finished output back. It runs in a worker."""
+
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import srsly
+from spacy.language import Language
+from spacy.tokens import Doc, DocBin, Span, SpanGroup
+from spacy.training.batchers import minibatch_by_words
+
+from ..corpus.align import Aligner
+from ..corpus.log import ConversionLog
+from ..files.rows import without_surrogates
+from ..files.writing import json_line
+from ..spans.gold import FORMAT_VERSION, GOLD_KEY, VERSION_ATTR
+from ..spans.outputs import output_layers, scored_spans
+from .inputs import Record, Reject
+from .pipeline import SharedPipeline
+
+SHARD_CHARACTERS = 500_000
+_BATCH_CHARACTERS = 100_000
+_RECORD_COST = 100  # in characters: a Doc takes memory however short it is
+
+Shard = list[Record | Reject]
+
+
+class Finished(NamedTuple):
+    records: bytes  # JSONL
+    rejects: bytes  # JSONL
+    docs: bytes  # a DocBin, if one was asked for
+    words: int
+    spans: int
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> "Finished":
+        return cls(*srsly.msgpack_loads(content))
+
+
+def into_shards(records: Iterable[Record | Reject], characters: int) -> Iterator[Shard]:
+    shard: Shard = []
+    size = 0
+    for record in records:
+        shard.append(record)
+        size += record.size + _RECORD_COST
+        if size >= characters:
+            yield shard
+            shard, size = [], 0
+    if shard:
+        yield shard
+
+
+def finish(pipeline: SharedPipeline, shard: Shard, with_docs: bool) -> Finished:
+    nlp = pipeline.load()
+    shard = [_checked(record, nlp) for record in shard]
+    records = [record for record in shard if isinstance(record, Record)]
+    layers, align = output_layers(nlp), Aligner(ConversionLog())
+    lines, docbin, words, spans = [], DocBin(store_user_data=True), 0, 0
+    # The vocabulary forgets this shard's words when the block ends.
+    with nlp.memory_zone(), _encoders_found_once():
+        for batch in minibatch_by_words(records, _BATCH_CHARACTERS, get_length=_length):
+            docs = nlp.pipe((_doc(r, nlp, align) for r in batch), batch_size=len(batch))
+            for doc, record in zip(docs, batch, strict=True):
+                found = _predictions(doc, record.document.text, layers)
+                lines.append(json_line(record.fields | found))
+                words, spans = words + len(doc), spans + len(found["spans"])
+                if with_docs:
+                    docbin.add(_as_corpus(doc, record))
+        packed = docbin.to_bytes() if with_docs else b""
+    rejects = (
+        json_line(record._asdict()) for record in shard if isinstance(record, Reject)
+    )
+    return Finished(b"".join(lines), b"".join(rejects), packed, words, spans)
+
+
+def finish_as_bytes(pipeline: SharedPipeline, with_docs: bool, shard: Shard) -> bytes:
+    return srsly.msgpack_dumps(list(finish(pipeline, shard, with_docs)))
+
+
+@contextmanager
+def _encoders_found_once() -> Iterator[None]:
+    """srsly searches all entry points whenever it packs a value: three times for each Doc."""
+    encoders = srsly.msgpack_encoders.get_all()
+    srsly.msgpack_encoders.get_all = lambda: encoders
+    try:
+        yield
+    finally:
+        vars(srsly.msgpack_encoders).pop("get_all", None)
+
+
+def _checked(record: Record | Reject, nlp: Language) -> Record | Reject:
+    if isinstance(record, Record) and len(record.document.text) > nlp.max_length:
+        reason = f"longer than the pipeline's max_length, {nlp.max_length:,} characters."
+        return Reject(record.place, reason, json.dumps(record.fields, ensure_ascii=False))
+    return record
+
+
+def _length(record: Record) -> int:
+    return len(record.document.text) + _RECORD_COST
+
+
+def _doc(record: Record, nlp: Language, align: Aligner) -> Doc:
+    if record.document.tokens is None or not record.document.real_tokens:
+        return nlp.make_doc(without_surrogates(record.document.text))
+    return align(record.document, nlp)
+
+
+def _predictions(doc: Doc, text: str, layers: list[str | None]) -> dict[str, Any]:
+    """`spans` has the span groups, or the entities of a flat pipeline. With both, `ents`."""
+    spans = {
+        key: [_span(text, *scored) for scored in scored_spans(doc, key)] for key in layers
+    }
+    ents = spans.pop(None, None)
+    if not spans:
+        return {"spans": ents}
+    groups = {"spans": [span for group in spans.values() for span in group]}
+    return groups if ents is None else groups | {"ents": ents}
+
+
+def _span(text: str, span: Span, score: float | None, kind: str | None) -> dict[str, Any]:
+    found = {
+        "start": span.start_char,
+        "end": span.end_char,
+        "text": text[span.start_char : span.end_char],
+        "label": span.label_,
+        "score": None if score is None else round(float(score), 6),
+    }
+    if kind:
+        found["kind"] = kind
+    if (head := span._.mention_head) is not None:
+        found["head"] = {"start": head.idx, "end": head.idx + len(head)}
+    return found
+
+
+def _as_corpus(doc: Doc, record: Record) -> Doc:
+    """With its mentions in the gold group, whatever the pipeline, and its record's fields."""
+    if GOLD_KEY not in doc.spans and len(doc.spans) < 2:
+        group = next(iter(doc.spans.values()), SpanGroup(doc, spans=doc.ents))
+        doc.spans[GOLD_KEY] = SpanGroup(doc, attrs=dict(group.attrs), spans=list(group))
+    text, id = record.document.text, record.fields.get("id")
+    if GOLD_KEY in doc.spans:
+        id = None if id is None else without_surrogates(str(id))
+        doc.spans[GOLD_KEY].attrs.update({VERSION_ATTR: FORMAT_VERSION, "id": id})
+    fields = {key: value for key, value in record.fields.items() if value != text}
+    doc.user_data["fields"] = json.dumps(fields)
+    return doc

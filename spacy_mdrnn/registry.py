@@ -1,0 +1,148 @@
+"""Every name that a config can use. docs/reference.md describes them.
+
+All entry points lead here, and spaCy imports this file for every pipeline of the
+environment. So it imports the rest of the package only when a config asks for a name.
+"""
+
+from collections.abc import Callable
+from functools import cache, partial, update_wrapper
+from importlib import import_module
+from typing import Any, get_type_hints
+
+from spacy.language import Language
+from thinc.api import Model
+
+from .defaults import default_settings
+from .spans.extensions import EXTENSIONS
+
+# The entry point of `spacy-mdrnn.BiLSTM.v1` is this module's attribute `BiLSTM_v1`.
+_BUILDERS = {
+    "MentionDetector_v2": "model.builders:build_mention_detector",
+    "SpanProposer_v2": "model.builders:build_span_proposer",
+    "BinaryFeatures_v1": "model.binary_features:BinaryFeatures",
+    "WordEmbed_v2": "model.default.embedder:WordEmbedConfig",
+    "BiLSTM_v1": "model.default.stages:BiLSTMConfig",
+    "BiluoDecoder_v1": "model.default.stages:BiluoDecoderConfig",
+    "SpanDecoder_v1": "model.default.stages:SpanDecoderConfig",
+    "BoundaryProposer_v1": "model.default.stages:BoundaryProposerConfig",
+    "PooledClassifier_v1": "model.default.stages:PooledClassifierConfig",
+    "WordTable_v1": "model.recurrent.word_table:WordTable",
+    "HashedWords_v1": "model.recurrent.hashed_words:HashedWords",
+    "WindowEncoder_v1": "model.recurrent.builders:build_window_encoder",
+    "RecurrentDecoder_v1": "model.recurrent.builders:build_recurrent_decoder",
+    "MemmDecoder_v1": "model.recurrent.builders:build_memm_decoder",
+    "CharEmbed_v1": "model.mgepn.embedder:CharEmbedConfig",
+    "SentenceEncoder_v1": "model.mgepn.builders:build_sentence_encoder",
+    "AnchorProposer_v1": "model.mgepn.builders:build_anchor_proposer",
+    "AttentiveClassifier_v1": "model.mgepn.builders:build_attentive_classifier",
+    "Transformer_v1": "model.transformer.builders:build_transformer",
+    "FrozenMix_v1": "model.transformer.builders:build_frozen_mix",
+    "TransformerCache_v1": "model.transformer.builders:build_cache_callback",
+    "Tokenizer_v2": "text.tokenizer:build_tokenizer",
+    "Segmenter_v2": "text.segments:Segmenter",
+    "InheritLicences_v1": "components.loading:build_licence_callback",
+    "Corpus_v2": "training.reader:build_corpus",
+    "MixedCorpus_v1": "training.mixed:build_mixed_corpus",
+    "FittedBatches_v1": "training.schedules:build_batcher",
+    "EpochDecay_v1": "training.schedules:epoch_decay",
+    "EntsScorer_v1": "evaluation.scores:build_ents_scorer",
+    "SpansScorer_v1": "evaluation.scores:build_spans_scorer",
+}
+_TUNED = default_settings("mention_detector")
+_EMBED = {key: value for key, value in _TUNED["model"]["embed"].items() if key[0] != "@"}
+_WINDOWS = {
+    key: _TUNED["segmenter"][key] for key in ("max_length", "overlap", "boundaries")
+}
+# Stored configs have these names. Each is today's builder, with some settings filled in.
+_PRESETS: dict[str, tuple[str, dict[str, Any]]] = {
+    "MentionDetector_v1": ("MentionDetector_v2", {"head_weight": 0.0}),
+    "SpanProposer_v1": ("SpanProposer_v2", {"head_weight": 0.0}),
+    "WordEmbed_v1": ("WordEmbed_v2", _EMBED | {"vector_megabytes": None}),
+    "Tokenizer_v1": ("Tokenizer_v2", {}),
+    "Segmenter_v1": ("Segmenter_v2", {"layout": False, **_WINDOWS}),
+    "Corpus_v1": ("Corpus_v2", {"raw": False}),
+}
+_ASSIGNS = ["doc.ents", "doc.spans", "token.ent_iob", "token.ent_type", *EXTENSIONS]
+
+
+@cache
+def __getattr__(name: str) -> Callable[..., Any]:
+    if name in _BUILDERS:
+        module, _, builder = _BUILDERS[name].partition(":")
+        return getattr(import_module(f"{__package__}.{module}"), builder)
+    if name not in _PRESETS:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    current, settings = __getattr__(_PRESETS[name][0]), _PRESETS[name][1]
+    preset = update_wrapper(partial(current, **settings), current, updated=())
+    # spaCy fills a config from the signature, which must be the preset's own.
+    del preset.__wrapped__
+    preset.__annotations__ = get_type_hints(current)
+    return preset
+
+
+@Language.factory(
+    "mention_detector",
+    assigns=_ASSIGNS,
+    default_config=default_settings("mention_detector"),
+    default_score_weights={
+        "ents_f": 1.0,
+        "ents_p": 0.0,
+        "ents_r": 0.0,
+        "ents_per_type": None,
+    },
+)
+def make_mention_detector(
+    nlp: Language,
+    name: str,
+    model: Model,
+    segmenter: Any,
+    scorer: Callable[..., dict[str, Any]] | None,
+    spans_key: str,
+    threshold: float | None,
+    label_thresholds: dict[str, float] | None,
+    agreement: float,
+    overwrite: bool | list[str],
+    set_sents: bool,
+    batch_tokens: int,
+    backend: str,
+    training_threads: int | None,
+    max_text_length: int | None,
+) -> Any:
+    arguments = dict(locals())
+    from .components.mention_detector import MentionDetector
+
+    return MentionDetector.for_pipeline(**arguments)
+
+
+@Language.factory(
+    "span_proposer",
+    assigns=_ASSIGNS,  # spaCy takes one list, so it has what `set_ents` adds too.
+    default_config=default_settings("span_proposer"),
+    default_score_weights={"spans_mg_f": 1.0, "spans_mg_p": 0.0, "spans_mg_r": 0.0},
+)
+def make_span_proposer(
+    nlp: Language,
+    name: str,
+    model: Model,
+    segmenter: Any,
+    scorer: Callable[..., dict[str, Any]] | None,
+    spans_key: str,
+    threshold: float,
+    label_thresholds: dict[str, float] | None,
+    agreement: float | None,
+    overlap: str,
+    multi_label: bool,
+    set_ents: bool | list[str],
+    proposals_key: str | None,
+    names_key: str | None,
+    overwrite: bool | list[str],
+    set_sents: bool,
+    batch_tokens: int,
+    backend: str,
+    training_threads: int | None,
+    max_text_length: int | None,
+) -> Any:
+    arguments = dict(locals())
+    from .components.span_proposer import SpanProposer
+
+    return SpanProposer.for_pipeline(**arguments)

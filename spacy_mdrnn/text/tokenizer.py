@@ -1,0 +1,126 @@
+"""The language's own tokenizer, with rules for the punctuation of running prose."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import Any, cast
+
+import spacy
+from spacy.attrs import ORTH
+from spacy.lang.char_classes import ALPHA, ALPHA_LOWER, ALPHA_UPPER
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+from spacy.util import compile_prefix_regex, compile_suffix_regex
+
+from ..progress import progress
+from .awkward_text import is_awkward, tokenize_awkward
+from .learned_cuts import learn_cuts
+from .quick_tokenizer import QuickTokenizer
+
+TOKENIZER = "spacy-mdrnn.Tokenizer.v2"
+
+_DASH = r"(?:--|[—―])"
+_CLOSING = r"""[!?,;:."”’')\]_]"""
+_OPENING = r"""["“‘'(\[_]"""
+# spaCy strips no prefix or suffix from the pieces around an infix, so each mark beside a
+# dash needs a rule of its own. The bounds keep a long run of marks from costing its square.
+_INFIXES = [
+    r"-{2,}|[—―]+",
+    rf"['’]s(?={_CLOSING}{{0,4}}{_DASH})",  # Tom's--he
+    rf"{_CLOSING}(?={_CLOSING}{{0,4}}{_DASH})",  # Taylor!--I
+    rf"(?:(?<=--)|(?<=[—―])){_OPENING}",  # said--"Tom
+    rf"(?<=[{ALPHA}])[!?;](?=[{ALPHA}])",  # Taylor!I
+    rf"(?<=[{ALPHA_LOWER}])-(?=[{ALPHA_UPPER}])",  # Siemens-Chef
+    rf"(?<=[{ALPHA}])[,;:!?](?=-[{ALPHA}])|(?<=[{ALPHA}][,;:!?])-(?=[{ALPHA}])",  # so,-the
+]
+# A footnote's mark comes off in three tokens, as it does where it stands alone.
+_FOOTNOTE_SUFFIXES = [
+    r"(?<=\[)\w{1,12}",
+    r"\[",
+    rf"(?:(?<=[{ALPHA}]{{3}})|(?<={_CLOSING}))[⁰¹²³⁴-⁹†‡]{{1,3}}",  # Dover², but not km²
+]
+_FOOTNOTE_INFIXES = [r"[.,;:!?](?=\[\d{1,3}\])|\[(?=\d{1,3}\])|(?<=\d)\]"]  # Dover.[2]He
+_ENGLISH_TITLES = """Adm Amb Atty Brig Capt Cdr Cmdr Col Cpl Det Dr Drs Fr Ft Gen Gov Hon Insp
+Lieut Lt Maj Messrs Mgr Mlle Mme Mmes Mr Mrs Ms Msgr Mt Mts Pfc Pres Prof Pvt Rep Reps Rev
+Revd Rt Sen Sens Sgt Sra St Ste Supt"""
+# In the saved pattern of infixes, this comment stands before those that gold has taught.
+_LEARNED = "|(?#learned)"
+
+
+class MentionTokenizer(QuickTokenizer):
+    """It also reads awkward text and learns cuts from gold."""
+
+    def __call__(self, text: str) -> Doc:
+        if is_awkward(text):
+            return tokenize_awkward(text, super().__call__)
+        return super().__call__(text)
+
+    @property
+    def learned_cuts(self) -> list[str]:
+        """The patterns that training has added to the infixes."""
+        return self._infix_pattern().split(_LEARNED)[1:]
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        learn: bool = True,
+        sources: dict[str, str] | None = None,
+    ) -> None:
+        """Add cuts: those that the `sources` have learned, and those that the gold needs.
+
+        sources: Pipelines' names or folders, under any keys. A config cannot fill a list.
+        """
+        for source in (sources or {}).values():
+            tokenizer = spacy.load(source).tokenizer
+            self.add_cuts(getattr(tokenizer, "learned_cuts", []))
+        if learn:
+            examples = progress(get_examples(), "Finding the cuts", "examples")
+            self.add_cuts(learn_cuts((example.reference for example in examples), self))
+
+    def add_cuts(self, patterns: list[str]) -> None:
+        if new := [pattern for pattern in patterns if pattern not in self.learned_cuts]:
+            joined = _LEARNED.join([self._infix_pattern(), *new])
+            self.infix_finditer = re.compile(joined).finditer
+
+    def _infix_pattern(self) -> str:
+        find_infixes: Any = self.infix_finditer
+        return find_infixes.__self__.pattern if find_infixes else "(?!)"
+
+
+def build_tokenizer() -> Callable[[Language], Callable[[str], Doc]]:
+    return _create_tokenizer
+
+
+def blank(lang: str, tokenizer: dict[str, Any] | None = None) -> Language:
+    """An empty pipeline that by default tokenises as the default configs do."""
+    tokenizer = tokenizer or {"@tokenizers": TOKENIZER}
+    return spacy.blank(lang, config={"nlp": {"tokenizer": tokenizer}})
+
+
+def _create_tokenizer(nlp: Language) -> Callable[[str], Doc]:
+    native, defaults = nlp.default_config["nlp"]["tokenizer"], nlp.Defaults
+    # Languages such as Chinese segment words by other means than rules.
+    if native["@tokenizers"] != "spacy.Tokenizer.v1":
+        create = spacy.registry.resolve({"create": native})["create"]
+        return cast(Callable[[str], Doc], create(nlp))
+    rules = dict(defaults.tokenizer_exceptions or {})
+    prefixes = [r"-{2,}", *map(str, defaults.prefixes or ())]  # --Get
+    infixes = [*_INFIXES, *map(str, defaults.infixes or ()), *_FOOTNOTE_INFIXES]
+    suffixes = [*map(str, defaults.suffixes or ()), *_FOOTNOTE_SUFFIXES]
+    if nlp.lang == "en":
+        titles = _ENGLISH_TITLES.split()
+        # In capitals, two letters are more often a name: "in the FT."
+        for title in titles + [title.upper() for title in titles if len(title) > 2]:
+            rules.setdefault(f"{title}.", [{ORTH: f"{title}."}])
+    # Built in one go, because each later change of a rule reads all the exceptions again.
+    return MentionTokenizer(
+        nlp.vocab,
+        rules=rules,
+        prefix_search=compile_prefix_regex(prefixes).search,
+        suffix_search=compile_suffix_regex(suffixes).search,
+        infix_finditer=re.compile("|".join(infixes)).finditer,
+        token_match=defaults.token_match,
+        url_match=defaults.url_match,
+    )

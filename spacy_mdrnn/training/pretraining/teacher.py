@@ -1,0 +1,168 @@
+"""The teacher: a transformer's states for each word, and its spans if it was fine-tuned."""
+
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import spacy
+import torch
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training.batchers import minibatch_by_words
+from torch import Tensor
+
+from ...components.base import MentionPipe
+from ...errors import InputError
+from ...model import torch_path
+from ...model.request import Request
+from ...model.shim import NetworkShim, get_shim
+from ...model.transformer.builders import build_transformer
+from ...model.transformer.fine_tuned import NAME as FINE_TUNED
+from ...model.transformer.layer import get_shim as get_transformer_shim
+from ...model.transformer.passages import find_passages
+from ...spans.records import Found
+from ...spans.tokens import token_texts
+from ...text.invisible import visible
+from ...text.segments import Segmenter
+from ...text.tokenizer import MentionTokenizer
+from .teacher_outputs import OutputShard
+
+STATE_WIDTH = 256
+_SENTENCES, _LEAST_PIECES, _MOST_PIECES = 4, 8, 126  # that an encoder reads at once
+_WORDS_AT_ONCE = 8000
+_LEAST_SCORE = 0.02
+
+
+class Reduction(NamedTuple):
+    """From the teacher's states to their principal components."""
+
+    mean: Tensor  # (width,)
+    axes: Tensor  # (width, components)
+
+    @classmethod
+    def fit(cls, states: Tensor) -> "Reduction":
+        mean, deviation = states.mean(dim=0), states.std(dim=0).nan_to_num().clamp(min=1e-6)
+        standard = (states - mean) / deviation
+        variances, axes = torch.linalg.eigh(standard.T @ standard / len(states))
+        variances, axes = variances[-STATE_WIDTH:].clamp(min=1e-3), axes[:, -STATE_WIDTH:]
+        # Half way to equal variances, so that the first few components do not rule the loss.
+        axes = axes / variances**0.25 / variances.sqrt().mean().sqrt()
+        return cls(mean, (axes / deviation[:, None]).contiguous())
+
+
+@dataclass(kw_only=True)
+class Teacher:
+    transformer: Any  # a TransformerShim
+    component: NetworkShim | None  # of a pipeline that finds spans
+    factory: str  # of the student's component
+    learned_cuts: list[str]  # of the pipeline's tokenizer
+
+    @classmethod
+    def load(cls, name: str, *, bfloat16: bool) -> "Teacher":
+        """name: A Hugging Face encoder, or a pipeline from one of the `_trf` configs."""
+        component, factory = None, "mention_detector"
+        cuts: list[str] = []
+        if is_pipeline(name):
+            pipe = _fine_tuned_component(nlp := spacy.load(name), name)
+            factory = nlp.get_pipe_meta(pipe.name).factory
+            cuts = getattr(nlp.tokenizer, "learned_cuts", [])
+            layer, component = pipe.model.get_ref("tok2vec"), get_shim(pipe.model)
+        else:
+            layer = build_transformer(name, _SENTENCES, _LEAST_PIECES, False, 0.0, 0, False)
+            layer.initialize()
+            shim = get_transformer_shim(layer)
+            shim.max_pieces = min(_MOST_PIECES, shim.piece_limit)
+        transformer = get_transformer_shim(layer)
+        if bfloat16:
+            transformer.transformer.bfloat16()
+        return cls(
+            transformer=transformer,
+            component=component,
+            factory=factory,
+            learned_cuts=cuts,
+        )
+
+    def checksum(self) -> int:
+        """Of the weights, the same in float32 as in bfloat16."""
+        total = zlib.crc32(b"" if self.component is None else self.component.weights())
+        for name, weights in self.transformer.transformer.named_parameters():
+            # A checkpoint may lack its pooler, which is then random, and never used.
+            if "pooler" not in name:
+                coarse = weights.detach().cpu().bfloat16().flatten().view(torch.uint8)
+                total = zlib.crc32(coarse.numpy().data, total)
+        return total
+
+    def pass_on_cuts(self, nlp: Language) -> None:
+        """Let a pipeline's tokenizer cut where the teacher's has learned to."""
+        if isinstance(nlp.tokenizer, MentionTokenizer):
+            nlp.tokenizer.add_cuts(self.learned_cuts)
+
+    def fit_reduction(self, docs: list[Doc]) -> Reduction:
+        states = self._read(docs)[0]
+        return Reduction.fit(states[states.any(dim=1)])
+
+    def teach(
+        self, docs: list[Doc], segmenter: Segmenter, reduction: Reduction
+    ) -> OutputShard:
+        """segmenter: The student's. A teacher that finds spans uses its own."""
+        states, last_layer = self._read(docs)
+        if self.component is None:
+            segments = [(n, part) for n, doc in enumerate(docs) for part in segmenter(doc)]
+            found: Found = [[] for _ in segments]
+        else:
+            segments = self.component.segment(docs)
+            request = Request(docs=docs, segments=segments, with_runners_up=True)
+            found = torch_path.predict(self.component, request, last_layer[:, None])
+        firsts = np.cumsum([0, *map(len, docs)])
+        nothing = np.zeros(0, np.int64)
+        tokens = np.concatenate([nothing, *(firsts[n] + s.tokens for n, s in segments)])
+        texts = token_texts(docs, visible)
+        gaps = [segment.gaps for _, segment in segments]
+        reduced = (states[torch.from_numpy(tokens)].cpu() - reduction.mean) @ reduction.axes
+        return OutputShard(
+            words=[texts[token] for token in tokens.tolist()],
+            lengths=np.array([len(segment.tokens) for _, segment in segments], np.int64),
+            gaps=np.concatenate([nothing, *gaps]),
+            states=reduced.half().numpy(),
+            found=[[s for s in spans if s.score >= _LEAST_SCORE] for spans in found],
+        )
+
+    def _read(self, docs: list[Doc]) -> tuple[Tensor, Tensor]:
+        """For each token, the mean of the upper half of the layers, and the last layer."""
+        model = self.transformer.transformer
+        shape = sum(map(len, docs)), model.config.hidden_size
+        upper = torch.zeros(shape, dtype=torch.float32)
+        last = torch.zeros(shape, dtype=torch.float32, device=model.device)
+        passages = sorted(find_passages(docs, _SENTENCES), key=lambda p: len(p.words))
+        for batch in minibatch_by_words(
+            passages, _WORDS_AT_ONCE, get_length=lambda passage: len(passage.words)
+        ):
+            with torch.no_grad():
+                vectors = self.transformer.word_vectors(
+                    batch, all_layers=True, in_training=False
+                )
+            for passage, layers in zip(batch, vectors, strict=True):
+                positions = torch.from_numpy(passage.positions)
+                upper[positions] = layers[:, layers.shape[1] // 2 :].mean(dim=1).cpu()
+                last[positions.to(model.device)] = layers[:, -1]
+        return upper, last
+
+
+def is_pipeline(name: str) -> bool:
+    return Path(name, "config.cfg").is_file() or (
+        name.isidentifier() and spacy.util.is_package(name) and not Path(name).exists()
+    )
+
+
+def _fine_tuned_component(nlp: Language, name: str) -> MentionPipe:
+    for _, pipe in nlp.pipeline:
+        layer = isinstance(pipe, MentionPipe) and pipe.model.maybe_get_ref("tok2vec")
+        if layer and layer.name == FINE_TUNED:
+            return pipe  # type: ignore[return-value]
+    raise InputError(
+        f"--teacher {name}: is a spaCy pipeline without a fine-tuned transformer. Name a "
+        "Hugging Face encoder, or a pipeline from mention_detector_trf.cfg or "
+        "span_proposer_trf.cfg. `distill` learns from any other pipeline."
+    )
