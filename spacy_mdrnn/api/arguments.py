@@ -40,17 +40,9 @@ ChoiceT = TypeVar("ChoiceT", bound=Enum)
 FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 
 COMMANDS = (
-    *("init", "train", "convert", "inspect", "nest", "evaluate", "compare", "cross_domain"),
-    *(
-        "predict",
-        "extend",
-        "distill",
-        "bootstrap",
-        "select",
-        "audit",
-        "pretrain",
-        "vectors",
-    ),
+    *("init", "train", "convert", "inspect", "nest", "evaluate", "compare"),
+    *("cross_domain", "predict", "extend", "distill", "bootstrap", "select", "audit"),
+    *("pretrain", "vectors"),
 )
 _SHARED = {
     "model": "The pipeline is a folder, or the name of an installed one.",

@@ -139,10 +139,8 @@ def distill(
         kept_out = [doc.text for docs in (held_out, *others) for doc in docs]
         sample = Sample.of(text, encoding, text_key, output, words, seed, kept_out)
         pipeline = SharedPipeline.open(name, floor=unsure, bfloat16=bfloat16, gpu_id=gpu_id)
-        labelled, title = (
-            label_sample(pipeline, sample, labelling, n_process),
-            pipeline.title(),
-        )
+        labelled = label_sample(pipeline, sample, labelling, n_process)
+        title = pipeline.title()
         pipeline.unload()
 
         labels = {

@@ -124,10 +124,8 @@ def train(
             data, dev, dev_share, blank(lang), encoding, job.outputs
         )
         fitting, why = choose_component(training)
-        component, words = (
-            fitting if component == AUTO else component,
-            sum(map(len, training)),
-        )
+        component = fitting if component == AUTO else component
+        words = sum(map(len, training))
         copies = choose_copies(swapped_copies, words, component, start)
         config = Plan(
             start=start,

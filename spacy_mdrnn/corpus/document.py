@@ -55,9 +55,7 @@ class Document:
     covers: list[str] | None = None  # the labels that were annotated, if not all
     fields: dict[str, Any] = field(default_factory=dict)  # for `predict` to pass on
     real_text: bool = True  # false if the spacing was made up, because the file has none
-    real_tokens: bool = (
-        True  # false if an aligner has made them, for want of the file's own
-    )
+    real_tokens: bool = True  # false if an aligner has made them
     bare_names: bool = False  # the gold is names alone
 
 

@@ -51,8 +51,9 @@ def whole_name(nodes: Sequence[Node], head: int, start: int, end: int) -> tuple[
         if pos == "PROPN" and relation.startswith(_NAME_PARTS) and index != head:
             parts[parent].append(index)
     name = [head]
-    for index in name if nodes[head].pos == "PROPN" else ():
-        name += parts[index]
+    if nodes[head].pos == "PROPN":
+        for index in name:
+            name += parts[index]
     return min(name), max(name) + 1
 
 

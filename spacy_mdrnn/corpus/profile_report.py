@@ -89,7 +89,8 @@ def _lengths(profiles: list[Profile]) -> dict[str, list[int]]:
 def _tables(tables: dict[str, dict[str, list[int]]], names: list[str]) -> list[str]:
     cells = []
     for heading, rows in tables.items():
-        cells += [[heading, *names]] * bool(rows)
+        if rows:
+            cells.append([heading, *names])
         cells += [[f"  {title}", *(f"{n:,}" for n in row)] for title, row in rows.items()]
     aligns: Any = ["l", *"r" * len(names)]
     drawn = wasabi.table(cells, max_col=1000, aligns=aligns)

@@ -51,9 +51,10 @@ class TagReader:
             if not is_tag(tag) and (
                 self._prefixed or not re.match(r"(?![BI]_)[^\W\d_]", tag)
             ):
+                advice = " Numbers need --label-names." if tag.isdecimal() else ""
                 raise InputError(
                     f"{place}: {tag[:80]!r} is no tag. Expected O, or a prefix and a label, "
-                    "such as B-PER." + " Numbers need --label-names." * tag.isdecimal()
+                    f"such as B-PER.{advice}"
                 )
             self._known[cell] = tag
         return self._known[cell]

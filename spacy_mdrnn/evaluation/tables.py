@@ -124,7 +124,8 @@ def _scores(title: str, rows: list[tuple[str, dict[str, Any]]]) -> Table:
         ]
         for name, scores in rows
     ]
-    return Table([title, "P", "R", "F1", *counts, *["95% interval"] * uncertain], cells)
+    header = [title, "P", "R", "F1", *counts]
+    return Table([*header, "95% interval"] if uncertain else header, cells)
 
 
 def _percent(share: float) -> str:

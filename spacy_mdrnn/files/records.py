@@ -55,8 +55,10 @@ def _rows_with_json_cells(file: InputFile) -> Iterator[Row] | None:
     }
 
     def parsed(row: Row) -> Row:
-        cells = [] if row.fault else list(row.value)
-        for column in lists if cells else ():
+        if row.fault:
+            return row
+        cells = list(row.value)
+        for column in lists:
             if cells[column] and not (found := _as_list(cells[column])):
                 return row._replace(fault=f'"{table.header[column]}" is no list in JSON.')
             cells[column] = found[0] if cells[column] else None

@@ -35,7 +35,9 @@ def find_table(
     """Under the first line that some separator cuts into a header."""
     for line in file.head(lenient=True)[:TITLE_LINES]:
         # A column file may name its columns in a comment, and has rules of its own.
-        for separator in separators if not line.startswith("# ") else "":
+        if line.startswith("# "):
+            continue
+        for separator in separators:
             if is_header(header := split_cells(line, separator)):
                 # A spreadsheet may export empty columns after its last.
                 while not header[-1]:
@@ -85,7 +87,8 @@ class DelimitedFile:
             if [cell.strip() for cell in cells[:width]] == self.header:
                 has_started = True  # or the header is repeated, as in joined files
             elif not has_started:
-                yield from [row._replace(fault=ABOVE_HEADER)] * any(cells or row.content)
+                if any(cells or row.content):
+                    yield row._replace(fault=ABOVE_HEADER)
             elif row.fault:
                 yield row
             elif not "".join(cells).strip():

@@ -100,7 +100,7 @@ def _forms(token: dict[str, Any], place: str) -> list[str]:
             f"{place}: a word list can hold only patterns that spell out their words, with "
             f"ORTH, TEXT, LOWER or NORM. Found {token}."
         )
-    return [*words, *[""] * bool(operator)]
+    return [*words, ""] if operator else words
 
 
 class ListBuilder:

@@ -19,13 +19,15 @@ class Batch:
     contextual: Tensor  # (batch, tokens, width); 0 wide without a tok2vec
     features: Tensor  # (batch, tokens, width); 0 wide without binary features
     states: Tensor  # (batch, tokens, width); 0 wide before the encoder
-    second_mix: Tensor | None = None  # like `contextual`, if the head has a mix of its own
+    second_mix: Tensor | None = (
+        None  # like `contextual`, if the decoder has a mix of its own
+    )
     phase: Phase = "joint"
     with_proposals: bool = False  # predict the untyped candidates too
     with_runners_up: bool = False  # and each extent's less likely labels
 
     @property
-    def head_contextual(self) -> Tensor:
+    def decoder_contextual(self) -> Tensor:
         return self.contextual if self.second_mix is None else self.second_mix
 
     @property

@@ -1,4 +1,4 @@
-"""Tells names, nominals and pronouns apart, for the spans that any head has found."""
+"""Tells names, nominals and pronouns apart, for the spans that any decoder has found."""
 
 from collections.abc import Sequence
 from itertools import chain

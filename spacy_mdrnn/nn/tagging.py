@@ -1,4 +1,4 @@
-"""What the heads that give each word a tag have in common."""
+"""What the decoders that give each word a tag have in common."""
 
 from collections.abc import Callable, Sequence
 

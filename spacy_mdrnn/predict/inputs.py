@@ -108,7 +108,7 @@ def _rows(source: Source, key: str, is_piped: bool) -> Iterator[Row] | None:
 
 
 def _table(source: Source, key: str) -> DelimitedFile | None:
-    separators = "\t" * (source.suffix == ".tsv") + SEPARATORS
+    separators = "\t" + SEPARATORS if source.suffix == ".tsv" else SEPARATORS
     table = find_table(source, lambda cells: find_key(cells, key) is not None, separators)
     # Under "Text" and "Tag", a row may hold one word of a sentence.
     is_words = table and key not in table.header and _format(source) == "spreadsheet"

@@ -62,8 +62,9 @@ def is_joined(layout: Layout, break_: Break, joins: Joins) -> bool:
 def _stop_cues(layout: Layout, stop: int) -> list[str]:
     """From the most particular to the most general."""
     word = _DIGIT.sub("0", layout.text(max(stop - 1, 0)).lower())
-    is_short = len(word) <= _ABBREVIATION_LENGTH and word.isalnum()
-    return [_WORD_STOP + word, *[SHORT_WORD_STOP] * is_short, ANY_SENTENCE_END]
+    if len(word) <= _ABBREVIATION_LENGTH and word.isalnum():
+        return [_WORD_STOP + word, SHORT_WORD_STOP, ANY_SENTENCE_END]
+    return [_WORD_STOP + word, ANY_SENTENCE_END]
 
 
 def breaks_inside(breaks: list[int], start: int, end: int) -> range:

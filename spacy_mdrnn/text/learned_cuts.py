@@ -34,8 +34,9 @@ def learn_cuts(docs: Iterable[Doc], tokenize: Callable[[str], Doc]) -> list[str]
     candidates: dict[tuple[float, str], set[_Edge]] = defaultdict(set)
     for stretch, offset in edges:
         token = next(t for t in tokens[stretch] if t.idx + len(t) > offset)
-        for rule in _rules(token.text, offset - token.idx) if token.idx < offset else ():
-            candidates[rule].add((stretch, offset))
+        if token.idx < offset:
+            for rule in _rules(token.text, offset - token.idx):
+                candidates[rule].add((stretch, offset))
 
     patterns: list[str] = []
     reached: set[_Edge] = set()

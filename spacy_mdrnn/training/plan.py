@@ -140,10 +140,8 @@ class Plan:
         config["paths"].update({key: name for key, name in given.items() if name})
         if self.template not in COMPONENTS:
             return config
-        component, batcher = (
-            config["components"][self.template],
-            config["training"]["batcher"],
-        )
+        component = config["components"][self.template]
+        batcher = config["training"]["batcher"]
         config["corpora"]["train"]["swapped_copies"] = self.swapped_copies
         batcher["min_words"] = max(batcher["min_words"], self.least_batch_words)
         if self.threshold is not None:

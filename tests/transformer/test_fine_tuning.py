@@ -80,7 +80,7 @@ def test_a_teacher_labels_in_bfloat16_if_asked(shared_pipeline, cli, corpus, tmp
         options = "--steps", 1, "--bfloat16", value
         cli("distill", "teacher", "a.txt", corpus, corpus, value, *options)
         record = json.loads((tmp_path / value / "model-labelled.jsonl").read_text())
-        spans[value] = {(s["start"], s["end"]): s["score"] for s in record["spans"]}
+        spans[value] = [span["score"] for span in record["spans"] + record["ents"]]
     assert spans["true"] != spans["false"]
     assert spans["true"] == pytest.approx(spans["false"], abs=0.02)
 

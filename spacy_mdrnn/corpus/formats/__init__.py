@@ -101,11 +101,10 @@ def choose_format(source: Source) -> str | None:
         return None
     if forced:
         return forced
+    advice = " --exclude passes over a file." if source.beside else ""
     raise InputError(
         f"{source}: not in a format that can be read. {_describe(source)} docs/formats.md "
-        "lists the formats, and --format forces one."
-        + " --exclude passes over a file."
-        * bool(source.beside)
+        f"lists the formats, and --format forces one.{advice}"
     )
 
 

@@ -58,7 +58,8 @@ def read(source: Source) -> Iterator[Document]:
             start, end = length + gap, length + gap + len(word)
             sentence, length, reached = row["sentence"], end, int(row["end"])
             tokens.append((start, end))
-            starts.update([start] * is_new)
+            if is_new:
+                starts.add(start)
         cell = cells[column].strip() if column else "_"
         for index, value in enumerate(_VALUE.finditer("" if cell == "_" else cell)):
             label = "" if value["label"] == "*" else _unescaped(value["label"])

@@ -55,7 +55,7 @@ class AttentiveClassifier(nn.Module):
         """(candidates, 1 + labels) logits."""
         if not len(candidates.row):
             return self.output(batch.states.new_zeros(0, self.hidden.out_features))
-        words = torch.cat([batch.words, self.dropout(batch.head_contextual)], dim=2)
+        words = torch.cat([batch.words, self.dropout(batch.decoder_contextual)], dim=2)
         size = max(1, _TOKENS_AT_ONCE // words.shape[1])
         chunks = torch.stack(list(candidates)).split(size, dim=1)
         features = torch.cat([self._represent(batch, words, *chunk) for chunk in chunks])

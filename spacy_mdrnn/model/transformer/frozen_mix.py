@@ -92,8 +92,8 @@ def attach_caches(
     nlp: Language, info: dict[str, Any], *, max_bytes: int, folder: Path | None
 ) -> None:
     models = [getattr(pipe, "model", None) for _, pipe in nlp.pipeline]
-    for model in models:
-        for node in model.walk() if isinstance(model, Model) else ():
+    for model in (model for model in models if isinstance(model, Model)):
+        for node in model.walk():
             if isinstance(node, FrozenMix) and node.cache is None:
                 node.cache = LayerCache(folder and Path(folder), max_bytes, _identity(node))
 
