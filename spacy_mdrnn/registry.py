@@ -133,6 +133,7 @@ def make_span_proposer(
     overlap: str,
     multi_label: bool,
     set_ents: bool | list[str],
+    ents_labels: list[str] | None,
     proposals_key: str | None,
     names_key: str | None,
     overwrite: bool | list[str],

@@ -16,7 +16,7 @@ from ..files.guard import guarded
 from ..files.rows import without_surrogates
 from ..labelling.sample import letters_of
 from ..labelling.selection import Candidate, Passage, candidates, choose
-from ..labelling.tasks import Tool, write_tasks
+from ..labelling.tasks import Tool, import_notes, write_tasks
 from ..predict.inputs import Record, Reject, find_inputs, read_records
 from ..progress import progress
 from ..spans.outputs import output_layers, scored_spans
@@ -99,6 +99,8 @@ def select(
         summary = [
             f"Chose {len(passages):,} of {len(pool):,} passages, with {taken:,} tokens"
         ]
+        if drawn := sum(passage.is_random for passage in passages):
+            summary.append(f"{drawn:,} of them are drawn at random, for `train`'s dev set")
         if rejects:
             summary.append(
                 f"Rejected {len(rejects):,} records. The first is {rejects[0].place}: "
@@ -111,6 +113,7 @@ def select(
             summary.append(
                 f"Wrote {path} for {tool.value}, with model-labelled suggestions"
             )
+            summary += import_notes(passages, tool)
     return Selection(path=path, passages=passages, summary=summary)
 
 

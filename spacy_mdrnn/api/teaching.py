@@ -17,7 +17,7 @@ from ..labelling.expansion import expand_matches
 from ..labelling.new_terms import NewTerm, find_new_terms, write_terms
 from ..labelling.sample import REJECTS, Sample
 from ..labelling.silver import Silver
-from ..labelling.sources import find_matches, open_source
+from ..labelling.sources import open_source
 from ..labelling.teacher_pass import LABEL_FILES, label_sample
 from ..predict.pipeline import SharedPipeline
 from ..progress import logger, progress
@@ -213,11 +213,11 @@ def bootstrap(
         )
     files = [REJECTS, _MATCHED, _TERMS]
     with output_job(output, [source, text, knowledge], files, [LAST, BEST], restart) as job:
-        matcher, origin = open_source(source, lang, label, encoding)
+        find_matches, origin = open_source(source, lang, label, encoding)
         sample = Sample.of(text, encoding, text_key, output, words, seed)
         texts = [without_surrogates(p.text) for p in sample.take(job.result / REJECTS)]
         matches = list(
-            progress(find_matches(matcher, texts), "Matching", "passages", total=len(texts))
+            progress(find_matches(texts), "Matching", "passages", total=len(texts))
         )
         docs = expand_matches(blank(lang), texts, matches, origin, load_pipeline(knowledge))
         write_docbin(job.result / _MATCHED, docs)

@@ -10,6 +10,7 @@ from spacy.tokens import Doc
 from ..components.loading import load_pipeline, our_components
 from ..corpus.docbin import write_docbin
 from ..corpus.labels import listed
+from ..corpus.learnability import check_has_context
 from ..corpus.loader import load_gold
 from ..corpus.profile_report import choose_component
 from ..corpus.splitting import Entry, hold_out, into_passages, splits_among
@@ -17,17 +18,24 @@ from ..defaults import COMPONENTS
 from ..errors import InputError
 from ..evaluation.page import write_report
 from ..evaluation.scoring import score, tune_thresholds
+from ..evaluation.statistics import f1_interval
 from ..evaluation.tables import Table
+from ..evaluation.thresholds import ENOUGH_TO_JUDGE
 from ..files.guard import guarded
 from ..files.jobs import output_job
 from ..files.writing import write_json, write_json_lines
 from ..labelling.suspects import Suspect, rank_suspects
 from ..progress import logger
-from ..spans.gold import GOLD_KEY, gold_attrs
+from ..spans.gold import GOLD_KEY, RANDOM_ATTR, gold_attrs
 from ..text.tokenizer import blank
+from ..training.background import (
+    SMALL_CORPUS_WORDS,
+    background_docs,
+    unlike_the_gold,
+)
+from ..training.extension import Extension
 from ..training.out_of_fold import out_of_fold
 from ..training.plan import AUTO, Plan, Start, choose_copies, least_batch_words
-from ..training.rehearsal import rehearse
 from ..training.run import BEST, LAST, Run
 from .arguments import (
     FilePath,
@@ -47,6 +55,7 @@ from .results import Result, Trained, first_rows
 from .scoring import Evaluation
 
 _TRAIN, _DEV = "corpus/train.spacy", "corpus/dev.spacy"
+_BACKGROUND = "corpus/background.spacy"
 _CONFIG, _REPORT, _METRICS = "config.cfg", "report.html", "metrics.json"
 # A model that only has to point at mistakes needs a shorter run.
 _AUDIT_SHARE_OF_STEPS = 0.5
@@ -58,7 +67,7 @@ class TrainedOnGold(Trained):
     base: str | None
     steps: int
     threshold: float
-    evaluation: Evaluation  # on dev, which has also chosen the model and the threshold
+    evaluation: Evaluation  # on dev, which may have chosen the model and the threshold
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -116,7 +125,7 @@ def train(
     if not 0 < dev_share < 1:
         raise InputError(f"--dev-share must be between 0 and 1, not {dev_share}.")
     output, start = Path(output), Start.choose(lang, base, vectors)
-    files = [_TRAIN, _DEV, _CONFIG, _REPORT, _METRICS]
+    files = [_TRAIN, _DEV, _BACKGROUND, _CONFIG, _REPORT, _METRICS]
     with output_job(
         output, [data, dev, *start.pipelines], files, [LAST, BEST], restart
     ) as job:
@@ -127,6 +136,12 @@ def train(
         component = fitting if component == AUTO else component
         words = sum(map(len, training))
         copies = choose_copies(swapped_copies, words, component, start)
+        corpora = {"train": _TRAIN, "dev": _DEV}
+        background = []
+        if start.base and words <= SMALL_CORPUS_WORDS:
+            everyday = background_docs(blank(lang))
+            background = unlike_the_gold(everyday, training, load_pipeline(start.base))
+        can_choose = _mentions(held_out) >= ENOUGH_TO_JUDGE
         config = Plan(
             start=start,
             template=component,
@@ -136,6 +151,8 @@ def train(
             least_batch_words=least_batch_words(training),
             swapped_copies=copies,
             threshold=threshold,
+            has_background=bool(background),
+            has_dev=can_choose,
         ).config()
         logger.info(f"Training set: {_size(training)}")
         logger.info(f"Dev set (--dev, --dev-share): {_size(held_out)}")
@@ -145,14 +162,19 @@ def train(
         if copies:
             logger.info(f"Copies with swapped mentions (--swapped-copies): {copies}")
 
-        corpora = {"train": _TRAIN, "dev": _DEV}
+        if background:
+            logger.info(
+                f"Everyday sentences that hold nothing like the gold: {len(background)}"
+            )
+            corpora["background"] = _BACKGROUND
+            write_docbin(job.result / _BACKGROUND, background)
         write_docbin(job.result / _TRAIN, training)
         write_docbin(job.result / _DEV, held_out)
         run = Run(config=config, corpora=corpora, gpu_id=gpu_id)
         is_new = run.train_for(job, start, tunes_threshold=threshold is None)
         best = (job.result if is_new else output) / BEST
         pipe = our_components(nlp := load_pipeline(best, gpu_id))[component]
-        if is_new and threshold is None:
+        if is_new and threshold is None and can_choose:
             tune_thresholds(nlp, score(nlp, held_out, raw=True, sweep=True))
             pipe.to_disk(best / component, exclude=["vocab", "model"])
         scored = score(nlp, held_out, raw=True, training=training, sweep=True)
@@ -164,12 +186,11 @@ def train(
             )
             job.publish()
     evaluation = Evaluation.of(scored)
-    scores = (100 * s for s in (evaluation.precision, evaluation.recall, evaluation.f1))
     return TrainedOnGold(
         path=output / BEST,
         summary=[
             f"Threshold (--threshold): {pipe.threshold:.2f}",
-            "On dev: precision {:.1f}, recall {:.1f}, F1 {:.1f}".format(*scores),
+            *_dev_summary(evaluation),
             f"Wrote {output / BEST}, its report {output / _REPORT}, and {output / _CONFIG} "
             "for spacy train",
         ],
@@ -200,7 +221,7 @@ def extend(
     train: The model learns this gold, which is a file or a folder that `convert` reads.
     dev: This gold chooses `model-best`.
     output: This folder gets `model-best` and `model-last`.
-    covers: Only these labels were annotated, where the data does not say so itself.
+    covers: Only these labels were annotated. By default those are the labels that the data has.
     """
     check_least(1, steps=steps)
     output, source = Path(output), path_of(model)
@@ -220,17 +241,29 @@ def extend(
             raise InputError(
                 f"{name}: has no mention_detector and no span_proposer to train."
             )
-        corpora, words = {"train": _TRAIN, "dev": _DEV}, {}
-        for split, data in (("train", train), ("dev", dev)):
-            docs = load_gold(data, nlp, encoding, job.outputs)
-            rehearse(nlp, docs, listed(several(covers)), name_of(data, split))
-            write_docbin(job.result / corpora[split], docs)
-            words[split] = sum(map(len, docs))
+        training, held_out = (
+            load_gold(d, nlp, encoding, job.outputs) for d in (train, dev)
+        )
+        check_has_context(training, name_of(train, "The data"))
+        extension = Extension(nlp, training, held_out, listed(several(covers)))
+        corpora = {"train": _TRAIN, "dev": _DEV}
+        write_docbin(job.result / _TRAIN, extension.training)
+        write_docbin(job.result / _DEV, extension.dev)
         start = Start(lang=nlp.lang or "en", model=nlp)
-        config = Plan(start=start, words=words["train"], steps=steps, seed=seed).config()
-        if Run(config=config, corpora=corpora, gpu_id=gpu_id).train_for(job, start):
+        plan = Plan(
+            start=start,
+            words=extension.words,
+            steps=steps,
+            seed=seed,
+            has_dev=extension.can_choose,
+        )
+        run = Run(
+            config=plan.config(), corpora=corpora, gpu_id=gpu_id, prepare=extension.prepare
+        )
+        if run.train_for(job, start):
             job.publish()
-    return Trained(path=output / BEST, summary=[f"Wrote {output / BEST}"])
+    summary = extension.summary(load_pipeline(output / BEST, gpu_id))
+    return Trained(path=output / BEST, summary=[*summary, f"Wrote {output / BEST}"])
 
 
 @command
@@ -305,6 +338,11 @@ def _read_splits(
     docs = _annotated(data, nlp, encoding, outputs)
     if dev is not None:
         return docs, _annotated(dev, nlp, encoding, outputs)
+    drawn = [doc for doc in docs if gold_attrs(doc).get(RANDOM_ATTR)]
+    picked = [doc for doc in docs if not gold_attrs(doc).get(RANDOM_ATTR)]
+    if _mentions(drawn) and _mentions(picked):
+        logger.info("The passages that `select` drew at random are the dev set")
+        return picked, drawn
     docs = [passage for passages in into_passages(docs) for passage in passages]
     if not (held := hold_out(list(map(Entry.of, docs)), share)):
         raise InputError(
@@ -327,9 +365,27 @@ def _annotated(data: Gold, nlp: Language, encoding: str, outputs: list[Path]) ->
             f"{name_of(data, 'The data')}: has no mention to learn from. If a .spacy "
             "file has them in another span group, convert it with --spans-key."
         )
+    check_has_context(kept, name_of(data, "The data"))
     return kept
 
 
 def _size(docs: list[Doc]) -> str:
-    mentions = sum(len(doc.spans[GOLD_KEY]) for doc in docs)
-    return f"{len(docs):,} documents, {sum(map(len, docs)):,} tokens, {mentions:,} mentions"
+    return f"{len(docs):,} documents, {sum(map(len, docs)):,} tokens, {_mentions(docs):,} mentions"
+
+
+def _mentions(docs: list[Doc]) -> int:
+    return sum(len(doc.spans[GOLD_KEY]) for doc in docs)
+
+
+def _dev_summary(evaluation: Evaluation) -> list[str]:
+    section = next(iter(evaluation.scores["scores"].values()))
+    scores = (100 * section[key] for key in "prf")
+    line = "On dev: precision {:.1f}, recall {:.1f}, F1 {:.1f}".format(*scores)
+    low, high = f1_interval(section)
+    lines = [f"{line} (95% interval {100 * low:.0f} to {100 * high:.0f})"]
+    if section["gold"] < ENOUGH_TO_JUDGE:
+        lines.append(
+            f"The dev set has too few mentions to judge the model: {section['gold']}, where "
+            f"{ENOUGH_TO_JUDGE} are needed. So it chose neither the model nor the threshold"
+        )
+    return lines

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 
 from ..defaults import default_settings
 from ..errors import InputError
@@ -33,6 +33,7 @@ class SpanProposer(MentionPipe):
     overlap = Setting[Overlap]()
     multi_label = Setting[bool]()
     set_ents = Setting[bool | list[str]]()
+    ents_labels = Setting[list[str] | None]()
     proposals_key = Setting[str | None]()
     names_key = Setting[str | None]()
 
@@ -40,6 +41,13 @@ class SpanProposer(MentionPipe):
     def name_labels(self) -> tuple[str, ...]:
         """The labels of bare names. There are none unless it has learned such names."""
         return tuple(get_shim(self.model).spec.name_labels)
+
+    @property
+    def has_names_in_ents(self) -> bool:
+        """Whether it writes `doc.ents`, and by kind or from bare names, not by extent alone."""
+        if self.set_ents:
+            return isinstance(self.set_ents, list)
+        return bool(self.name_labels and self.names_key)
 
     @property
     def max_span_length(self) -> int | None:
@@ -73,7 +81,7 @@ class SpanProposer(MentionPipe):
             for segment, names in zip(segments, targets, strict=True)
         ], lost
 
-    def _write_names(self, doc: Doc, key: str, ranked: list[Scored]) -> None:
+    def _write_names(self, doc: Doc, key: str, ranked: list[Scored]) -> list[Span]:
         # Only here, because a component without names may well call its mentions "names".
         for setting in ("spans_key", "proposals_key"):
             if key == self.cfg[setting]:
@@ -82,9 +90,7 @@ class SpanProposer(MentionPipe):
                 )
         if self.agreement:
             ranked = agree(doc, ranked, self.agreement)
-        spans = write_group(doc, key, select(ranked, "flat"), self.name_labels)
-        if not self.set_ents:
-            self._write_ents(doc, spans, is_flat=True)
+        return write_group(doc, key, select(ranked, "flat"), self.name_labels)
 
     def _least_score(self) -> float:
         # No threshold applies to bare names.
@@ -104,15 +110,21 @@ class SpanProposer(MentionPipe):
         if not self.multi_label:
             likely = _best_labels(likely)
         found, spans = self._write_spans(doc, select(likely, self.overlap))
-        if isinstance(kinds := self.set_ents, list):
-            spans = [
-                s for s, scored in zip(spans, found, strict=True) if scored.kind in kinds
-            ]
+        ents = [span for span in spans if span.label_ in (self.ents_labels or ())]
         if self.set_ents:
-            spans.sort(key=len, reverse=True)
-            self._write_ents(doc, spans, is_flat=False)
-        if names is not None and (key := self.names_key):
-            self._write_names(doc, key, names)
+            kinds = self.set_ents
+            ents += [
+                s
+                for s, one in zip(spans, found, strict=True)
+                if kinds is True or one.kind in kinds
+            ]
+        ents.sort(key=len, reverse=True)
+        has_names = names is not None and self.names_key
+        if names is not None and self.names_key:
+            written = self._write_names(doc, self.names_key, names)
+            ents += [] if self.set_ents else written
+        if self.set_ents or self.ents_labels or has_names:
+            self._write_ents(doc, ents, is_flat=not (self.set_ents or self.ents_labels))
 
 
 def _best_labels(ranked: list[Scored], or_over: float = math.inf) -> list[Scored]:

@@ -15,6 +15,7 @@ from ..spans.gold import (
     BARE_NAMES_ATTR,
     FORMAT_VERSION,
     GOLD_KEY,
+    RANDOM_ATTR,
     VERSION_ATTR,
     set_flat_layer,
     unknown_key,
@@ -204,6 +205,8 @@ def _annotate(
         "real_text": document.real_text,
         "real_tokens": document.real_tokens and document.tokens is not None,
     }
+    if document.is_random:
+        attrs[RANDOM_ATTR] = True
     if document.bare_names:
         attrs[BARE_NAMES_ATTR] = True
     if any(mention.kind for mention in mentions):

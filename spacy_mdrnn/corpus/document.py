@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
@@ -38,6 +39,15 @@ class Mention(NamedTuple):
         return self._replace(start=0, end=0, head=None)
 
 
+class Role(Enum):
+    """Who has made an annotation, where a text has several."""
+
+    ANNOTATOR = auto()
+    CURATOR = auto()
+    SUGGESTIONS = auto()  # they were imported, and no person's
+    UNCHANGED = auto()  # an annotator's, and the same as the imported suggestions
+
+
 @dataclass(kw_only=True)
 class Document:
     text: str = ""
@@ -57,6 +67,9 @@ class Document:
     real_text: bool = True  # false if the spacing was made up, because the file has none
     real_tokens: bool = True  # false if an aligner has made them
     bare_names: bool = False  # the gold is names alone
+    is_random: bool = False  # `select` drew it at random
+    annotator: str | None = None
+    role: Role = Role.ANNOTATOR
 
 
 class TokenText:

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from ..errors import InputError
 from ..files.records import records, sample
+from ..spans.gold import RANDOM_ATTR
 from .source import Source
 
 T = TypeVar("T")
@@ -66,6 +67,13 @@ class Fields:
         return self.name(
             "doc_id", "document_id", "docid", "doc_key", "org_id", "article_id"
         )
+
+    @property
+    def is_random(self) -> bool:
+        """`select`'s mark. Prodigy keeps it under "meta", and a table as text."""
+        meta = self.get("meta")
+        fields = meta if isinstance(meta, dict) and RANDOM_ATTR in meta else self.value
+        return str(fields.get(RANDOM_ATTR)).lower() == "true"
 
     def strings(self, *names: str) -> list[str]:
         return as_strings(self.need(list, *names), self.place)

@@ -6,6 +6,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
+from ..errors import InputError
 from ..progress import progress
 from ..spans.gold import GOLD_KEY, Annotation, read_layer
 from ..spans.offsets import TokenMap
@@ -14,6 +15,7 @@ from ..text.targets import MISALIGNED, make_targets
 from ..text.training_segments import JoinLearner
 
 _SHOWN_ENDS = 30  # the characters of a long mention that an example shows, at each end
+_WORDS_OF_A_LIST, _LEAST_CONTEXT = 5, 0.05  # the other words, for each in a mention
 
 
 class Learnability:
@@ -50,3 +52,18 @@ def _shown(span: Span) -> str:
     if len(text := span.text) > 3 * _SHOWN_ENDS:
         return f"{text[:_SHOWN_ENDS]!r} to {text[-_SHOWN_ENDS:]!r}, {len(span):,} tokens"
     return repr(text)
+
+
+def check_has_context(docs: list[Doc], name: str) -> None:
+    """From a bare list of names, a model would learn that every word is one."""
+    inside = outside = 0
+    for doc in docs:
+        covered = {token.i for span in doc.spans.get(GOLD_KEY, ()) for token in span}
+        inside += len(covered)
+        outside += sum(token.is_alpha and token.i not in covered for token in doc)
+    if inside >= _WORDS_OF_A_LIST and outside < _LEAST_CONTEXT * inside:
+        raise InputError(
+            f"{name}: is a list of names, with hardly a word around them, so a model would "
+            "take every word for one. Label sentences, or give the list and some plain text "
+            "to `spacy-mdrnn bootstrap`."
+        )

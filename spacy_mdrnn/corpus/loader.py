@@ -215,7 +215,8 @@ class GoldLoader:
             skips = "".join(f" {n:,} skipped: {why}." for why, n in log.skipped.items())
             raise InputError(
                 f"{self.name}: no mention in its {log.documents} documents, read as "
-                f"{', '.join(log.formats)}.{skips} If that is expected, pass --allow-empty."
+                f"{', '.join([*log.formats, *log.readings])}.{skips} If that is expected, "
+                "pass --allow-empty."
             )
         if log.notes[_HEADLESS] >= max(1, log.read):
             raise InputError(

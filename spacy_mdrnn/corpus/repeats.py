@@ -7,14 +7,15 @@ the texts. Alone, each would say that what it lacks is no mention.
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import combinations
 
-from .document import Document, Mention
+from .annotators import join_annotators, latest_by_label
+from .document import Document, Role
 from .formats import choose_format, formats
 from .log import ConversionLog
 from .reading import read_documents
 from .source import Source
 
-_OVERRULED = "only in another annotation of its text"
 _JOINED = "records repeat a text, and are joined with its first"
 _MISSED_A_PASS = "texts missed a pass, so its labels are unknown there"
 
@@ -26,6 +27,8 @@ def read_joined(sources: list[Source]) -> Iterator[tuple[Source, Document]]:
     # A first reading keeps only the repeats, so that the second can give each text in its place.
     later: dict[int | None, list[Document]] = {}
     passes: dict[int, set[str]] = defaultdict(set)  # the labels of each
+    labels: dict[str | None, set[str]] = defaultdict(set)  # by annotator
+    has_edited: dict[str | None, bool] = defaultdict(bool)
     kinds = {replace(source, log=ConversionLog()): _repeats(source) for source in sources}
     has_several = sum(map(bool, kinds.values())) > 1
     searched = {
@@ -35,8 +38,13 @@ def read_joined(sources: list[Source]) -> Iterator[tuple[Source, Document]]:
         if key is None:
             continue
         later[key] = [*later[key], document] if key in later else []
+        found = {mention.label for mention in document.mentions or ()}
+        labels[document.annotator] |= found
+        has_edited[document.annotator] |= bool(found) and document.role != Role.UNCHANGED
         if kinds[source] == "in passes":
-            passes[len(later[key])].update(m.label for m in document.mentions or ())
+            passes[len(later[key])] |= found
+    # Annotators who share no label were each given labels of their own.
+    are_by_label = not any(a & b for a, b in combinations(labels.values(), 2))
 
     kinds = dict(zip(sources, kinds.values(), strict=True))
     given: set[int | None] = set()
@@ -44,10 +52,21 @@ def read_joined(sources: list[Source]) -> Iterator[tuple[Source, Document]]:
         if key in given:
             source.log.note(_JOINED)
             continue
-        if repeats := later.pop(key, []):
+        records = [document, *later.pop(key, [])]
+        if len(records) > 1:
             given.add(key)
-            document = _join([document, *repeats])
-        if key and kinds[source] == "in passes" and 1 + len(repeats) < len(passes):
+            for record in records:
+                # Whoever has imported suggestions and changed none of them has only imported.
+                if record.role == Role.UNCHANGED and not has_edited[record.annotator]:
+                    record.role = Role.SUGGESTIONS
+        if len(records) > 1 or document.role == Role.SUGGESTIONS:
+            document = join_annotators(
+                _by_annotator(records),
+                are_by_label=are_by_label,
+                # A member's file has every text, also those that the member never opened.
+                empty_denies=kinds[source] == "in passes",
+            )
+        if key and kinds[source] == "in passes" and len(records) < len(passes):
             _limit_to_its_passes(source, document, list(passes.values()))
         yield source, document
 
@@ -67,30 +86,17 @@ def _keyed(kinds: Mapping[Source, str | None]) -> _Keyed:
                 # Within one member's file, the same text twice is two documents.
                 seen[key] += 1
                 key = hash((key, seen[key]))
+                document.annotator = document.annotator or str(source)
             yield source, key, document
 
 
-def _join(records: list[Document]) -> Document:
-    """For each label, the last record that has it decides."""
-    annotated = [record for record in records if record.mentions is not None]
-    kept: dict[tuple[int, int, str], Mention] = {}
-    lost: dict[tuple[int, int, str], Mention] = {}
-    for record in annotated:
-        mentions = {mention[:3]: mention for mention in record.mentions or ()}
-        decided = {label for _, _, label in mentions}
-        lost |= {key: mention for key, mention in kept.items() if key[2] in decided}
-        kept = {key: m for key, m in kept.items() if key[2] not in decided} | mentions
-    overruled = [
-        mention._replace(text=records[0].text[mention.start : mention.end]).without_extent()
-        for key, mention in lost.items()
-        if key not in kept
-    ]
-    return replace(
-        records[0],
-        mentions=list(kept.values()) if annotated else None,
-        skipped=[case for record in records for case in record.skipped]
-        + [(mention, _OVERRULED) for mention in overruled],
-    )
+def _by_annotator(records: list[Document]) -> list[Document]:
+    grouped = defaultdict(list)
+    for number, record in enumerate(records):
+        grouped[record.annotator if record.role == Role.ANNOTATOR else number].append(
+            record
+        )
+    return list(map(latest_by_label, grouped.values()))
 
 
 def _limit_to_its_passes(

@@ -59,6 +59,7 @@ def cut(document: Document, sentences: int) -> Iterator[Document]:
             real_text=document.real_text,
             real_tokens=document.real_tokens,
             bare_names=document.bare_names,
+            is_random=document.is_random,
         )
         for number, (start, end) in enumerate(pairwise([*edges, len(document.text)]), 1)
     ]

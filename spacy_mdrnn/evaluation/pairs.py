@@ -6,6 +6,7 @@ gold tokens. Here every gold span and every prediction counts.
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
 from spacy.tokens import Doc
@@ -62,14 +63,15 @@ def make_pair(reference: Doc, gold_key: str | None, predicted: list[Item]) -> Pa
         for span, kind in zip(layer.spans, layer.kinds, strict=True)
     ]
     matches = {item[:3] for item in gold}
-    unknown = [(at[start], at[end]) for start, end in layer.unknown]
+    unknown = sorted((at[start], at[end]) for start, end in layer.unknown)
+    # For each number of regions, how far those first ones reach.
+    reach = list(accumulate((end for _, end in unknown), max, initial=-1))
     judged = [
         item
         for item in predicted
         if (layer.covers is None or item.label in layer.covers)
         and (
-            item[:3] in matches
-            or not any(a <= item.start and item.end <= b for a, b in unknown)
+            item[:3] in matches or reach[bisect_left(unknown, (item.start + 1,))] < item.end
         )
     ]
     # A document without mentions cannot show that its corpus has kinds.

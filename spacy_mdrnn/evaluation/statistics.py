@@ -1,6 +1,8 @@
 """Uncertainty, from resampling whole documents. Counts are (documents, …, 3): see `Pair`."""
 
+import math
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,3 +56,16 @@ def p_value(first: Counts, second: Counts) -> float:
             (abs(f1(totals[1] - shift) - f1(totals[0] + shift)) >= gap - 1e-12).sum()
         )
     return (as_large + 1) / (_SHUFFLES + 1)
+
+
+def f1_interval(scores: dict[str, Any]) -> tuple[float, float]:
+    """A row's interval, widened to Wilson's for its mentions.
+
+    Resampling a few documents without an error gives 100 to 100, which says nothing.
+    """
+    f, n = scores["f"], max(1, (scores["gold"] + scores["predicted"]) / 2)
+    z2 = 1.96**2
+    middle = (f + z2 / (2 * n)) / (1 + z2 / n)
+    reach = math.sqrt(z2 * (f * (1 - f) / n + z2 / (4 * n**2))) / (1 + z2 / n)
+    low, high = scores.get("interval", (f, f))
+    return max(0, min(low, middle - reach)), min(1, max(high, middle + reach))

@@ -12,6 +12,8 @@ _BINS = 10
 THRESHOLDS = [step / 20 for step in range(20)]
 # With less gold than this, a label's own threshold would fit noise.
 _ENOUGH_GOLD = 20
+# With fewer gold mentions, the 95% interval of an F1 is about 25 points wide or more.
+ENOUGH_TO_JUDGE = 50
 
 
 def has_scores(pairs: list[Pair]) -> bool:
@@ -53,14 +55,14 @@ def sweep(pairs: list[Pair]) -> dict[str, Any]:
         )
         counts[label] = np.stack(columns, axis=1)
     totals = sum(counts.values(), np.zeros((len(kept), 3)))
-    best = int(f1(totals).argmax())
+    best = _middle_of_the_best(f1(totals))
     chosen = dict.fromkeys(counts, best)
     total = totals[best]
     # Each label in turn takes its best threshold. A second round settles their interplay.
     for label in [label for label in counts if gold[label] >= _ENOUGH_GOLD] * 2:
         trials = total - counts[label][chosen[label]] + counts[label]
         if f1(trials).max() > f1(total):
-            chosen[label] = int(f1(trials).argmax())
+            chosen[label] = _middle_of_the_best(f1(trials))
             total = trials[chosen[label]]
     curve = [
         {"threshold": t, **row(*map(int, c))}
@@ -72,3 +74,8 @@ def sweep(pairs: list[Pair]) -> dict[str, Any]:
         "best": curve[best],
         "best_by_label": {"thresholds": label_thresholds, **row(*map(int, total))},
     }
+
+
+def _middle_of_the_best(scores: Any) -> int:
+    tied = (scores == scores.max()).nonzero()[0]
+    return int(tied[len(tied) // 2])

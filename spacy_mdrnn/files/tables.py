@@ -1,10 +1,13 @@
 """CSV and TSV: finding the header, and reading the rows under it."""
 
 import csv
+import json
+import re
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 from ..errors import InputError
 from . import limits
@@ -15,6 +18,19 @@ TITLE_LINES = 20  # that may stand above a header
 _LINES_TO_JUDGE = 5000
 SEPARATORS = ",;\t|"
 ABOVE_HEADER = "stands above the header."
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
+
+
+def as_text(cell: Any) -> Any:
+    """A cell to write. A spreadsheet would run what starts like a formula."""
+    if isinstance(cell, dict | list):
+        return json.dumps(cell, ensure_ascii=False)
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def from_text(cell: str) -> str:
+    """The reverse of `as_text`."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
 
 
 def split_cells(line: str, separator: str) -> list[str]:

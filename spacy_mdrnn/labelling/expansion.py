@@ -43,7 +43,7 @@ def expand_matches(
     logger.info(
         f"The source matched {found:,} mentions, of which {missed:,} miss the tokens"
     )
-    counts = _add_new_terms(docs, _judge_words(docs, knowledge))
+    counts = _add_new_terms(docs, judge_words(docs, knowledge))
     logger.info(
         f"Added {counts['added']:,} that are like them. {counts['unknown']:,} more are in "
         "doubt, so unknown"
@@ -65,7 +65,7 @@ def _mark_matches(doc: Doc, matches: list[Match], origin: str) -> int:
     return len(matches) - len(exact)
 
 
-def _judge_words(docs: list[Doc], knowledge: Language) -> dict[str, Verdict]:
+def judge_words(docs: list[Doc], knowledge: Language) -> dict[str, Verdict]:
     """The words, in lower case, that may belong to a label. The Docs hold the matches."""
     uses = Counter(
         token.lower_ for doc in docs for token in doc if _can_be_term(token.text)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from spacy.language import Language
 
 from ..evaluation.error_rows import context
+from ..files.tables import as_text
 from ..files.writing import atomic_write
 from ..progress import progress
 from .sources import Match
@@ -61,9 +62,9 @@ def write_terms(path: Path, terms: list[NewTerm]) -> None:
     ):
         writer = csv.writer(stream, delimiter="\t", lineterminator="\n")
         writer.writerow([*NewTerm._fields, "origin"])
-        writer.writerows(
-            [*term._replace(score=round(term.score, 3)), "model-labelled"] for term in terms
-        )
+        for term in terms:
+            cells = [*term._replace(score=round(term.score, 3)), "model-labelled"]
+            writer.writerow(map(as_text, cells))
 
 
 def _one_line(text: str) -> str:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span
 
+from ..corpus.splitting import text_hash
 from ..text.passages import passage_starts
 from ..text.segments import default_segmenter
 
@@ -21,6 +22,7 @@ _PASSAGE_COST = 5
 _REPEAT = 0.3
 # A word that is in no labelled text may be a mention that the model does not even suspect.
 _NEW_WORD = 0.03
+_RANDOM_EVERY = 10  # passages
 _SEGMENTER = replace(default_segmenter(), boundaries="rules")
 
 
@@ -29,6 +31,8 @@ class Passage(NamedTuple):
     text: str
     spans: list[dict[str, Any]]  # the model's suggestions, by character in `text`
     doubt: float  # about how many of the model's decisions here are wrong
+    tokens: list[tuple[int, int]]  # by character in `text`
+    is_random: bool = False  # it was drawn at random, for a dev set
 
 
 class Candidate(NamedTuple):
@@ -75,7 +79,10 @@ def candidates(
             }
             for span, score in suggestions[number]
         ]
-        passage = Passage(f"{name}@{words[0].idx}", text, spans, doubt)
+        first = words[0].idx
+        inside = doc[words[0].i : words[-1].i + 1]
+        tokens = [(token.idx - first, token.idx - first + len(token)) for token in inside]
+        passage = Passage(f"{name}@{first}", text, spans, doubt, tokens)
         yield Candidate(passage, len(words), dict(doubts[number]))
 
 
@@ -100,7 +107,15 @@ def choose(
     # A passage's worth only falls, so it is computed again only when it comes to the top.
     queue = [(-worth(candidate), number) for number, candidate in enumerate(pool)]
     heapq.heapify(queue)
+    # The hardest passages would make a poor dev set, so some are drawn at random for it.
+    drawn = sorted(pool, key=lambda candidate: text_hash(candidate.passage.text))
     while queue:
+        if drawn and len(texts) % _RANDOM_EVERY == _RANDOM_EVERY // 2:
+            passage = (candidate := drawn.pop()).passage
+            if passage.text not in texts and not is_labelled(passage.text):
+                texts.add(passage.text)
+                yield candidate._replace(passage=passage._replace(is_random=True))
+            continue
         earlier, number = heapq.heappop(queue)
         candidate = pool[number]
         if (now := -worth(candidate)) > earlier:

@@ -1,64 +1,99 @@
 """What `bootstrap` starts from: patterns, a list of terms, or any pipeline."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import spacy
 from spacy.language import Language
+from spacy.matcher import PhraseMatcher
+from spacy.tokens import Doc, Span, Token
 
 from ..components.loading import load_pipeline
 from ..errors import InputError
-from ..files.input_file import InputFile
-from ..files.terms import read_patterns
+from ..files.terms import Pattern, read_patterns
+from ..model.embedder import plain
 from ..spans.outputs import output_layers, scored_spans
 from ..spans.overlap import outermost
+from ..text.invisible import visible
 
 Match = tuple[int, int, str]  # by character, with its label
+FindMatches = Callable[[Iterable[str]], Iterator[list[Match]]]  # gives those of each text
+
 _ACRONYM_LETTERS = 5
-
-
-def _ruler_pipeline(path: Path, lang: str, label: str | None, encoding: str) -> Language:
-    """With spaCy's own tokenizer, for which users have written their token patterns."""
-    nlp = spacy.blank(lang)
-    ruler: Any = nlp.add_pipe("entity_ruler", config={"validate": True})
-    for entry in read_patterns(InputFile(path, encoding=encoding), label):
-        pattern = entry.pattern
-        # A term matches in any letter case, but "WHO" must not match "who".
-        if entry.is_term and isinstance(pattern, str):
-            is_acronym = pattern.isupper() and len(pattern) <= _ACRONYM_LETTERS
-            if not is_acronym:
-                pattern = [{"LOWER": token.lower_} for token in nlp.make_doc(pattern)]
-        try:
-            ruler.add_patterns([{"label": entry.label, "pattern": pattern}])
-        except ValueError as error:
-            raise InputError(f"{entry.place}: {str(error).strip()}") from None
-    return nlp
-
-
-def find_matches(source: Language, texts: Iterable[str]) -> Iterator[list[Match]]:
-    """For each text, the source's entities, or else its outermost spans."""
-    layers = output_layers(source)
-    key = None if None in layers else layers[0]
-    try:
-        for doc in source.pipe(texts, batch_size=32):
-            spans = outermost(span for span, *_ in scored_spans(doc, key))
-            yield [(span.start_char, span.end_char, span.label_) for span in spans]
-    except ValueError as error:
-        if "[E155]" not in str(error):
-            raise
-        raise InputError(
-            "A pattern needs lemmas, tags or a parse. Add the patterns to a pipeline that "
-            "has those, save it, and name that as the source."
-        ) from None
+_SAME_MARKS = str.maketrans("ʼ´`‐‑", "'''--")
 
 
 def open_source(
     source: str | Path | Language, lang: str, label: str | None, encoding: str
-) -> tuple[Language, str]:
-    """A pipeline that matches, and the source's name."""
+) -> tuple[FindMatches, str]:
+    """Also gives the source's name."""
     if not isinstance(source, Language):
-        if Path(source).is_file():
-            return _ruler_pipeline(Path(source), lang, label, encoding), Path(source).name
+        if (path := Path(source)).is_file():
+            return _Patterns(read_patterns(path, label, encoding), lang), path.name
         source = load_pipeline(source)
-    return source, "{lang}_{name}".format(**source.meta)
+    return partial(_predict, source), "{lang}_{name}".format(**source.meta)
+
+
+def _predict(nlp: Language, texts: Iterable[str]) -> Iterator[list[Match]]:
+    """The entities, or else the outermost spans."""
+    layers = output_layers(nlp)
+    key = None if None in layers else layers[0]
+    for doc in nlp.pipe(texts, batch_size=32):
+        yield _matches(span for span, *_ in scored_spans(doc, key))
+
+
+def _matches(spans: Iterable[Span]) -> list[Match]:
+    return [(span.start_char, span.end_char, span.label_) for span in outermost(spans)]
+
+
+class _Patterns:
+    """With spaCy's own tokenizer, for which users have written their token patterns."""
+
+    def __init__(self, patterns: list[Pattern], lang: str) -> None:
+        self._nlp = spacy.blank(lang)
+        ruler: Any = self._nlp.add_pipe("entity_ruler", config={"validate": True})
+        # A term matches in any letter case, but "WHO" must not match "who".
+        self._terms = {
+            attr: PhraseMatcher(self._nlp.vocab, attr) for attr in ("ORTH", "LOWER")
+        }
+        for label, pattern, is_term, place in patterns:
+            if is_term and isinstance(pattern, str):
+                is_acronym = pattern.isupper() and len(pattern) <= _ACRONYM_LETTERS
+                _, words = self._words(self._nlp.make_doc(_plain(pattern)))
+                self._terms["ORTH" if is_acronym else "LOWER"].add(label, [words])
+                continue
+            try:
+                ruler.add_patterns([{"label": label, "pattern": pattern}])
+            except ValueError as error:
+                raise InputError(f"{place}: {str(error).strip()}") from None
+        if not len(ruler):
+            self._nlp.remove_pipe("entity_ruler")
+
+    def __call__(self, texts: Iterable[str]) -> Iterator[list[Match]]:
+        try:
+            for doc in self._nlp.pipe(texts):
+                tokens, words = self._words(doc)
+                terms = [
+                    Span(doc, tokens[start].i, tokens[end - 1].i + 1, label)
+                    for matcher in self._terms.values()
+                    for label, start, end in matcher(words)
+                ]
+                yield _matches([*doc.ents, *terms])
+        except ValueError as error:
+            if "[E155]" not in str(error):
+                raise
+            raise InputError(
+                "A pattern needs lemmas, tags or a parse. Add the patterns to a pipeline that "
+                "has those, save it, and name that as the source."
+            ) from None
+
+    def _words(self, doc: Doc) -> tuple[list[Token], Doc]:
+        """The tokens that are no whitespace, and a Doc of their plain spellings."""
+        tokens = [token for token in doc if visible(token.text).strip()]
+        return tokens, Doc(doc.vocab, [_plain(token.text) for token in tokens])
+
+
+def _plain(text: str) -> str:
+    return plain(visible(text)).translate(_SAME_MARKS)

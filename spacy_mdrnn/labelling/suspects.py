@@ -67,8 +67,9 @@ class _Usage:
         for words in wanted:
             lengths[words[0]].add(len(words))
         self.labels: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
+        self._gold = {id(p): {item[:2]: item.label for item in p.gold} for p in pairs}
         for pair in pairs:
-            labels = {item[:2]: item.label for item in pair.gold}
+            labels = self._gold[id(pair)]
             covered = {at for item in pair.gold for at in range(item.start, item.end)}
             found = list(_WORD.finditer(pair.text))
             for first, word in enumerate(found):
@@ -84,7 +85,7 @@ class _Usage:
                         self.labels[words][labels.get(offsets, "")] += 1
 
     def elsewhere(self, pair: Pair, item: Item) -> Counter[str]:
-        here = next((gold.label for gold in pair.gold if gold[:2] == item[:2]), "")
+        here = self._gold[id(pair)].get(item[:2], "")
         return self.labels[_words(pair, item)] - Counter([here])
 
 

@@ -31,9 +31,10 @@ class Spec:
     has_heads: bool = False
     has_gaps: bool = False  # whether its segmenter showed it the layout
     joins: frozenset[str] = frozenset()  # the breaks that the segmenter reads across
-    # For a network that has started from a base: the sizes under "embed" and "encode", the
-    # "learn_rate_factor" of those two, and any "decode" that has replaced a tagger.
+    # For a network that has started from a base: the sizes under "embed" and "encode", and
+    # any "decode" that has replaced a tagger.
     base: dict[str, Any] | None = None
+    base_learn_rate: float = 1.0  # the share of each step that `embed` and `encode` go
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -36,8 +36,11 @@ def _to_version_3(
         for name, array in weights.items()
     }
     if base := description.get("base"):
+        description["base_learn_rate"] = base["learn_rate_factor"]
         description["base"] = {
-            "decode" if key == "head" else key: value for key, value in base.items()
+            "embed": base["embed"],
+            "encode": base["encode"],
+            "decode": base.get("head"),
         }
     is_proposer = "decoder.proposer" in " ".join(weights) and not base
     if is_proposer and not description["has_gaps"]:

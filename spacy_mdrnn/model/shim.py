@@ -118,9 +118,8 @@ class NetworkShim(Shim):
                 grown[tuple(map(slice, weights[name].shape))] = weights[name]
 
     def finish_update(self, optimizer: Optimizer) -> None:
-        factor = 1.0 if self.spec.base is None else self.spec.base["learn_rate_factor"]
         if self._model is not None and torch_weights.step(
-            self._model, self.id, optimizer, factor
+            self._model, self.id, optimizer, self.spec.base_learn_rate
         ):
             self.steps += 1
             self.engine = None

@@ -52,10 +52,10 @@ class Base:
         return replace(
             spec,
             embed={**known, "words": list(words)},
+            base_learn_rate=self.learn_rate_factor,
             base={
                 "embed": {name: getattr(shaped.embed, name) for name in _EMBED_SHAPE},
                 "encode": {name: getattr(shaped.encode, name) for name in _ENCODER_SHAPE},
-                "learn_rate_factor": self.learn_rate_factor,
                 "decode": _borrowed_decoder(shaped, architecture),
             },
         )

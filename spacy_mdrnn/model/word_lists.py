@@ -12,8 +12,6 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..files.input_file import InputFile
-from ..files.json_rows import is_json
 from ..files.terms import Pattern, read_patterns
 from ..spans.records import Target
 from .embedder import plain
@@ -34,7 +32,7 @@ def entry_key(text: str) -> str:
 def read_lists(paths: Paths) -> list[WordList]:
     """One list for each file, and for each file in a folder. An entry is a line.
 
-    A file of `entity_ruler` patterns gives one list for each label.
+    A file of `entity_ruler` patterns, or of terms with labels, gives one list for each label.
     """
     lists: list[WordList] = []
     for path in map(Path, paths if isinstance(paths, list) else [paths]):
@@ -42,31 +40,8 @@ def read_lists(paths: Paths) -> list[WordList]:
         if not files:
             raise InputError(f"{path}: the folder holds no word list.")
         for file in files:
-            lists += _read_lists(file)
+            lists += _from_patterns(read_patterns(file, file.name))
     return lists
-
-
-def _read_lists(path: Path) -> list[WordList]:
-    try:
-        lines = path.read_text(encoding="utf-8-sig").splitlines()
-    except UnicodeDecodeError as error:
-        raise InputError(
-            f"{path}, byte {error.start}: not valid UTF-8. Save the word list as UTF-8."
-        ) from None
-    except OSError as error:
-        raise InputError(f"{path}: cannot read the word list ({error.strerror}).") from None
-    if is_json(file := InputFile(path)) and '"pattern"' in "".join(lines).lower():
-        return _from_patterns(read_patterns(file))
-    for number, line in enumerate(lines, 1):
-        if "\t" in line.strip() or "\0" in line:
-            raise InputError(
-                f"{path}, line {number}: expected one entry and no other column, in plain "
-                f"UTF-8 text. Found {line[:60]!r}."
-            )
-    entries: WordList = {key: [] for key in map(entry_key, lines) if key}
-    if not entries:
-        raise InputError(f"{path}: the word list is empty.")
-    return [entries]
 
 
 def _from_patterns(patterns: list[Pattern]) -> list[WordList]:

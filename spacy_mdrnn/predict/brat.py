@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from ..files.input_file import BOM
 from ..files.rows import without_surrogates
 from ..files.writing import atomic_folder
 
@@ -27,10 +26,7 @@ def write_brat(records: Iterable[dict[str, Any]], folder: Path) -> None:
                     f"T{index}\t{label} {extents}\t{' '.join(p[0] for p in pieces)}\n"
                 ]
             name = _file_name(record.get("id", number), number, taken)
-            # A text that starts with a byte order mark would lose it to its reader.
-            (partial / f"{name}.txt").write_bytes(
-                (BOM * text.startswith(BOM) + text).encode()
-            )
+            (partial / f"{name}.txt").write_bytes(text.encode())
             (partial / f"{name}.ann").write_bytes("".join(lines).encode())
         (partial / "annotation.conf").write_text(_settings(labels), encoding="utf-8")
 

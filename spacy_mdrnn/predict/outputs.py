@@ -3,7 +3,6 @@
 import csv
 import gzip
 import json
-import re
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
@@ -18,6 +17,7 @@ from spacy.tokens import DocBin
 from ..errors import InputError
 from ..files.parquet import require_pyarrow
 from ..files.rows import without_surrogates
+from ..files.tables import as_text
 from ..files.writing import atomic_write
 from ..pages import entries, write_page
 from .brat import write_brat
@@ -26,7 +26,6 @@ from .parquet import write_parquet
 from .shards import Finished
 
 _SPAN_COLUMNS = ("start", "end", "text", "label", "kind", "score", "head")
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 
 
 class Output(str, Enum):
@@ -123,7 +122,7 @@ def _write_table(results: Results, path: Path, *, encoding: str, **dialect: Any)
         writer = csv.writer(stream, **dialect)
         writer.writerow(
             map(
-                _as_text,
+                as_text,
                 span_columns + [f"input_{k}" if k in span_columns else k for k in fields],
             )
         )
@@ -132,14 +131,7 @@ def _write_table(results: Results, path: Path, *, encoding: str, **dialect: Any)
                 if head := span.get("head"):
                     span["head"] = record["text"][head["start"] : head["end"]]
                 cells = [number, record.get("id"), *map(span.get, _SPAN_COLUMNS)]
-                writer.writerow(map(_as_text, [*cells, *map(record.get, fields)]))
-
-
-def _as_text(cell: Any) -> Any:
-    """A spreadsheet would run what starts like a formula."""
-    if isinstance(cell, dict | list):
-        return json.dumps(cell, ensure_ascii=False)
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+                writer.writerow(map(as_text, [*cells, *map(record.get, fields)]))
 
 
 def _write_spacy(results: Results, path: Path) -> None:

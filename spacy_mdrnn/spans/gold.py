@@ -12,6 +12,7 @@ from .records import KINDS
 GOLD_KEY = "mg"
 FORMAT_VERSION = 2
 VERSION_ATTR = "mdrnn_version"
+RANDOM_ATTR = "random_sample"  # `select` drew the passage at random, for the dev set
 BARE_NAMES_ATTR = "bare_names"
 # The lists in a gold group's attrs that have one value for each of its spans.
 PER_SPAN_ATTRS = ("kinds", "heads", "head_extents")

@@ -18,7 +18,7 @@ def output_layers(nlp: Language) -> list[str | None]:
     for name, pipe in nlp.pipeline:
         settings = {**nlp.get_pipe_config(name), **getattr(pipe, "cfg", {})}
         is_flat = _is_flat(nlp, name)
-        on_request = settings.get("set_ents") or settings.get("annotate_ents")
+        on_request = any(map(settings.get, ("set_ents", "ents_labels", "annotate_ents")))
         if is_flat or _writes_bare_names(pipe) or on_request:
             writes_ents = True
         writes_spans = "doc.spans" in nlp.get_pipe_meta(name).assigns

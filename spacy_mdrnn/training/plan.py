@@ -88,7 +88,7 @@ class Start:
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
-    """The config leaves its corpora to `Run`, as `paths.train`, `paths.dev` and `paths.silver`."""
+    """The config leaves its corpora to `Run`, as `paths.train`, `paths.dev` and so on."""
 
     start: Start
     # One of the two components, whose config is then fitted to the data, or any other config
@@ -103,7 +103,8 @@ class Plan:
     threshold: float | None = None
     base_learn_rate: float = _BASE_SHARE
     gold_share: float | None = None  # beside a stream of model-labelled files
-    has_dev: bool = True
+    has_background: bool = False
+    has_dev: bool = True  # that is large enough to choose the best model
 
     def config(self) -> Config:
         if self.start.model is None:
@@ -113,6 +114,9 @@ class Plan:
         config["system"]["seed"] = self.seed
         if self.steps or self.template in COMPONENTS:
             set_steps(config, self.steps or self._fitted_steps())
+        if self.has_background:
+            config["paths"]["background"] = None
+            config["corpora"]["train"]["background"] = "${paths.background}"
         if self.gold_share is not None:
             gold = config["corpora"]["train"]
             config["paths"]["silver"] = None
@@ -185,6 +189,8 @@ def _from_model(nlp: Language) -> Config:
         config["training"]["score_weights"] = {}
     # The corpora may take a setting from a component's section, which is about to go.
     config["corpora"] = config.interpolate()["corpora"]
+    config["corpora"]["train"].pop("background", None)
+    config["paths"].pop("background", None)
     for name in ("train", "dev"):
         config["corpora"][name]["path"] = f"${{paths.{name}}}"
     config["paths"].update(train=None, dev=None, source=None)

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from spacy.language import Language
@@ -27,10 +28,20 @@ def build_corpus(
     shuffle: bool = False,
     augmenter: Augmenter | None = None,
     swapped_copies: int = 0,
+    background: Path | None = None,
 ) -> Callable[[Language], Iterable[Example]]:
     if path is None:
         raise InputError("No corpus is named. Pass both --paths.train and --paths.dev.")
-    return Corpus(Path(path), sentences, raw, limit, shuffle, augmenter, swapped_copies)
+    return Corpus(
+        Path(path),
+        sentences,
+        raw,
+        limit,
+        shuffle,
+        augmenter,
+        swapped_copies,
+        background and Path(background),
+    )
 
 
 @dataclass(frozen=True)
@@ -42,6 +53,7 @@ class Corpus:
     shuffle: bool
     augmenter: Augmenter | None
     swapped_copies: int
+    background: Path | None
 
     def __post_init__(self) -> None:
         for name in ("sentences", "swapped_copies"):
@@ -56,6 +68,8 @@ class Corpus:
         references: Iterable[Doc] = (cut for doc in docs for cut in self._cut(doc))
         if self.swapped_copies:
             references = with_swapped_copies(list(references), self.swapped_copies)
+        if self.background:
+            references = chain(references, read_converted(self.background, nlp.vocab))
         for count, reference in enumerate(references, 1):
             if self.raw or not has_real_tokens(reference):
                 example = Example(nlp.make_doc(reference.text), reference)

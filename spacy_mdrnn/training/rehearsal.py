@@ -1,72 +1,110 @@
 """Filling a partial corpus with what a pipeline knows, so that training keeps that."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 from spacy.language import Language
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc, Span, SpanGroup
 
 from ..components.loading import our_components
-from ..progress import logger, progress
-from ..spans.gold import GOLD_KEY, Annotation, read_layer, replace_gold, set_flat_layer
+from ..progress import progress
+from ..spans.gold import (
+    BARE_NAMES_ATTR,
+    GOLD_KEY,
+    gold_attrs,
+    has_bare_names,
+    layer_name,
+    read_layer,
+    replace_gold,
+    set_flat_layer,
+)
 from ..spans.outputs import output_layers, scored_spans
 from ..spans.overlap import select
 from ..spans.tokens import bare_copy
 
 
-def rehearse(nlp: Language, docs: list[Doc], covers: list[str], name: str) -> None:
-    """Add the pipeline's own mentions for each of its labels that a Doc does not cover.
+class Rehearsal:
+    """Adds the pipeline's own mentions for each of its labels that a Doc does not cover."""
 
-    covers: The labels that were annotated, for the Docs that do not say.
-    name: What the log calls the Docs.
-    """
-    labels = {label for pipe in our_components(nlp).values() for label in pipe.labels}
-    key = output_layers(nlp)[0] or GOLD_KEY
-    given: Counter[str] = Counter()
-    added: Counter[str] = Counter()
-    for doc in progress(docs, "Adding the model's own labels", "documents"):
-        if covers and key in doc.spans:
-            doc.spans[key].attrs.setdefault("covers", covers)
-        if (gold := read_layer(doc, key)) is not None:
-            given.update(span.label_ for span in gold.spans)
-            if gold.covers is not None:
-                added.update(_fill(nlp, doc, key, gold, {*gold.covers}, labels))
-    new = ", ".join(sorted(set(given) - labels)) or "none"
-    logger.info(
-        f"{name}: {given.total():,} gold mentions, and {added.total():,} model-labelled for "
-        f"the labels that it does not cover. New labels: {new}"
-    )
-    if absent := sorted(labels - {*given, *added}):
-        logger.warning(
-            f"  Warning: it has no {', '.join(absent)}, which the model may unlearn. If only "
-            "some labels were annotated, name those with --covers."
+    def __init__(self, nlp: Language) -> None:
+        self._nlp, pipes = nlp, our_components(nlp).values()
+        self.key = output_layers(nlp)[0] or GOLD_KEY  # of the gold group
+        self.labels = {label for pipe in pipes for label in pipe.labels}
+        self.added = 0
+        # By whether the gold is bare names: the pipeline's layer, and that layer's labels.
+        self._layers = {False: (output_layers(nlp)[0], self.labels)}
+        for pipe in pipes:
+            if getattr(pipe, "name_labels", ()) and pipe.names_key:
+                self._layers[True] = pipe.names_key, set(pipe.name_labels)
+
+    def filled(self, docs: list[Doc], covers: list[str]) -> Iterator[Doc]:
+        """The Docs, and for a pipeline with bare names a copy of each for its other layer.
+
+        covers: The labels that were annotated, for the Docs that do not say.
+        """
+        for doc in progress(docs, "Adding the model's own labels", "documents"):
+            if self.key not in doc.spans:
+                continue
+            predicted = self._nlp(bare_copy(doc, self._nlp.vocab))
+            doc.spans[self.key].attrs.setdefault("covers", covers)
+            for is_names, (layer, labels) in self._layers.items():
+                is_own = is_names == has_bare_names(doc) or len(self._layers) == 1
+                target = doc if is_own else self._unlabelled_copy(doc, is_names)
+                self._fill(target, predicted, layer, labels)
+                yield target
+
+    def _unlabelled_copy(self, doc: Doc, is_names: bool) -> Doc:
+        copy = bare_copy(doc, doc.vocab)
+        kept = {k: v for k, v in gold_attrs(doc).items() if isinstance(v, str | int)}
+        attrs = kept | {BARE_NAMES_ATTR: is_names, "covers": []}
+        for key in {self.key, GOLD_KEY}:
+            copy.spans[key] = SpanGroup(copy, name=key, attrs=attrs)
+        return copy
+
+    def _fill(self, doc: Doc, predicted: Doc, layer: str | None, labels: set[str]) -> None:
+        gold = read_layer(doc, self.key)
+        assert gold is not None and gold.covers is not None
+        taken = {(span.start, span.end) for span in gold.spans}
+        found = {
+            Span(doc, span.start, span.end, span.label_): span
+            for span, *_ in scored_spans(predicted, layer)
+            if span.label_ not in gold.covers and (span.start, span.end) not in taken
+        }
+        # The gold outranks a prediction that crosses it.
+        added = [span for span in select([*gold.spans, *found], "nested") if span in found]
+        heads = [found[span]._.mention_head for span in added]
+        replace_gold(
+            doc,
+            self.key,
+            [*gold.spans, *added],
+            covers=sorted({*gold.covers, *labels}),
+            kinds=[*gold.kinds, *(found[span]._.mention_kind for span in added)],
+            heads=[
+                *gold.heads,
+                *(h and h.i - s.start for h, s in zip(heads, added, strict=True)),
+            ],
         )
+        if self.key == GOLD_KEY:
+            set_flat_layer(doc)
+        self.added += len(added)
 
 
-def _fill(
-    nlp: Language, doc: Doc, key: str, gold: Annotation, covers: set[str], labels: set[str]
-) -> list[str]:
-    """Gives the label of each mention that it adds."""
-    predicted = nlp(bare_copy(doc, nlp.vocab))
-    taken = {(span.start, span.end) for span in gold.spans}
-    found = {
-        Span(doc, span.start, span.end, span.label_): span
-        for span, *_ in scored_spans(predicted, output_layers(nlp)[0])
-        if span.label_ not in covers and (span.start, span.end) not in taken
-    }
-    # The gold outranks a prediction that crosses it.
-    added = [span for span in select([*gold.spans, *found], "nested") if span in found]
-    heads = [found[span]._.mention_head for span in added]
-    replace_gold(
-        doc,
-        key,
-        [*gold.spans, *added],
-        covers=sorted(covers | labels),
-        kinds=[*gold.kinds, *(found[span]._.mention_kind for span in added)],
-        heads=[
-            *gold.heads,
-            *(h and h.i - s.start for h, s in zip(heads, added, strict=True)),
-        ],
-    )
-    if key == GOLD_KEY:
-        set_flat_layer(doc)
-    return [span.label_ for span in added]
+def drift(
+    old: Language, new: Language, texts: list[str], labels: set[str]
+) -> dict[str, float]:
+    """For each layer, the share of the two pipelines' mentions that only one of them finds.
+
+    Only these labels count, and no extent to which `new` has given another label of its own.
+    """
+    counts: dict[str | None, Counter[bool]] = {key: Counter() for key in output_layers(old)}
+    for before, after in zip(old.pipe(texts), new.pipe(texts), strict=True):
+        for key, is_shared in counts.items():
+            first, second = (
+                {(s.start_char, s.end_char, s.label_) for s, *_ in scored_spans(doc, key)}
+                for doc in (before, after)
+            )
+            taught = {span[:2] for span in second if span[2] not in labels}
+            for span in (*first, *second):
+                if span[2] in labels and span[:2] not in taught:
+                    is_shared[span in first and span in second] += 1
+    return {layer_name(key): c[False] / c.total() for key, c in counts.items() if c}

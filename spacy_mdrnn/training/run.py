@@ -39,6 +39,7 @@ class Run:
     gpu_id: int = -1
     streams: bool = False  # the corpus is read anew in each epoch, and never held whole
     meta: dict[str, Any] = field(default_factory=dict)
+    prepare: Callable[[Language], None] | None = None  # changes the initialised pipeline
     report: Callable[[str], None] = logger.info  # is given each line of spaCy's table
 
     def train_for(self, job: Job, start: Start, **choices: object) -> bool:
@@ -107,6 +108,8 @@ class Run:
         if self.streams:
             nlp.config["training"]["max_epochs"] = -1
         nlp.meta.update(self.meta)
+        if self.prepare:
+            self.prepare(nlp)
         return nlp
 
     def _learn(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..counting import UTF16
-from ..document import Document, Mention
+from ..document import Document, Mention, Role
 from ..fields import Fields, objects, sampled
 from ..offsets import locate
 from ..source import Source
@@ -34,11 +34,25 @@ def read(source: Source) -> Iterator[Document]:
             text=text,
             group=record.group,
             domain=record.name("domain"),
+            is_random=record.is_random,
         )
         if keys := _span_keys(source, record):
             claims = [_claim(source, span) for key in keys for span in record.spans(key)]
             locate(source, document, claims, UTF16)
+            if _is_as_suggested(source, record, claims):
+                document.role = Role.UNCHANGED
         yield document
+
+
+def _is_as_suggested(source: Source, record: Fields, claims: list[Mention]) -> bool:
+    """doccano stores imported labels as those of the member who has imported them."""
+    if record.get("passage") is None:
+        return False
+    if record.get("suggested") is None:
+        # A file from `select` that does not repeat its suggestions.
+        return source.stem == "admin"
+    suggested = [_claim(source, span) for span in record.spans("suggested")]
+    return {claim[:3] for claim in claims} == {claim[:3] for claim in suggested}
 
 
 def _text_keys(source: Source) -> tuple[str, ...]:

@@ -36,6 +36,8 @@ def read(source: Source) -> Iterator[Document]:
     rows: list[tuple[str, dict[str, str]]] = []  # a blank line has no cells
     for number, line in chain(source.lines(), [(0, "# document_id =")]):
         cells = [cell.strip() for cell in line.rstrip().split("\t")]
+        if header[-1] == "MISC" and len(cells) == len(header) - 1 and "\t" in line:
+            cells.append("")
         if opening := _DOCUMENT.fullmatch(line):
             yield from _documents(source, id, rows, names)
             id, rows = opening["id"] or None, []
@@ -71,6 +73,9 @@ def _documents(
             has_ended = True
             continue
         tags = ["O" if row[name] == _NOT_ANNOTATED else row[name] for name in names]
+        if "NE-COARSE-LIT" in names and "NE-FINE-LIT" not in names:
+            # NE-NESTED has the fine labels, such as loc.adm.town for loc.
+            tags = [tag.partition(".")[0] for tag in tags]
         is_annotated |= any(row[name] != _NOT_ANNOTATED for name in names)
         if has_ended and not any(tag.startswith("I-") for tag in tags):
             reader.add_sentence(text, words, spaces)

@@ -1,6 +1,7 @@
 """Hugging Face's token classification: a sentence a record, with a tag for each token."""
 
 from collections.abc import Iterator
+from itertools import groupby
 
 from ...errors import InputError
 from ..document import Document, TokenText
@@ -10,6 +11,12 @@ from ..tagged import Tagged, TagReader, is_tag
 
 _WORDS = ("tokens", "words")
 _TAGS = ("ner_tags", "ner", "ner_labels", "labels", "label", "tags")
+_UNKNOWN_TAGS = (
+    -1,
+    -100,
+    "-1",
+    "-100",
+)  # as a hidden test set has them, and a masked token
 _INNER_TAGS = "nested_ner_tags"
 
 
@@ -43,12 +50,21 @@ def read(source: Source) -> Iterator[Document]:
         text = TokenText()
         rows = zip(words, *layers, strict=True)
         tags.add_sentence(text, [Tagged(word, row, record.place) for word, *row in rows])
-        yield text.document(
+        given = record.get(*_tag_keys(source)) or []
+        unknown = [n for n, tag in enumerate(given) if tag in _UNKNOWN_TAGS]
+        document = text.document(
             record.name("id"),
             domain=record.name("domain"),
             group=record.group,
-            annotated=bool(layers),
+            annotated=bool(layers) and (not unknown or len(unknown) < len(words)),
         )
+        for _, run in groupby(enumerate(unknown), lambda pair: pair[1] - pair[0]):
+            tokens = [text.tokens[index] for _, index in run]
+            document.unknown.append((tokens[0][0], tokens[-1][1]))
+        source.log.note(
+            "tokens have the tag -1 or -100, and are unknown", count=len(unknown)
+        )
+        yield document
 
 
 def _word_keys(source: Source) -> tuple[str, ...]:
@@ -63,4 +79,7 @@ def _layer(source: Source, record: Fields, keys: tuple[str, ...], length: int) -
     tags = record.need(list, *keys)
     if len(tags) != length:
         raise record.error(f"has {length} tokens but {len(tags)} tags")
-    return [label_name(tag, source, record.place) for tag in tags]
+    return [
+        "O" if tag in _UNKNOWN_TAGS else label_name(tag, source, record.place)
+        for tag in tags
+    ]

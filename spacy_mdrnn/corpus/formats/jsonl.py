@@ -44,6 +44,7 @@ def read(source: Source) -> Iterator[Document]:
             text=record.need(str, options.text_key or "text"),
             group=record.group,
             domain=record.name("domain"),
+            is_random=record.is_random,
             covers=None if record.get("covers") is None else record.strings("covers"),
         )
         key = options.spans_key or _spans_key(record)

@@ -6,7 +6,8 @@ from dataclasses import replace
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from ..document import Document, Mention
+from ..annotators import join_annotators
+from ..document import Document, Mention, Role
 from ..fields import Fields, label_name, objects, sampled
 from ..log import ConversionLog
 from ..offsets import locate
@@ -14,7 +15,6 @@ from ..source import Source
 
 _ANNOTATIONS = ("annotations", "completions")
 _UNREADABLE = ("hypertextlabels", "htmllabels", "paragraphlabels", "startOffset")
-_DISAGREEING = "only in another annotation of its task"
 _BOOKKEEPING = ("created_at", "updated_at", "annotator", "id", "annotation_id", "lead_time")
 
 
@@ -53,7 +53,10 @@ def read(source: Source) -> Iterator[Document]:
             data, annotations = first, [a for r in records for a in _flat(source, r)]
         for key in _text_keys(source, data, several):
             document = Document(
-                id=first.name("id"), text=data.need(str, key), domain=data.name("domain")
+                id=first.name("id"),
+                text=data.need(str, key),
+                domain=data.name("domain"),
+                is_random=data.is_random,
             )
             document.fields = data.value if data is not first else {}
             in_field = [
@@ -166,26 +169,17 @@ def _is_cancelled(source: Source, annotation: Fields) -> bool:
 def _annotated(
     source: Source, document: Document, annotations: list[_Annotation]
 ) -> Document:
-    """By the ground truth, else the annotation changed last, else the last in the file."""
-
-    def rank(annotation: _Annotation) -> tuple[bool, str]:
-        fields = annotation[0]
-        return bool(fields.get("ground_truth")), fields.name(
-            "updated_at", "created_at"
-        ) or ""
-
-    *others, claims = (
-        [claim for value in values for claim in _claims(source, value.fields, document)]
-        for _, values in sorted(annotations, key=rank)
-    )
-    taken = {claim[:3] for claim in claims}
-    if any({claim[:3] for claim in other} != taken for other in others):
-        source.log.note("tasks have annotations that disagree", annotations[0][0].place)
-    lost = {
-        claim[:3]: claim for other in others for claim in other if claim[:3] not in taken
-    }
-    document.skipped += [(claim.without_extent(), _DISAGREEING) for claim in lost.values()]
-    return locate(source, document, claims)
+    """Of one annotator's annotations, the one that was changed last counts."""
+    latest: dict[object, Document] = {}
+    by_time = sorted(annotations, key=lambda a: a[0].name("updated_at", "created_at") or "")
+    for number, (fields, values) in enumerate(by_time):
+        record = replace(document, skipped=[])
+        claims = [c for value in values for c in _claims(source, value.fields, record)]
+        annotator: object = fields.name("completed_by", "annotator") or number
+        if fields.get("ground_truth"):
+            record.role = annotator = Role.CURATOR
+        latest[annotator] = locate(source, record, claims)
+    return join_annotators(list(latest.values()))
 
 
 def _claims(source: Source, value: Fields, document: Document) -> Iterator[Mention]:

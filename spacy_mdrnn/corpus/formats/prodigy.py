@@ -41,6 +41,8 @@ def read(source: Source) -> Iterator[Document]:
             text=text,
             group=record.group,
             domain=record.name("domain"),
+            is_random=record.is_random,
+            annotator=record.name("_annotator_id", "_session_id"),
         )
         tokens = record.objects("token", "tokens")
         if tokens and not (extents := _extents(tokens, text)):

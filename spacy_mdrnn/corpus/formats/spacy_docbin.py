@@ -11,6 +11,7 @@ from ...errors import InputError
 from ...files import limits
 from ...spans.gold import (
     GOLD_KEY,
+    RANDOM_ATTR,
     gold_attrs,
     has_bare_names,
     has_ents,
@@ -66,6 +67,7 @@ def to_documents(source: Source, docs: Iterable[Doc]) -> Iterator[Document]:
             real_text=attrs.get("real_text", not is_joined_from_tokens(doc)),
             real_tokens=has_real_tokens(doc),
             bare_names=has_bare_names(doc),
+            is_random=bool(gold_attrs(doc).get(RANDOM_ATTR)),
         )
 
 

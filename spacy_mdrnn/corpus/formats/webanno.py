@@ -6,7 +6,7 @@ from itertools import count
 
 from ...errors import InputError
 from ..counting import UTF16
-from ..document import Document, Mention
+from ..document import Document, Mention, Role
 from ..source import Source
 
 REPEATS = "in files"
@@ -20,6 +20,10 @@ _ESCAPES = {"t": "\t", "n": "\n", "r": "\r", "f": "\f", "b": "\b"}
 _GRAMMAR = re.compile(r"\.api\.(lexmorph|segmentation|syntax|transform)\.")
 _LABEL_FEATURES = ("value", "label", "type")
 _LONGEST_GAP = 1000
+_PROJECT_EXTRAS = (
+    *("source", "annotation_ser", "curation_ser", "log", "kb", "guideline", "META-INF"),
+    *("exportedproject.json", "event.log"),
+)
 
 
 def recognise(source: Source) -> bool:
@@ -71,10 +75,35 @@ def read(source: Source) -> Iterator[Document]:
                 spans[key] = earlier._replace(
                     start=min(earlier.start, start), end=max(earlier.end, end)
                 )
-    mentions = list(spans.values()) if column else None
+    # INCEpTION writes only the layers that a document uses.
+    is_annotated = column or source.options.spans_key or _role(source) == Role.CURATOR
     yield Document(
-        text="".join(pieces), tokens=tokens, sentence_starts=starts, mentions=mentions
+        text="".join(pieces),
+        tokens=tokens,
+        sentence_starts=starts,
+        mentions=list(spans.values()) if is_annotated else None,
+        role=_role(source),
     )
+
+
+def narrow(sources: list[Source]) -> list[Source]:
+    """A project's export also has its settings, its logs and its texts as they were imported."""
+    exported = [source for source in sources if _folder(source) and source.suffix == ".tsv"]
+    roots = {source.relative.parents[2] for source in exported if recognise(source)}
+    extras = {root / name for root in roots for name in _PROJECT_EXTRAS}
+    return [s for s in sources if extras.isdisjoint([s.relative, *s.relative.parents])]
+
+
+def _folder(source: Source) -> str | None:
+    """An export has annotation/DOCUMENT/USER.tsv, and curation/DOCUMENT/CURATION_USER.tsv."""
+    name = source.relative.parent.parent.name
+    return name if name in ("annotation", "curation") else None
+
+
+def _role(source: Source) -> Role:
+    if source.stem == "CURATION_USER" or _folder(source) == "curation":
+        return Role.CURATOR
+    return Role.SUGGESTIONS if source.stem == "INITIAL_CAS" else Role.ANNOTATOR
 
 
 def _unescaped(text: str) -> str:
@@ -100,10 +129,13 @@ def _label_column(source: Source) -> int | None:
             likely += [name for name in names if names[name] in _LABEL_FEATURES] or names
         elif chosen:
             likely += [name for name in names if chosen in (name.lower(), names[name])]
-    if len(likely) > 1 or (source.options.spans_key and columns and not likely):
+    if len(likely) > 1:
         raise InputError(
             f"{source}: name the layer and the feature that hold the labels with --spans-key, "
-            f"one of: {', '.join(likely or columns)}."
+            f"one of: {', '.join(likely)}."
         )
-    source.log.read_as(f"the labels of {likely[0]}" if likely else "no layer of spans")
+    if likely:
+        source.log.read_as(f"the labels of {likely[0]}")
+    else:
+        source.log.read_as(f"no layer of labels, among: {', '.join(columns) or 'none'}")
     return columns[likely[0]] if likely else None

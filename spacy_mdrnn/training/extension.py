@@ -1,0 +1,71 @@
+"""What `extend` trains on: the new gold, beside what the pipeline knows already."""
+
+from dataclasses import replace
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from ..components.loading import our_components
+from ..evaluation.thresholds import ENOUGH_TO_JUDGE
+from ..model.shim import get_shim
+from ..progress import logger
+from ..spans.gold import GOLD_KEY
+from ..spans.overlap import outermost
+from .background import SMALL_CORPUS_WORDS, background_docs, unlike_the_gold
+from .rehearsal import Rehearsal, drift
+
+# The encoder learns at its full rate only from so many words. From a few, it would forget
+# all that they do not show.
+_WORDS_FOR_THE_ENCODER = 100_000
+_UNSEEN_SHARE = 8  # one in so many everyday sentences is kept out, to measure the drift
+
+
+class Extension:
+    def __init__(
+        self, nlp: Language, training: list[Doc], dev: list[Doc], covers: list[str]
+    ) -> None:
+        """`covers` are the labels that were annotated. By default they are those of the gold."""
+        self._nlp, rehearsal = nlp, Rehearsal(nlp)
+        groups = [doc.spans.get(rehearsal.key, ()) for doc in (*training, *dev)]
+        labels = {span.label_ for group in groups for span in group}
+        covers = sorted(covers or labels)
+        self._untaught = rehearsal.labels - set(covers)
+        new = labels - rehearsal.labels
+        new_spans = [[span for span in group if span.label_ in new] for group in groups]
+        is_flat = all(len(outermost(spans)) == len(spans) for spans in new_spans)
+        self._flat_labels = sorted(new) if is_flat else []
+        self.words = sum(map(len, training))
+        self.can_choose = sum(map(len, groups[len(training) :])) >= ENOUGH_TO_JUDGE
+
+        everyday = background_docs(nlp) if self.words <= SMALL_CORPUS_WORDS else []
+        self._unseen = [doc.text for doc in (*dev, *everyday[::_UNSEEN_SHARE])]
+        del everyday[::_UNSEEN_SHARE]
+        gold = [doc for doc in training if GOLD_KEY in doc.spans]
+        for doc in unlike_the_gold(everyday, gold, nlp):
+            doc.spans[GOLD_KEY].attrs["covers"] = sorted(new)
+        self.training = [
+            *rehearsal.filled(training, covers),
+            *rehearsal.filled(everyday, []),
+        ]
+        logger.info(
+            f"Learning {', '.join(covers)}. New labels: {', '.join(sorted(new)) or 'none'}. "
+            f"The model has added {rehearsal.added:,} mentions of its other labels"
+        )
+        self.dev = [doc for doc in rehearsal.filled(dev, covers) if doc in dev]
+
+    def prepare(self, nlp: Language) -> None:
+        """Change the copy of the pipeline that is about to learn."""
+        for pipe in our_components(nlp).values():
+            shim = get_shim(pipe.model)
+            rate = min(1.0, self.words / _WORDS_FOR_THE_ENCODER)
+            shim.spec = replace(shim.spec, base_learn_rate=rate)
+            if self._flat_labels and getattr(pipe, "has_names_in_ents", False):
+                pipe.ents_labels = sorted({*(pipe.ents_labels or ()), *self._flat_labels})
+
+    def summary(self, extended: Language) -> list[str]:
+        moved = drift(self._nlp, extended, self._unseen, self._untaught)
+        return [
+            f"In text that training did not see, {share:.1%} of the old labels' mentions in "
+            f"{layer} have changed"
+            for layer, share in moved.items()
+        ]
