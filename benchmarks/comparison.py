@@ -92,15 +92,8 @@ class Comparison:
 
     def nesting(self) -> Rows:
         for name, models in self.systems.items():
-            if count := models[0].on_test["inner"]["gold"]:
-                yield {
-                    "system": title(name),
-                    "inner mentions in the test set": count,
-                    "recall of those": spread(
-                        100 * m.on_test["inner"]["r"] for m in models
-                    ),
-                    "precision of all": spread(100 * m.on_test["p"] for m in models),
-                }
+            if figures := nesting_figures(models):
+                yield {"system": title(name), **figures}
 
     def elsewhere(self) -> Rows:
         for other in ELSEWHERE.get(self.corpus, ()):
@@ -122,6 +115,17 @@ class Comparison:
         if (from_base := self.runs / "from-base-0/model-best").exists():
             pipelines[f"`{self.ours}` from the base"] = spacy.load(from_base)
         yield from speed.rows(pipelines, self.test)
+
+
+def nesting_figures(models: list[Model]) -> Row:
+    """None for a flat corpus."""
+    if not (count := models[0].on_test["inner"]["gold"]):
+        return {}
+    return {
+        "inner mentions in the test set": count,
+        "recall of those": spread(100 * m.on_test["inner"]["r"] for m in models),
+        "precision of all": spread(100 * m.on_test["p"] for m in models),
+    }
 
 
 def title(system: str) -> str:

@@ -6,21 +6,26 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
+import spacy
 from spacy.cli.train import train as spacy_train
 from spacy.tokens import Doc
 
+from pipelines.recipes.web_gold import read_ewt, write_gold
 from spacy_mdrnn import api
 from spacy_mdrnn.api.arguments import Several, several
 from spacy_mdrnn.labelling.selection import Passage
 
 from .corpora import prepare_crossner
+from .measure import f1
 from .results import RUNS, Figures, spread
 from .train import CONFIGS
 
 Record = dict[str, Any]
 _CORRUPTED = 0.03
+_SHORT_SENTENCE = 25  # tokens
 # The shares of a quarter of the training words: at random first, and then in two rounds.
 _RANDOM_START, _ROUNDS = 0.15, (0.2, 0.25)
 
@@ -36,6 +41,37 @@ def train_drugs(data: Path, folder: Path, seed: int) -> dict[str, float]:
     trained = api.train(data / "drugs/training.jsonl.gz", folder, seed=seed)
     scores = api.evaluate(trained.path, data / "drugs/eval.jsonl.gz", raw=True)
     return {"drugs: F1 of `train`, on all the gold": 100 * scores.f1}
+
+
+def _drug_sentences(data: Path, count: int, seed: int) -> list[Doc]:
+    """Short ones, each with a mention, as a user would first label them."""
+    docs = api.convert(data / "drugs/training.jsonl.gz", sentences=1).docs
+    short = [doc for doc in docs if doc.ents and len(doc) <= _SHORT_SENTENCE]
+    return random.Random(seed).sample(short, count)
+
+
+def train_on_few(data: Path, folder: Path, seed: int) -> dict[str, float]:
+    nlp = api.train(_drug_sentences(data, 40, seed), folder, seed=seed).load()
+    unrelated = nlp.pipe(doc.text for doc in read_ewt(data, "dev", sentences=1))
+    share = fmean(bool(doc.ents) for doc in unrelated)
+    scores = api.evaluate(nlp, data / "drugs/eval.jsonl.gz", raw=True)
+    return {
+        "drugs: F1 of `train`, on 40 sentences": 100 * scores.f1,
+        "% of unrelated sentences in which that model finds a drug": 100 * share,
+    }
+
+
+def extend_on_few(data: Path, folder: Path, seed: int) -> dict[str, float]:
+    write_gold(data, folder / "gold")
+    docs = _drug_sentences(data, 65, seed)
+    extended = api.extend("en_mg_web", docs[10:], docs[:10], folder / "model", seed=seed)
+    before, after = (
+        f1(nlp, folder / "gold/dev/gum.spacy", raw=True)
+        for nlp in (spacy.load("en_mg_web"), extended.load())
+    )
+    return {
+        "GUM's dev set: F1 lost by `extend` on 55 sentences about drugs": before - after
+    }
 
 
 def train_music(data: Path, folder: Path, seed: int) -> dict[str, float]:
@@ -124,17 +160,19 @@ def select_conll(data: Path, folder: Path, seed: int) -> dict[str, float]:
     def model(records: list[Record]) -> Path:
         return api.train(records, folder, dev=dev, seed=seed).path
 
-    def f1(records: list[Record]) -> float:
+    def test_f1(records: list[Record]) -> float:
         return 100 * api.evaluate(model(records), test).f1
 
-    figures = {"CoNLL-2003: F1 from a random quarter of the words": f1(at_random(quarter))}
+    figures = {
+        "CoNLL-2003: F1 from a random quarter of the words": test_f1(at_random(quarter))
+    }
     labelled = at_random(_RANDOM_START * quarter)
     for share in _ROUNDS:
         words = int(share * quarter)
         chosen = api.select(model(labelled), pool, words=words, labelled=labelled)
         labelled += [_labelled(passage, pool) for passage in chosen.passages]
     return figures | {
-        "CoNLL-2003: F1 from 60% as many words, which `select` chose": f1(labelled)
+        "CoNLL-2003: F1 from 60% as many words, which `select` chose": test_f1(labelled)
     }
 
 
@@ -158,6 +196,8 @@ def as_record(doc: Doc, id: str) -> Record:
 MEASURES: dict[str, Callable[[Path, Path, int], dict[str, float]]] = {
     "bootstrap": bootstrap_drugs,
     "train": train_drugs,
+    "few": train_on_few,
+    "extend": extend_on_few,
     "music": train_music,
     "audit": audit_conll,
     "select": select_conll,
@@ -169,7 +209,7 @@ def few_labels(
 ) -> Figures:
     """Measure what bootstrap, train, select and audit make of few labels.
 
-    measure: Run only this one of bootstrap, train, music, audit and select.
+    measure: Run only this one of bootstrap, train, few, extend, music, audit and select.
     """
     for name in several(measure) or MEASURES:
         figures = defaultdict(list)

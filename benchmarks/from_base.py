@@ -10,6 +10,7 @@ from spacy_mdrnn import api
 from spacy_mdrnn.api.arguments import Several, several
 from spacy_mdrnn.corpus.splitting import SPLITS
 
+from .comparison import Model, nesting_figures
 from .corpora import TITLES, prepare, prepare_crossner
 from .defaults import SYSTEMS
 from .results import RUNS, Figures, spread
@@ -47,9 +48,10 @@ def from_base(
             prepare_crossner(data / "crossner" / name, splits)
         else:
             prepare(name, data, splits)
+        folders = [output / name / f"from-base-{seed}" for seed in range(seeds)]
         by_seed = [
-            measure(splits, output / name / f"from-base-{seed}", base=base, seed=seed)
-            for seed in range(seeds)
+            measure(splits, folder, base=base, seed=seed)
+            for seed, folder in enumerate(folders)
         ]
         dev, test, minutes = zip(*by_seed, strict=True)
         figures = {
@@ -61,4 +63,8 @@ def from_base(
             yield "crossner", {"field": TITLES[name], **figures}
         else:
             system = f"`{SYSTEMS[name][0]}` from the base"
-            yield "accuracy", {"corpus": TITLES[name], "system": system, **figures}
+            subject = {"corpus": TITLES[name], "system": system}
+            yield "accuracy", subject | figures
+            models = [Model(folder, splits) for folder in folders]
+            if nesting := nesting_figures(models):
+                yield "nesting", subject | nesting

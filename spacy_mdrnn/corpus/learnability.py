@@ -15,7 +15,9 @@ from ..text.targets import MISALIGNED, make_targets
 from ..text.training_segments import JoinLearner
 
 _SHOWN_ENDS = 30  # the characters of a long mention that an example shows, at each end
-_WORDS_OF_A_LIST, _LEAST_CONTEXT = 5, 0.05  # the other words, for each in a mention
+# A list has a name, and nothing else, on this share of its lines.
+_SHARE_OF_A_LIST, _SHORTEST_LIST = 0.9, 5
+_LONGEST_NAME = 10  # in tokens
 
 
 class Learnability:
@@ -56,14 +58,19 @@ def _shown(span: Span) -> str:
 
 def check_has_context(docs: list[Doc], name: str) -> None:
     """From a bare list of names, a model would learn that every word is one."""
-    inside = outside = 0
+    lines = names = 0
     for doc in docs:
-        covered = {token.i for span in doc.spans.get(GOLD_KEY, ()) for token in span}
-        inside += len(covered)
-        outside += sum(token.is_alpha and token.i not in covered for token in doc)
-    if inside >= _WORDS_OF_A_LIST and outside < _LEAST_CONTEXT * inside:
+        spans = doc.spans.get(GOLD_KEY, ())
+        mentions = {_letters(span.text) for span in spans if len(span) <= _LONGEST_NAME}
+        for line in filter(None, map(_letters, doc.text.splitlines())):
+            lines, names = lines + 1, names + (line in mentions)
+    if names >= max(_SHORTEST_LIST, _SHARE_OF_A_LIST * lines):
         raise InputError(
             f"{name}: is a list of names, with hardly a word around them, so a model would "
             "take every word for one. Label sentences, or give the list and some plain text "
             "to `spacy-mdrnn bootstrap`."
         )
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text))

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from ..spans.overlap import inner
 from .errors import ERRORS, find_errors
-from .pairs import Item, Pair, inner_items, recall_row, row
+from .pairs import Item, Pair, recall_row, row
 from .statistics import intervals
 
 _GOLD, _PREDICTED, _CORRECT = range(3)
@@ -55,15 +56,15 @@ def _order(name: tuple[str, str]) -> tuple[str, float, str]:
 def _cells(pair: Pair, seen: Collection[str] | None) -> Iterator[Cell]:
     gold = {item[:3]: item for item in pair.gold}
     # A right prediction is inner if its gold is, and a wrong one if another holds it.
-    inner = {item[:3] for item in inner_items(pair.gold)}
-    inner |= {item[:3] for item in inner_items(pair.predicted)} - set(gold)
+    nested = {item[:3] for item in inner(pair.gold)}
+    nested |= {item[:3] for item in inner(pair.predicted)} - set(gold)
     tables: dict[str, Callable[[Item], str]] = {
         "": lambda item: "",
         "labels": lambda item: item.label,
         "lengths": lambda item: next(
             k for k, most in _LENGTHS.items() if item.words <= most
         ),
-        "nesting": lambda item: "inner" if item[:3] in inner else "outer",
+        "nesting": lambda item: "inner" if item[:3] in nested else "outer",
     }
     if seen is not None:
         tables["seen"] = lambda item: (

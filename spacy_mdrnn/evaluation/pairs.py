@@ -5,7 +5,6 @@ gold tokens. Here every gold span and every prediction counts.
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -95,16 +94,6 @@ def make_pair(reference: Doc, gold_key: str | None, predicted: list[Item]) -> Pa
     return Pair(
         attrs.get("id"), attrs.get("domain"), text, by_character(gold), by_character(judged)
     )
-
-
-def inner_items(items: Iterable[Item]) -> Iterator[Item]:
-    """Those that lie inside a longer one."""
-    outer = (0, 0)  # the first extent that reaches as far as any so far
-    for item in sorted(items, key=lambda item: (item.start, -item.end)):
-        if item.end > outer[1]:
-            outer = item[:2]
-        elif item[:2] != outer:
-            yield item
 
 
 def shares(gold: int, predicted: int, correct: int) -> dict[str, float]:

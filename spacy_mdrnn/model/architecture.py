@@ -29,6 +29,7 @@ class Spec:
     lists: dict[str, Any] = field(default_factory=dict)  # gazetteers and triggers
     has_kinds: bool = False
     has_heads: bool = False
+    inner_weight: float = 1.0  # in the loss, of a mention that lies inside another
     has_gaps: bool = False  # whether its segmenter showed it the layout
     joins: frozenset[str] = frozenset()  # the breaks that the segmenter reads across
     # For a network that has started from a base: the sizes under "embed" and "encode", and

@@ -68,6 +68,7 @@ def initialize(
         lists=shim.architecture.features.collect(statistics.lists, lists),
         has_kinds=statistics.has_kinds,
         has_heads=statistics.has_heads,
+        inner_weight=statistics.inner_weight,
         has_gaps=shim.segmenter.layout,
         joins=shim.spec.joins,
         name_labels=shim.spec.name_labels,

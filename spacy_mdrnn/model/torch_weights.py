@@ -34,6 +34,7 @@ def build_network(
             kind_weight=architecture.kind_weight * spec.has_kinds,
             head_weight=architecture.head_weight * spec.has_heads,
             has_gaps=spec.has_gaps,
+            inner_weight=spec.inner_weight,
             n_name_labels=len(spec.name_labels),
         ).eval()
     finally:

@@ -23,6 +23,7 @@ class Batch:
         None  # like `contextual`, if the decoder has a mix of its own
     )
     phase: Phase = "joint"
+    inner_weight: float = 1.0  # in the loss, of a mention that lies inside another
     with_proposals: bool = False  # predict the untyped candidates too
     with_runners_up: bool = False  # and each extent's less likely labels
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from ..spans.overlap import inner
 from ..spans.records import Target
 from .batch import Batch
 
@@ -30,6 +31,27 @@ def gold_masks(batch: Batch, gold: Sequence[Target]) -> tuple[Tensor, Tensor]:
         for start, end, _ in target.spans:
             is_gold.numpy()[row, start, end - 1] = True
     return is_gold.to(batch.states.device), is_unknown.to(batch.states.device)
+
+
+def span_weights(batch: Batch, gold: Sequence[Target]) -> Tensor:
+    """(batch, first, last) weights for the loss: more than 1 only for inner gold spans."""
+    rows, tokens, _ = batch.states.shape
+    weights = torch.ones(rows, tokens, tokens, dtype=torch.float32, device="cpu")
+    for row, target in enumerate(gold):
+        for start, end, _ in inner(target.spans):
+            weights.numpy()[row, start, end - 1] = batch.inner_weight
+    return weights.to(batch.states.device)
+
+
+def weighted_loss(logits: Tensor, truth: Tensor, weights: Tensor) -> Tensor:
+    """Binary cross-entropy, summed.
+
+    A weight alone fades once the training data is known by heart. So it also sets a margin,
+    as in logit adjustment: the span must reach that many times the usual odds.
+    """
+    return torch.nn.functional.binary_cross_entropy_with_logits(
+        logits - weights.log(), truth, weights, reduction="sum"
+    )
 
 
 def gold_labels(candidates: Candidates, gold: Sequence[Target], labels: int) -> Tensor:

@@ -38,6 +38,7 @@ class Network(nn.Module):
         head_weight: float,
         has_gaps: bool,
         n_name_labels: int,
+        inner_weight: float = 1.0,
     ) -> None:
         """
         embed: Gives the words their vectors. Without it, only `contextual` is read.
@@ -49,6 +50,7 @@ class Network(nn.Module):
             the network does not find them.
         has_gaps: Whether the gap before each word is an input.
         n_name_labels: How many labels a bare name can have. At 0, none is found.
+        inner_weight: In the loss, of a mention that lies inside another.
         """
         super().__init__()
         words = 0 if embed is None else embed.width
@@ -63,6 +65,7 @@ class Network(nn.Module):
         self.encoder = encode(sizes)
         sizes = replace(sizes, states=self.encoder.width)
         self.decoder = decode(sizes)
+        self.inner_weight = inner_weight
         self.kind_weight = kind_weight
         self.kinds = KindClassifier(sizes) if kind_weight else None
         self.head_weight = head_weight
@@ -80,7 +83,7 @@ class Network(nn.Module):
         self, inputs: Inputs, gold: Sequence[Target], dropout: float, phase: Phase
     ) -> Tensor:
         """Summed over the batch. `dropout` falls on the encoder's inputs and outputs."""
-        batch = self.encode(inputs, dropout, phase=phase)
+        batch = self.encode(inputs, dropout, phase=phase, inner_weight=self.inner_weight)
         if phase == "classifier":
             # What the proposer reads stays as it learned it.
             shared = ("words", "contextual", "states")

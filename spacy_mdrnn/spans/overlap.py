@@ -47,6 +47,17 @@ def outermost(spans: Iterable[ExtentT]) -> list[ExtentT]:
     return select(sorted(spans, key=lambda s: (s.start - s.end, s.start)), "flat")
 
 
+def inner(spans: Iterable[ExtentT]) -> list[ExtentT]:
+    """Those that lie inside a longer one, in reading order."""
+    found, reach = [], (0, 0)  # the span so far that ends last, as its end and its start
+    for span in sorted(spans, key=reading_order):
+        if span.end > reach[0]:
+            reach = span.end, span.start
+        elif (span.end, span.start) != reach:
+            found.append(span)
+    return found
+
+
 def _without_sharing(ranked: Iterable[ExtentT]) -> list[ExtentT]:
     kept = []
     taken: set[int] = set()

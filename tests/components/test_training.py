@@ -184,3 +184,12 @@ def test_cached_word_vectors_follow_the_weights(nlp, factory):
     with nlp.use_params(optimizer.averages):
         check()
     check()
+
+
+def test_rare_inner_mentions_are_not_outvoted():
+    """In the same words, a place inside a name is marked in two of five Examples."""
+    marked = ["[ORG [GPE Ghent] Harbour] won."] * 2 + ["[ORG Ghent Harbour] won."] * 3
+    nlp = spacy.blank("en")
+    nlp.add_pipe("span_proposer", config=small(threshold=0.5))
+    fit(nlp, examples(nlp, marked + ["[PER She] met [PER him]."] * 8))
+    assert ("Ghent", "GPE") in found(nlp("Ghent Harbour won."), "mg")

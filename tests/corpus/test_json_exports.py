@@ -129,12 +129,16 @@ def test_a_damaged_record_gives_a_message_and_never_a_crash(tmp_path, format, re
             assert str(error).startswith(str(path)), damaged
 
 
-def test_label_studio_takes_one_annotation_and_counts_the_rest(convert):
+def test_label_studio_joins_its_annotations(convert):
     both, outer = annotation(CHARACTERS), annotation(CHARACTERS[:1])
     tasks = [
-        [both | {"updated_at": "2024-02"}, outer | {"updated_at": "2024-01"}],
+        [
+            both | {"updated_at": "2024-02", "completed_by": 1},
+            outer | {"updated_at": "2024-01", "completed_by": 1},
+        ],
         [outer | {"ground_truth": True}, both],
         [both, outer | {"was_cancelled": True}],
+        [both | {"completed_by": 1}, outer | {"completed_by": 2}],
         [annotation([])],
         [],
     ]
@@ -142,10 +146,13 @@ def test_label_studio_takes_one_annotation_and_counts_the_rest(convert):
         {"data": {"text": TEXT}, "annotations": a, "predictions": [both]} for a in tasks
     ]
     docs, printed = convert(records)
-    assert [found(doc, "mg") for doc in docs[:4]] == [MENTIONS, MENTIONS[:1], MENTIONS, []]
-    assert not docs[4].spans
-    assert "2 tasks have annotations that disagree" in printed
-    assert "1 skipped: only in another annotation" in printed
+    assert [found(doc, "mg") for doc in docs[:5]] == [*[MENTIONS, MENTIONS[:1]] * 2, []]
+    assert not docs[5].spans
+    assert [len(doc.spans.get("mg_unknown", ())) for doc in docs[:4]] == [0, 0, 0, 1]
+    assert (
+        "1 skipped: overruled" in printed
+        and "1 skipped: the annotators disagree" in printed
+    )
 
 
 def test_label_studio_min_has_a_record_for_each_annotation(convert):
@@ -156,7 +163,8 @@ def test_label_studio_min_has_a_record_for_each_annotation(convert):
         {"id": 3, "text": "Ghent."},
     ]
     docs, _ = convert(records)
-    assert [found(doc, "mg") if doc.spans else None for doc in docs] == [MENTIONS, [], None]
+    mentions = [found(doc, "mg") if doc.spans else None for doc in docs]
+    assert mentions == [MENTIONS[:1], [], None]
 
 
 def test_label_studio_html_is_refused(convert):

@@ -6,7 +6,7 @@ import json
 from pathlib import Path
 
 import pytest
-from helpers import found, load, write
+from helpers import found, load
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -77,22 +77,6 @@ def test_any_text_in_a_cell_keeps_its_offsets(convert, before, separator):
 
 def jsonl(*records):
     return "".join(json.dumps(record) + "\n" for record in records)
-
-
-def test_doccano_members(convert):
-    def member(*labels):
-        return jsonl(
-            *({"id": n, "text": TEXT, "label": own} for n, own in enumerate(labels))
-        )
-
-    files = {
-        "admin.jsonl": member([], []),
-        "anna.jsonl": member([[0, 4, "PER"], [14, 19, "LOC"]], []),
-        "bo.jsonl": member([[0, 8, "PER"]], []),
-    }
-    docs, printed = convert(write(Path("export"), files))
-    assert [found(doc, "mg") for doc in docs] == [BOTH, []]
-    assert "1 skipped: only in another annotation" in printed
 
 
 def prodigy(text, *spans, **keys):

@@ -95,10 +95,9 @@ def test_errors(section):
 
 def test_scores(section):
     assert section["calibration"]["error"] == pytest.approx((1.48 + 0.1) / 6)
-    assert (section["sweep"]["best"]["threshold"], section["sweep"]["best"]["f"]) == (
-        0.65,
-        0.5,
-    )
+    curve, best = section["sweep"]["curve"], section["sweep"]["best"]
+    tied = [row["threshold"] for row in curve if row["f"] == 0.5]
+    assert (tied[0], best["threshold"], tied[-1], best["f"]) == (0.65, 0.8, 0.9, 0.5)
 
 
 def test_predictions_score_as_their_pipeline_does(cli, models, factory, corpus):

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_mdrnn.spans.overlap import outermost, select
+from spacy_mdrnn.spans.overlap import inner, outermost, select
 from spacy_mdrnn.spans.records import Labelled
 
 SPANS = st.lists(
@@ -35,3 +35,13 @@ def test_select_equals_a_greedy_loop(overlap, spans):
 def test_the_flat_layer_takes_the_longest_then_the_leftmost():
     spans = [Labelled(1, 2, 0), Labelled(2, 5, 0), Labelled(0, 3, 0), Labelled(4, 5, 0)]
     assert outermost(spans) == [(0, 3, 0), (4, 5, 0)]
+
+
+@given(st.lists(st.tuples(st.integers(0, 6), st.integers(1, 4))))
+def test_inner_spans_lie_inside_a_longer_one(sizes):
+    spans = [Labelled(start, start + length, 0) for start, length in sizes]
+    assert sorted(inner(spans)) == sorted(
+        a
+        for a in spans
+        if any(b.start <= a.start and a.end <= b.end and a != b for b in spans)
+    )

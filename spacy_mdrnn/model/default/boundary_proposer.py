@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn.functional import gelu
 
 from ...nn.batch import Batch
-from ...nn.candidates import Candidates, gold_masks, likely
+from ...nn.candidates import Candidates, gold_masks, likely, span_weights, weighted_loss
 from ...nn.stages import Sizes
 from ...spans.records import Target
 
@@ -49,9 +49,8 @@ class BoundaryProposer(nn.Module):
         is_gold, is_unknown = gold_masks(batch, gold)
         known = is_gold | (~logits.isneginf() & ~is_unknown)
         known_logits, chosen = logits[known], is_gold[known]
-        loss = nn.functional.binary_cross_entropy_with_logits(
-            known_logits, chosen.float(), reduction="sum"
-        )
+        weights = span_weights(batch, gold)[known]
+        loss = weighted_loss(known_logits, chosen.float(), weights)
         count = min(len(chosen), self.candidates_per_gold * (int(chosen.sum()) + 1))
         chosen[known_logits.detach().topk(count, sorted=False).indices] = True
         return loss, Candidates(*known.nonzero()[chosen].unbind(dim=1))

@@ -8,7 +8,13 @@ from torch import Tensor, nn
 from torch.nn.functional import gelu
 
 from ...nn.batch import Batch
-from ...nn.candidates import Candidates, gold_labels, uncovered_labels
+from ...nn.candidates import (
+    Candidates,
+    gold_labels,
+    span_weights,
+    uncovered_labels,
+    weighted_loss,
+)
 from ...nn.stages import Sizes
 from ...spans.records import FAINT, Target
 
@@ -47,9 +53,8 @@ class PooledClassifier(nn.Module):
         if (uncovered := uncovered_labels(gold, logits.shape[1], logits)) is not None:
             # Such a label is taken for a certain no, which costs and teaches nothing.
             logits = logits.masked_fill(uncovered[candidates.row], _CERTAIN_NO)
-        each = nn.functional.binary_cross_entropy_with_logits(
-            logits, truth, reduction="sum"
-        )
+        weights = span_weights(batch, gold)[tuple(candidates)]
+        each = weighted_loss(logits, truth, weights[:, None] ** truth)
         # On gold spans the labels also compete, as they do when the best one is chosen.
         return each - (logits.log_softmax(dim=1) * truth).sum()
 
