@@ -44,8 +44,8 @@ def break_down(pairs: list[Pair], seen: Collection[str] | None = None) -> dict[s
     for (table, name), scores in zip(names[1:], rows[1:], strict=True):
         section[table][name] = scores
     section["kinds"] = _kinds_that_tell(section["kinds"])
-    inner = section["nesting"].get("inner", row(0, 0, 0))
-    section["inner"] = recall_row(inner["gold"], inner["correct"])
+    inside = section["nesting"].get("inner", row(0, 0, 0))
+    section["inner"] = recall_row(inside["gold"], inside["correct"])
     return section | _errors(pairs, section)
 
 

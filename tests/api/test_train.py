@@ -27,7 +27,8 @@ def export(records):
     )
 
 
-def test_one_command_from_an_export_to_a_model(cli, export, base):
+def test_one_command_from_an_export_to_a_model(cli, export, base, monkeypatch):
+    monkeypatch.setattr("spacy_mdrnn.progress._FIRST_SECONDS", 0)
     printed = cli("train", export, "out", "--base", base, "--steps", 200)
     assert "Component (--component): span_proposer" in printed
     assert "whose licence is CC0" in printed and " left\n" in printed

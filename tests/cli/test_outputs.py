@@ -63,6 +63,8 @@ WORDS = [
 @given(data=st.data())
 def test_out_and_back(cli, told, tmp_path_factory, format, data):
     words = st.lists(st.sampled_from(WORDS), min_size=1, max_size=8).map(" ".join)
+    if format == "brat":  # At the start of a file, the mark is no part of the text.
+        words = words.filter(lambda text: not text.startswith("\ufeff"))
     texts = data.draw(st.lists(words, min_size=1, max_size=3, unique=True))
     for text in texts:
         solid = [
@@ -90,6 +92,16 @@ def test_out_and_back(cli, told, tmp_path_factory, format, data):
         ]
 
     assert content(load("back.spacy")) == content(told.pipe(texts))
+
+
+def test_brat_counts_one_byte_order_mark(cli, told):
+    SPANS[text := "\ufeffMira met Tom"] = [(2, 3, "A")]
+    Path("in.jsonl").write_text(json.dumps({"id": "a", "text": text}))
+    cli("predict", "told", "in.jsonl", "out", "--format", "brat")
+    assert Path("out/a.txt").read_text("utf-8") == text
+    assert Path("out/a.ann").read_text() == "T1\tA 10 13\tTom\n"
+    cli("convert", "out", "back.spacy")
+    assert [span.text for span in load("back.spacy")[0].spans["mg"]] == ["Tom"]
 
 
 def test_csv_has_a_row_for_each_mention_and_no_formula(cli, told):

@@ -9,7 +9,6 @@ import pytest
 import spacy
 from helpers import (
     MARKED,
-    NESTED,
     TEXT,
     examples,
     fit,
@@ -115,8 +114,17 @@ def test_predictions_score_as_their_pipeline_does(cli, models, factory, corpus):
 def test_label_thresholds(models):
     nlp = spacy.load(models["span_proposer"])
     pipe = nlp.get_pipe("span_proposer")
-    pipe.threshold, pipe.label_thresholds = 1.0, {"GPE": 0.5}
-    assert found(nlp(TEXT), "mg") == [NESTED[1]]
+    doc = nlp(TEXT)
+    spans = doc.spans["mg"]
+    weakest = min(spans, key=lambda span: span._.mention_score)
+    pipe.threshold = 1.0
+    assert (weakest.text, weakest.label_) not in found(nlp(TEXT), "mg")
+    pipe.label_thresholds = {weakest.label_: 0.25}
+    assert found(nlp(TEXT), "mg") == [
+        (span.text, span.label_)
+        for span in spans
+        if span.label_ == weakest.label_ or span._.mention_score == 1
+    ]
     with pytest.raises(ValueError, match="label_thresholds"):
         pipe.label_thresholds = {"GPE": 2}
 
