@@ -65,13 +65,13 @@ def _from_table(file: InputFile, label: str | None) -> Iterator[Pattern]:
     if _has_header(file, list(cells.values()), label):
         place = next(iter(cells))
         logger.info(f"{place}: took {' '.join(cells.pop(place))!r} for a header")
-    for place, row in cells.items():
-        if any(row[2:]):
+    for place, values in cells.items():
+        if any(values[2:]):
             raise InputError(
                 f"{place}: has more than a term and a label. Give the table a header that "
                 "names the columns term and label."
             )
-        yield _pattern(dict(zip(("term", "label"), row, strict=False)), label, place)
+        yield _pattern(dict(zip(("term", "label"), values, strict=False)), label, place)
 
 
 def _separator(file: InputFile, lines: dict[str, str], label: str | None) -> str:

@@ -65,7 +65,7 @@ def _forms(token: dict[str, Any], place: str) -> list[str]:
         if len(rules) == 1 and rules.keys() <= _SPELLINGS
         else None
     )
-    words = value.get("IN") if isinstance(value, dict) and len(value) == 1 else [value]
+    words: Any = value.get("IN") if isinstance(value, dict) and len(value) == 1 else [value]
     if (
         operator not in (None, "?")
         or not words

@@ -101,7 +101,8 @@ def test_brat_counts_one_byte_order_mark(cli, told):
     assert Path("out/a.txt").read_text("utf-8") == text
     assert Path("out/a.ann").read_text() == "T1\tA 10 13\tTom\n"
     cli("convert", "out", "back.spacy")
-    assert [span.text for span in load("back.spacy")[0].spans["mg"]] == ["Tom"]
+    [doc] = load("back.spacy")
+    assert [span.text for span in doc.spans["mg"]] == ["Tom"]
 
 
 def test_csv_has_a_row_for_each_mention_and_no_formula(cli, told):
