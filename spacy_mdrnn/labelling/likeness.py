@@ -45,8 +45,6 @@ class Likeness:
             scores = self._scores_when_left_out(is_sure.astype(np.float64))
             sure, doubtful = np.quantile(scores[is_matched], [SURE, DOUBTFUL])
             is_sure = is_matched | (scores >= max(sure, _LEAST_SURE))
-        if DOUBTFUL * is_matched.sum() < 1:
-            doubtful = 0  # So few words do not show how low one of their kind may score.
         return Verdicts(
             scores, is_sure, is_sure | (scores >= max(doubtful, _LEAST_DOUBTFUL))
         )

@@ -13,7 +13,7 @@ DRUGS = [
     "xanax",
     "fentanyl",
 ]
-OTHERS = [a + b + c + "on" for a in "bdfgklmnprst" for b in "aeiou" for c in "lrx"]
+OTHERS = [a + b + "on" for a in "bdfgklmnprst" for b in ("al", "er", "ix", "ub", "oz")]
 
 
 @pytest.fixture(autouse=True)

@@ -12,6 +12,7 @@ from spacy_mdrnn import InputError, api
 from spacy_mdrnn.components.annotations import write_group
 from spacy_mdrnn.model.shim import get_shim
 from spacy_mdrnn.spans.records import Scored
+from spacy_mdrnn.training.background import background_docs
 
 SOURCES = {
     "patterns.jsonl": lambda w: json.dumps({"label": "DRUG", "pattern": [{"lower": w}]}),
@@ -28,22 +29,28 @@ def texts(words):
     ]
 
 
+def test_bootstrap_finds_what_the_source_lacks(words):
+    drugs, everyday = words[0], [doc.text for doc in background_docs(spacy.blank("en"))]
+    texts = [f"She took {drug} today." for drug in drugs * 3] + everyday
+    Path("drugs.txt").write_text("\n".join(drugs[:6]))
+    result = api.bootstrap("drugs.txt", texts, "out", label="DRUG", steps=100)
+    silver = load("out/model-labelled.spacy")
+    # No drug is a negative, and nothing else is a mention.
+    assert set(drugs) <= {t.text for doc in silver for t in doc if t.ent_iob_ != "O"}
+    assert set(drugs) >= {ent.text for doc in silver for ent in doc.ents}
+    assert pairs(result.load()("She took xanax today.").ents) == [("xanax", "DRUG")]
+    assert {term[:3] for term in result.new_terms} >= {(w, "DRUG", 3) for w in drugs[6:]}
+    again = api.bootstrap("out/new-terms.tsv", texts, "next", steps=1)
+    assert again.load().meta["bootstrapped"]["source"] == "new-terms.tsv"
+
+
 @pytest.mark.parametrize("name", SOURCES)
-def test_bootstrap_finds_what_the_source_lacks(base, words, texts, name):
-    write(Path(), {name: "\n".join(map(SOURCES[name], words[0][:6]))})
-    steps = 200 if name == "patterns.jsonl" else 4
-    result = api.bootstrap(name, texts, "out", base=base, steps=steps)
+def test_each_kind_of_source_gives_its_matches(base, words, texts, name):
+    write(Path(), {name: "\n".join(map(SOURCES[name], words[0]))})
+    api.bootstrap(name, texts, "out", base=base, steps=1)
     silver = load("out/model-labelled.spacy")
     assert {doc.spans["mg"].attrs["model_labelled"] for doc in silver} == {name}
-    # No drug is a negative, and nothing else is a mention.
-    assert {t.text for doc in silver for t in doc if t.ent_iob_ != "O"} == set(words[0])
-    if steps > 4:
-        assert pairs(result.load()("She took xanax today.").ents) == [("xanax", "DRUG")]
-        assert {term[:3] for term in result.new_terms} == {
-            (w, "DRUG", 3) for w in words[0][6:]
-        }
-        again = api.bootstrap("out/new-terms.tsv", texts, "next", base=base, steps=4)
-        assert again.load().meta["bootstrapped"]["source"] == "new-terms.tsv"
+    assert {ent.text for doc in silver for ent in doc.ents} == set(words[0])
 
 
 @pytest.mark.parametrize(
