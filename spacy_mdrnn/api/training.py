@@ -247,8 +247,6 @@ def extend(
         check_has_context(training, name_of(train, "The data"))
         extension = Extension(nlp, training, held_out, listed(several(covers)))
         corpora = {"train": _TRAIN, "dev": _DEV}
-        write_docbin(job.result / _TRAIN, extension.training)
-        write_docbin(job.result / _DEV, extension.dev)
         start = Start(lang=nlp.lang or "en", model=nlp)
         plan = Plan(
             start=start,
@@ -257,6 +255,9 @@ def extend(
             seed=seed,
             has_dev=extension.can_choose,
         )
+        share_of_steps = steps / plan.fitted_steps() if steps else 1
+        write_docbin(job.result / _TRAIN, extension.training(share_of_steps))
+        write_docbin(job.result / _DEV, extension.dev)
         run = Run(
             config=plan.config(), corpora=corpora, gpu_id=gpu_id, prepare=extension.prepare
         )

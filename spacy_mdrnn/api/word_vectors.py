@@ -128,7 +128,7 @@ def _sentences(files: list[InputFile], nlp: Language) -> Iterator[list[str]]:
     for file in files:
         for block in file.blocks():
             doc = nlp.tokenizer(block)
-            layout, breaks = plain_segmenter().read(doc)
-            words = [doc[index].text for index in layout.tokens.tolist()]
+            layout, breaks = plain_segmenter().read([doc])
+            words = layout.texts()
             bounds = [0, *(break_.word for break_ in breaks), len(words)]
             yield from (words[start:end] for start, end in pairwise(bounds) if start < end)

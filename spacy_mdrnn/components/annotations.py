@@ -1,71 +1,98 @@
-"""Writing what a component has found to a Doc."""
+"""Writing what a component has found to a batch of Docs."""
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from spacy.attrs import ENT_IOB, ENT_TYPE, SENT_START
+from spacy.attrs import ENT_IOB, ENT_TYPE, IDX, LENGTH, SENT_START
+from spacy.strings import get_string_id
 from spacy.tokens import Doc, Span, SpanGroup
 
-from ..spans.extensions import DETAILS, GROUP_DETAILS, OURS, details_key
+from ..spans.extensions import DETAILS, IDENTITIES, OURS, details_key, identities
 from ..spans.overlap import select
-from ..spans.records import Scored
+from ..spans.records import KINDS
+from ..spans.table import NONE, SpanTable
+from ..spans.tokens import TokenTable
 
-_BEGINS = 3  # spaCy's ENT_IOB. Without a type, it marks a token that is blocked.
+COLUMNS = [IDX, LENGTH]  # that `write_groups` needs of the tokens
+_OUTSIDE, _BEGINS = (
+    2,
+    3,
+)  # spaCy's ENT_IOB. Without a type, the second marks a blocked token.
+_KINDS = np.array([*KINDS, None])
+_NO_HEAD = np.array(None)
 
 
-def write_group(
-    doc: Doc, key: str, found: Sequence[Scored], labels: Sequence[str]
-) -> list[Span]:
-    """Replace `doc.spans[key]` with spans that are in reading order."""
-    if user_data := doc.user_data:
-        _forget_details(doc, key)
-    # A Span does not know its group. Where another of ours holds the same span with a
-    # score of its own, only an id can tell `mention_score` which one is meant.
+def write_groups(
+    tokens: TokenTable, key: str, found: SpanTable, labels: Sequence[str]
+) -> list[list[Span]]:
+    """Replace `doc.spans[key]` in each Doc, and give its spans.
+
+    Call `forget_details` first, if the Docs may have had that group.
+    """
+    starts, lasts, heads = found["start"], found["end"] - 1, found["head"]
+    firsts, scores = tokens.firsts[tokens.doc_numbers(starts)], found["score"].copy()
+    lefts, rights = tokens[IDX][starts], tokens[IDX][lasts] + tokens[LENGTH][lasts]
+    known = np.zeros((len(found), 4), np.uint64)  # as IDENTITIES has them
+    known[:, 0], known[:, 1] = lefts, rights
+    known[:, 2] = np.fromiter(map(get_string_id, labels), np.uint64)[found["label"]]
+    kinds = _KINDS[found["kind"]].tolist()
+    head_tokens, head_characters = (
+        np.where(heads == NONE, _NO_HEAD, offsets).tolist()
+        for offsets in (heads - starts, tokens[IDX][heads] - lefts)
+    )
+    names = list(map(labels.__getitem__, found["label"].tolist()))
+    details = [
+        {"label": name, "score": score, "kind": kind, "head": head, "group": key, "id": ""}
+        for name, score, kind, head in zip(
+            names, scores.tolist(), kinds, head_characters, strict=True
+        )
+    ]
+    places = list(map(details_key, lefts.tolist(), rights.tolist()))
+    token_starts, token_ends = (starts - firsts).tolist(), (lasts + 1 - firsts).tolist()
+    written = []
+    bounds = pairwise(starts.searchsorted(tokens.firsts).tolist())
+    for doc, (a, b) in zip(tokens.docs, bounds, strict=True):
+        spans = list(
+            map(Span, [doc] * (b - a), token_starts[a:b], token_ends[a:b], names[a:b])
+        )
+        if spans and doc.spans.data:
+            for row in _held_by_others(doc, key, known[a:b]):
+                spans[row].id_ = details[a + row]["id"] = key
+                known[a + row, 3] = spans[row].id
+        user_data = doc.user_data
+        for place, entry in zip(places[a:b], details[a:b], strict=True):
+            user_data[place] = (*user_data.get(place, ()), entry)
+        attrs = {"scores": scores[a:b], OURS: True, IDENTITIES: known[a:b]}
+        for name, values in (("kinds", kinds[a:b]), ("heads", head_tokens[a:b])):
+            if values.count(None) < len(values):
+                attrs[name] = values
+        doc.spans[key] = SpanGroup(doc, name=key, attrs=attrs, spans=spans)
+        written.append(spans)
+    return written
+
+
+def _held_by_others(doc: Doc, key: str, known: Any) -> list[int]:
+    """A Span does not know its group. Where another of ours holds the same span with a
+    score of its own, only an id can tell `mention_score` which one is meant."""
     taken = {
-        (span.start, span.end, span.label_)
-        for name in doc.spans
-        if name != key and doc.spans[name].attrs.get(OURS)
-        for span in doc.spans[name]
-        if not span.id
+        tuple(row)
+        for name, group in doc.spans.data.items()
+        if name != key and group.attrs.get(OURS)
+        for row in identities(group).tolist()
     }
-    scores = np.array([span.score for span in found], dtype=np.float32)
-    spans, listed, kinds, heads = [], [], [], []
-    for (start, end, index, _, kind, head), score in zip(
-        found, scores.tolist(), strict=True
-    ):
-        label = labels[index]
-        span_id = key if taken and (start, end, label) in taken else ""
-        span = Span(doc, start, end, label)
-        if span_id:
-            span.id_ = span_id
-        left, right = span.start_char, span.end_char
-        details = {
-            "label": label,
-            "score": score,
-            "kind": kind,
-            "head": None if head is None else doc[head].idx - left,
-            "group": key,
-            "id": span_id,
-        }
-        user_data.setdefault(details_key(left, right), []).append(details)
-        spans.append(span)
-        listed.append((left, right, details))
-        kinds.append(kind)
-        heads.append(None if head is None else head - start)
-    attrs = {"scores": scores, OURS: True, GROUP_DETAILS: listed}
-    for name, values in (("kinds", kinds), ("heads", heads)):
-        if values.count(None) < len(values):
-            attrs[name] = values
-    doc.spans[key] = SpanGroup(doc, name=key, attrs=attrs, spans=spans)
-    return spans
+    return [index for index, row in enumerate(known.tolist()) if tuple(row) in taken]
 
 
-def _forget_details(doc: Doc, group: str) -> None:
-    """Those of an earlier run. Serialising has turned the lists into tuples."""
-    for key in [k for k in doc.user_data if isinstance(k, tuple) and k[1:2] == (DETAILS,)]:
-        if kept := [entry for entry in doc.user_data.pop(key) if entry["group"] != group]:
-            doc.user_data[key] = kept
+def forget_details(docs: Iterable[Doc], groups: Sequence[str | None]) -> None:
+    """Those of an earlier run."""
+    for user_data in (doc.user_data for doc in docs if doc.user_data):
+        for key in [k for k in user_data if isinstance(k, tuple) and k[1:2] == (DETAILS,)]:
+            if kept := [
+                entry for entry in user_data.pop(key) if entry["group"] not in groups
+            ]:
+                user_data[key] = tuple(kept)
 
 
 def write_ents(
@@ -77,7 +104,11 @@ def write_ents(
     """
     wanted = ranked if is_flat else select(ranked, "flat")
     if not doc.has_annotation(ENT_IOB):
-        doc.set_ents(wanted, default="outside")
+        # Several times faster than default="outside".
+        outside: Any = np.full(len(doc), _OUTSIDE, np.uint64)
+        doc.from_array([ENT_IOB], outside)
+        if wanted:
+            doc.set_ents(wanted, default="unmodified")
         return []
     tags, types = doc.to_array([ENT_IOB, ENT_TYPE]).T
     blocked = [doc[i : i + 1] for i in ((tags == _BEGINS) & (types == 0)).nonzero()[0]]

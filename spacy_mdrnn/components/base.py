@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
+import numpy as np
 import spacy
 import srsly
 from spacy.language import Language
@@ -28,15 +29,19 @@ from ..model.shim import get_shim
 from ..model.statistics import CorpusStatistics
 from ..model.word_lists import Paths
 from ..progress import progress
+from ..spans import agreement
 from ..spans.gold import Annotation, filled_layers, layer_name, read_layer
 from ..spans.history import document_key, earlier_labels
 from ..spans.offsets import TokenMap
-from ..spans.records import Found, Scored, Target
+from ..spans.records import Target
+from ..spans.table import SpanTable
+from ..spans.tokens import TokenTable
+from ..text.joins import JoinLearner
 from ..text.segments import Segment, Segmenter
 from ..text.targets import Lost, make_targets, targets_from_predictions
-from ..text.training_segments import JoinLearner, choose_tokens, varied_segments
-from . import storage
-from .annotations import write_ents, write_group, write_sentences
+from ..text.training_segments import choose_tokens, varied_segments
+from . import annotations, storage
+from .annotations import forget_details, write_ents, write_groups, write_sentences
 from .host import lift_length_limit, support_schedule
 from .loading import open_base
 from .settings import Setting, changed_settings, check_settings, restored_settings
@@ -45,6 +50,7 @@ from .threads import guard_forks, guard_worker, torch_threads
 PipeT = TypeVar("PipeT", bound="MentionPipe")
 # The parts of a component's config that do not live in its `cfg`.
 _NO_SETTINGS = ("model", "segmenter", "scorer", "max_text_length")
+_COLUMNS = [*agreement.COLUMNS, *annotations.COLUMNS]
 
 
 class MentionPipe(TrainablePipe):
@@ -160,8 +166,8 @@ class MentionPipe(TrainablePipe):
         guard_worker()
         yield from super().pipe(stream, batch_size=batch_size)
 
-    def predict(self, docs: Iterable[Doc]) -> Found:
-        """For each Doc, its spans by token, best first, still to be thresholded and chosen."""
+    def predict(self, docs: Iterable[Doc]) -> SpanTable:
+        """The spans of all the Docs, still to be thresholded and chosen."""
         docs = list(docs)
         self._check_label_thresholds()
         request = Request(
@@ -174,14 +180,15 @@ class MentionPipe(TrainablePipe):
         )
         return self.model.predict(request)
 
-    def set_annotations(self, docs: Iterable[Doc], scores: Found) -> None:
-        threshold = self._least_threshold()
-        with engine_lock():
-            for doc, ranked in zip(docs, scores, strict=True):
-                self._annotate(doc, ranked, threshold)
+    def set_annotations(self, docs: Iterable[Doc], scores: SpanTable) -> None:
+        if docs := list(docs):
+            with engine_lock():
+                keys = ("spans_key", "names_key", "proposals_key")
+                forget_details(docs, list(map(self.cfg.get, keys)))
+                self._annotate(TokenTable(docs, _COLUMNS), scores, self._least_threshold())
 
-    def _annotate(self, doc: Doc, ranked: list[Scored], threshold: float) -> None:
-        """Choose among a Doc's spans, and write them. `threshold` is the least of any label."""
+    def _annotate(self, tokens: TokenTable, found: SpanTable, threshold: float) -> None:
+        """Choose among the spans, and write them. `threshold` is the least of any label."""
         raise NotImplementedError
 
     def _least_score(self) -> float:
@@ -200,22 +207,21 @@ class MentionPipe(TrainablePipe):
                 f"effect. The component's labels are: {', '.join(self.labels)}.",
             )
 
-    def _write_spans(
-        self, doc: Doc, chosen: list[Scored]
-    ) -> tuple[list[Scored], list[Span]]:
+    def _write_spans(self, tokens: TokenTable, chosen: SpanTable) -> list[list[Span]]:
         """Takes what the overlap policy has chosen among the spans over the least threshold.
 
         A label's own threshold comes after, so that it does not sway the policy.
         """
-        labels, by_label = self.labels, self.label_thresholds or {}
-        found = chosen
-        if by_label:
-            least = [by_label.get(label, self.threshold) for label in labels]
-            found = [span for span in chosen if span.score >= least[span.label]]
-        spans = write_group(doc, self.spans_key, found, labels)
+        if by_label := self.label_thresholds:
+            least = np.array(
+                [by_label.get(label, self.threshold) for label in self.labels], "f"
+            )
+            chosen = chosen.compress(chosen["score"] >= least[chosen["label"]])
+        written = write_groups(tokens, self.spans_key, chosen, self.labels)
         if self.set_sents:
-            write_sentences(doc, self.segmenter.sentence_starts(doc), spans)
-        return found, spans
+            for doc, spans in zip(tokens.docs, written, strict=True):
+                write_sentences(doc, self.segmenter.sentence_starts(doc), spans)
+        return written
 
     def _write_ents(self, doc: Doc, ranked: list[Span], *, is_flat: bool) -> None:
         kept_out = write_ents(doc, ranked, self.overwrite, is_flat=is_flat)
@@ -336,7 +342,7 @@ class MentionPipe(TrainablePipe):
         if not self._is_initialized:
             self._learn_joins(examples)
         docs: list[Doc] = []
-        segments: list[tuple[int, Segment]] = []
+        segments: list[Segment] = []
         gold: list[Target] = []
         lost: Counter[str] = Counter()
         for index, example in enumerate(examples):
@@ -348,7 +354,7 @@ class MentionPipe(TrainablePipe):
             doc_segments, targets = self._prepare(
                 docs[-1], example.reference, lost, vary=True
             )
-            segments.extend((index, segment) for segment in doc_segments)
+            segments.extend(segment._replace(doc=index) for segment in doc_segments)
             gold.extend(targets)
         self._report_lost(lost, "this batch (later batches are not reported)")
         request = Request(
@@ -382,7 +388,7 @@ class MentionPipe(TrainablePipe):
         docs = [example.predicted for example in examples]
         request = Request(
             docs=docs,
-            segments=get_shim(self.model).segment(docs),
+            segments=get_shim(self.model).segment(docs).listed() if docs else [],
             batch_tokens=self.batch_tokens,
         )
         known_labels = len(get_shim(earlier).spec.labels)
@@ -440,13 +446,19 @@ class MentionPipe(TrainablePipe):
         """The Doc's segments and their gold; none if it is not annotated for us."""
         if (gold := read_layer(reference, self._gold_key)) is None:
             return [], []
-        token_map, joins = TokenMap(reference, doc), get_shim(self.model).spec.joins
+        token_map, shim = TokenMap(reference, doc), get_shim(self.model)
         if vary:
             segments = varied_segments(
-                self.segmenter, joins, doc, reference, gold, token_map
+                self.segmenter,
+                shim.spec.joins,
+                shim.lexicon(doc.vocab),
+                doc,
+                reference,
+                gold,
+                token_map,
             )
         else:
-            segments = self.segmenter(doc, joins)
+            segments = shim.segment([doc]).listed()
         targets, left_out = self._make_targets(reference, gold, token_map, segments)
         lost.update(reason for _, reason in left_out)
         return segments, targets

@@ -4,15 +4,14 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from spacy.language import Language
-from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..defaults import default_base_learn_rate
 from ..model.default.stages import SpanDecoderConfig
 from ..model.shim import get_shim
 from ..spans.agreement import agree
-from ..spans.overlap import select
-from ..spans.records import Scored
+from ..spans.table import SpanTable, without_conflicts
+from ..spans.tokens import TokenTable
 from .base import MentionPipe
 
 # A tagger's best path leaves out what is unlikely. A proposer needs a threshold for that.
@@ -53,10 +52,10 @@ class MentionDetector(MentionPipe):
             is_proposer = isinstance(shim.shaped_architecture.decode, SpanDecoderConfig)
             self.threshold = _PROPOSER_THRESHOLD if is_proposer else 0.0
 
-    def _annotate(self, doc: Doc, ranked: list[Scored], threshold: float) -> None:
+    def _annotate(self, tokens: TokenTable, found: SpanTable, threshold: float) -> None:
         if self.agreement:
-            ranked = agree(doc, ranked, self.agreement)
+            found = agree(tokens, found, self.agreement)
         # One label for an extent, and one reading where two windows disagree.
-        found = select((span for span in ranked if span.score >= threshold), "flat")
-        _, spans = self._write_spans(doc, found)
-        self._write_ents(doc, spans, is_flat=True)
+        chosen = without_conflicts(found.compress(found["score"] >= threshold), "flat")
+        for doc, spans in zip(tokens.docs, self._write_spans(tokens, chosen), strict=True):
+            self._write_ents(doc, spans, is_flat=True)

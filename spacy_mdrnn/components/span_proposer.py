@@ -1,6 +1,5 @@
 """The component for nested mentions."""
 
-import math
 from typing import Any
 
 from spacy.tokens import Doc, Span
@@ -11,11 +10,13 @@ from ..model.shim import get_shim
 from ..spans.agreement import agree
 from ..spans.gold import Annotation, has_bare_names
 from ..spans.offsets import TokenMap
-from ..spans.overlap import Overlap, select
-from ..spans.records import PROPOSAL, Scored, Target, split_names
+from ..spans.overlap import Overlap
+from ..spans.records import FIRST_NAME, KINDS, PROPOSAL, Target
+from ..spans.table import NONE, SpanTable, is_best, without_conflicts
+from ..spans.tokens import TokenTable
 from ..text.segments import Segment
 from ..text.targets import Lost, make_targets
-from .annotations import write_group
+from .annotations import write_groups
 from .base import MentionPipe
 from .settings import Setting
 
@@ -81,53 +82,59 @@ class SpanProposer(MentionPipe):
             for segment, names in zip(segments, targets, strict=True)
         ], lost
 
-    def _write_names(self, doc: Doc, key: str, ranked: list[Scored]) -> list[Span]:
+    def _write_names(
+        self, tokens: TokenTable, key: str, names: SpanTable
+    ) -> list[list[Span]]:
         # Only here, because a component without names may well call its mentions "names".
         for setting in ("spans_key", "proposals_key"):
             if key == self.cfg[setting]:
                 raise InputError(
                     f"names_key and {setting} are both {key!r}. They must differ."
                 )
+        names["label"], names["kind"] = FIRST_NAME - names["label"], KINDS.index("name")
         if self.agreement:
-            ranked = agree(doc, ranked, self.agreement)
-        return write_group(doc, key, select(ranked, "flat"), self.name_labels)
+            names = agree(tokens, names, self.agreement)
+        return write_groups(tokens, key, without_conflicts(names, "flat"), self.name_labels)
 
     def _least_score(self) -> float:
         # No threshold applies to bare names.
         return 0.0 if self.name_labels else super()._least_score()
 
-    def _annotate(self, doc: Doc, ranked: list[Scored], threshold: float) -> None:
-        names = None
-        if self.name_labels:
-            ranked, names = split_names(ranked)
+    def _annotate(self, tokens: TokenTable, found: SpanTable, threshold: float) -> None:
+        labels = found["label"]
         if self.proposals_key is not None:
-            untyped = [Scored(*s[:2], 0, s.score) for s in ranked if s.label == PROPOSAL]
-            write_group(doc, self.proposals_key, select(untyped, "any"), [""])
-            ranked = [span for span in ranked if span.label != PROPOSAL]
+            untyped = found.compress(labels == PROPOSAL)
+            untyped["label"], untyped["kind"], untyped["head"] = 0, NONE, NONE
+            write_groups(tokens, self.proposals_key, untyped, [""])
+        mentions = found.compress(labels >= 0)
         if self.agreement:
-            ranked = _best_labels(agree(doc, ranked, self.agreement), _SECOND_LABEL)
-        likely = [span for span in ranked if span.score >= threshold]
-        if not self.multi_label:
-            likely = _best_labels(likely)
-        found, spans = self._write_spans(doc, select(likely, self.overlap))
+            mentions = agree(tokens, mentions, self.agreement)
+        is_kept = is_best(mentions)
+        if self.multi_label:
+            # Without agreement, the network has given only the labels that are likely.
+            is_kept |= mentions["score"] > (_SECOND_LABEL if self.agreement else 0)
+        likely = mentions.compress(is_kept & (mentions["score"] >= threshold))
+        written = self._write_spans(tokens, without_conflicts(likely, self.overlap))
+        names = None
+        if self.name_labels and self.names_key:
+            names = self._write_names(
+                tokens, self.names_key, found.compress(labels <= FIRST_NAME)
+            )
+        if self.set_ents or self.ents_labels:
+            for number, doc in enumerate(tokens.docs):
+                ents = self._mentions_for_ents(doc, written[number])
+                if names and not self.set_ents:
+                    ents += names[number]
+                self._write_ents(doc, ents, is_flat=False)
+        elif names:
+            for doc, spans in zip(tokens.docs, names, strict=True):
+                self._write_ents(doc, spans, is_flat=True)
+
+    def _mentions_for_ents(self, doc: Doc, spans: list[Span]) -> list[Span]:
+        """The longest first."""
+        kinds = doc.spans[self.spans_key].attrs.get("kinds", [None] * len(spans))
         ents = [span for span in spans if span.label_ in (self.ents_labels or ())]
-        if self.set_ents:
-            kinds = self.set_ents
-            ents += [
-                s
-                for s, one in zip(spans, found, strict=True)
-                if kinds is True or one.kind in kinds
-            ]
-        ents.sort(key=len, reverse=True)
-        has_names = names is not None and self.names_key
-        if names is not None and self.names_key:
-            written = self._write_names(doc, self.names_key, names)
-            ents += [] if self.set_ents else written
-        if self.set_ents or self.ents_labels or has_names:
-            self._write_ents(doc, ents, is_flat=not (self.set_ents or self.ents_labels))
-
-
-def _best_labels(ranked: list[Scored], or_over: float = math.inf) -> list[Scored]:
-    """Each extent with its best label, and with any other whose score is over `or_over`."""
-    best = {span[:2]: span for span in reversed(ranked)}
-    return [span for span in ranked if best[span[:2]] is span or span.score > or_over]
+        if wanted := self.set_ents:
+            pairs = zip(spans, kinds, strict=True)
+            ents += [span for span, kind in pairs if wanted is True or kind in wanted]
+        return sorted(ents, key=len, reverse=True)

@@ -21,7 +21,7 @@ from ..spans.gold import (
     unknown_key,
 )
 from ..spans.overlap import reading_order
-from ..text.invisible import NO_WIDTH
+from ..text.characters import NO_WIDTH
 from .document import Document, Mention
 from .log import DUPLICATE, ConversionLog
 from .offsets import inside_word

@@ -10,9 +10,9 @@ from ..errors import InputError
 from ..progress import progress
 from ..spans.gold import GOLD_KEY, Annotation, read_layer
 from ..spans.offsets import TokenMap
+from ..text.joins import JoinLearner
 from ..text.segments import Segmenter
 from ..text.targets import MISALIGNED, make_targets
-from ..text.training_segments import JoinLearner
 
 _SHOWN_ENDS = 30  # the characters of a long mention that an example shows, at each end
 # A list has a name, and nothing else, on this share of its lines.
@@ -39,7 +39,7 @@ class Learnability:
     def lost(self, doc: Doc, gold: Annotation) -> Iterator[tuple[str, str]]:
         """For each mention out of reach, one of the reasons in `targets`, and an example."""
         tokens = self._nlp.tokenizer(doc.text)
-        segments = self._segmenter(tokens, self._joins)
+        segments = self._segmenter([tokens], self._joins).listed()
         labels = dict.fromkeys((span.label_ for span in gold.spans), 0)
         for span, reason in make_targets(gold, TokenMap(doc, tokens), segments, labels)[1]:
             yield reason, _inside(span, tokens) if reason == MISALIGNED else _shown(span)

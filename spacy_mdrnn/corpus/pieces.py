@@ -43,8 +43,8 @@ def _starts_at_stops(doc: Doc) -> list[int]:
     So a headline stays with what follows it, and a list stays in one piece, as prediction
     may find them. A mention that runs over a stop keeps the sentences around it too.
     """
-    layout, inside_gold = read_layout(doc), _inside_gold(doc)
-    breaks = find_breaks(layout, use_marks=True)
+    layout, inside_gold = read_layout([doc]), _inside_gold(doc)
+    breaks = find_breaks(layout)
     stops = [break_.word for break_ in breaks if break_.stop is not None]
     kept_together = np.zeros(len(layout.tokens), bool)
     for index, word in enumerate(stops):

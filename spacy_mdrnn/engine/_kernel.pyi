@@ -38,10 +38,9 @@ def predict(
     with_runners_up: bool,
     /,
 ) -> bytes:
-    """Gives the spans as `engine.SPAN` lays them out, by Doc and then best first.
+    """Gives the spans by word, as `spans.table.SPAN` lays them out.
 
     vectors, gates: From `embed`.
-    words: (3, words), for the segments in turn: each word's row in `vectors`, the gap
-        before it, and its token in its Doc.
-    segments: (segments, 4): the Doc, the length, and twice the core's start and end.
+    words: (2, words): each word's row in `vectors`, and the gap before it.
+    segments: (segments, 4), as `find_windows` gives them.
     """

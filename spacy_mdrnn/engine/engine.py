@@ -1,17 +1,15 @@
 """A trained network in the kernel: from the segments of Docs to their scored spans."""
 
-import struct
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from spacy.attrs import ORTH
-from spacy.tokens import Doc
 
 from ..errors import InputError
-from ..spans.records import KINDS, Found, Scored
-from ..text.segments import Segment
+from ..spans.table import SPAN, SpanTable
+from ..text.characters import visible
+from ..text.segments import Segments
 from .weights import kernel_arrays
 from .word_cache import Tables, WordCache, WordTypes
 
@@ -22,15 +20,10 @@ try:
 except ImportError:
     IS_COMPILED = False
 
-# The Doc, start, end, label, kind, head and score. A kind or a head of -1 is none.
-SPAN = struct.Struct("6if")
-_KINDS = (*KINDS, None)
-
 
 class Prepared(NamedTuple):
     """Docs as the kernel takes them. `_kernel.predict` describes the arrays."""
 
-    docs: int  # how many
     tables: Tables
     words: NDArray[np.int64]
     segments: NDArray[np.int64]
@@ -58,36 +51,17 @@ class Engine:
         self._cache = WordCache(*self._widths)
 
     def prepare(
-        self,
-        docs: Sequence[Doc],
-        segments: Sequence[tuple[int, Segment]],
-        describe: Callable[[list[str]], WordTypes],
+        self, segments: Segments, describe: Callable[[list[str]], WordTypes]
     ) -> Prepared:
-        """
-        segments: At least one, each with the index of its Doc.
-        describe: Looks up the words that the engine has not met.
-        """
-        by_doc = [doc.to_array(ORTH) for doc in docs]
-        segment_table = np.array(
-            [(doc, len(s.tokens), 2 * s.core_start, 2 * s.core_end) for doc, s in segments],
-            np.int64,
-        )
-        tokens = np.concatenate([part.tokens for _, part in segments])
-        if len(docs) == 1:
-            keys = by_doc[0][tokens].tolist()
-        else:
-            doc_numbers, lengths = segment_table[:, 0], segment_table[:, 1]
-            firsts = np.cumsum([0, *map(len, docs)])[doc_numbers].repeat(lengths)
-            keys = np.concatenate(by_doc)[firsts + tokens].tolist()
+        """`describe` looks up the words that the engine has not met."""
+        spelling_of = segments.layout.spellings.__getitem__
 
         def fill(new: list[int], tables: Tables) -> None:
-            _kernel.embed(self._network, *describe(_texts(new, docs)), *tables)
+            types = describe(list(map(visible, map(spelling_of, new))))
+            _kernel.embed(self._network, *types, *tables)
 
-        rows, tables = self._cache.look_up(keys, fill)
-        words = np.empty((3, len(keys)), np.int64)
-        words[0], words[2] = rows, tokens
-        np.concatenate([part.gaps for _, part in segments], out=words[1])
-        return Prepared(len(docs), tables, words, segment_table)
+        rows, tables = self._cache.look_up(segments.layout.keys, fill)
+        return Prepared(tables, np.array([rows, segments.gaps], np.int64), segments.windows)
 
     def predict(
         self,
@@ -96,8 +70,8 @@ class Engine:
         least_score: float,
         with_proposals: bool,
         with_runners_up: bool,
-    ) -> Found:
-        """Each Doc's spans, by its tokens, best first.
+    ) -> SpanTable:
+        """The spans, by the words of the whole batch, and in no order.
 
         least_score: Spans under it are left out.
         with_proposals: Give the untyped candidates too.
@@ -113,16 +87,4 @@ class Engine:
             with_proposals,
             with_runners_up,
         )
-        found: Found = [[] for _ in range(prepared.docs)]
-        for doc, start, end, label, kind, head, score in SPAN.iter_unpack(packed):
-            fields = start, end, label, score, _KINDS[kind], None if head < 0 else head
-            found[doc].append(tuple.__new__(Scored, fields))  # twice as fast as Scored()
-        return found
-
-
-def _texts(keys: list[int], docs: Sequence[Doc]) -> list[str]:
-    try:
-        return list(map(docs[0].vocab.strings.__getitem__, keys))
-    except KeyError:  # the Docs have several vocabularies
-        texts = {token.orth: token.text for doc in docs for token in doc}
-        return [texts[key] for key in keys]
+        return np.frombuffer(packed, SPAN).copy()

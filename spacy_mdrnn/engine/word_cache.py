@@ -36,21 +36,23 @@ class WordCache:
         self._clear(_ROWS)
 
     def look_up(
-        self, keys: list[int], fill: Callable[[list[int], Tables], None]
-    ) -> tuple[list[int], Tables]:
+        self, keys: NDArray[np.uint64], fill: Callable[[list[int], Tables], None]
+    ) -> tuple[NDArray[np.int64], Tables]:
         """Each key's row, and the tables. `fill` writes the rows of keys that are new."""
-        types = dict.fromkeys(keys)
+        distinct, type_of = np.unique(keys, return_inverse=True)
+        types = distinct.tolist()
         new = list(filterfalse(self._rows.__contains__, types))
         if len(self._rows) + len(new) > len(self._tables.vectors):
             self._clear(max(_ROWS, len(types)))
-            new = list(types)
+            new = types
         vectors, gates = self._tables
         for first in range(0, len(new), _TYPES_AT_ONCE):
             some = new[first : first + _TYPES_AT_ONCE]
             rows = slice(len(self._rows), len(self._rows) + len(some))
             fill(some, Tables(vectors[rows], gates[rows]))
             self._rows.update(zip(some, count(rows.start)))
-        return list(map(self._rows.__getitem__, keys)), self._tables
+        found = np.fromiter(map(self._rows.__getitem__, types), np.int64, len(types))
+        return found[type_of], self._tables
 
     def _clear(self, rows: int) -> None:
         width, gate_width = self._widths

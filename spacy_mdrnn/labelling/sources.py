@@ -16,7 +16,7 @@ from ..files.terms import Pattern, read_patterns
 from ..model.embedder import plain
 from ..spans.outputs import output_layers, scored_spans
 from ..spans.overlap import outermost
-from ..text.invisible import visible
+from ..text.characters import visible
 
 Match = tuple[int, int, str]  # by character, with its label
 FindMatches = Callable[[Iterable[str]], Iterator[list[Match]]]  # gives those of each text

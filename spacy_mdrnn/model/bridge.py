@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -15,8 +15,9 @@ from thinc.api import Model
 from ..engine.engine import IS_COMPILED, Engine
 from ..engine.lock import engine_lock
 from ..errors import InputError, require_torch
-from ..spans.records import Found, best_first
-from ..text.invisible import visible
+from ..spans.records import Found
+from ..spans.table import NONE, SpanTable, in_order, span_table
+from ..text.segments import Segments
 from .architecture import Architecture, Spec
 from .default.embedder import WordEmbedder
 from .request import Backend, Request
@@ -111,27 +112,55 @@ def token_states(model: Model, docs: list[Doc]) -> NDArray[np.float32]:
     from . import torch_path
 
     shim = get_shim(model)
-    return torch_path.token_states(shim, Request(docs=docs, segments=shim.segment(docs)))
+    return torch_path.token_states(
+        shim, Request(docs=docs, segments=shim.segment(docs).listed())
+    )
 
 
 def _forward(
     model: Model, request: Request | list[Doc], is_train: bool
 ) -> tuple[Any, Callable]:
-    """Prediction gives each Doc's spans, by its tokens, best first."""
+    """Prediction gives a `SpanTable`."""
     if not isinstance(request, Request):
         if is_train:
             raise InputError("The model learns only through its component's update().")
         request = Request(docs=request)
     if is_train:
         return _run_torch(model, request, True)
-    if choose_backend(model, request.backend) == "engine":
-        return _run_engine(get_shim(model), request), _no_backprop
-    found: Found = [[] for _ in request.docs]
-    segments = get_shim(model).segment(request.docs)
-    by_segment = predict_segments(model, replace(request, segments=segments))
-    for (index, segment), spans in zip(segments, by_segment, strict=True):
-        found[index] += segment.in_doc(spans)
-    return list(map(best_first, found)), _no_backprop
+    backend = choose_backend(model, request.backend)
+    if not request.docs:
+        return span_table([]), _no_backprop
+    with engine_lock():
+        segments = get_shim(model).segment(request.docs)
+    if backend == "engine":
+        found = _run_engine(get_shim(model), request, segments)
+    else:
+        by_segment = predict_segments(model, replace(request, segments=segments.listed()))
+        found = _owned_spans(by_segment, segments)
+    # From words to tokens.
+    tokens, heads = segments.layout.tokens, found["head"]
+    found["head"] = np.where(heads == NONE, NONE, tokens[heads])
+    found["start"], found["end"] = (
+        tokens[found["start"]],
+        segments.layout.ends[found["end"] - 1],
+    )
+    return in_order(found), _no_backprop
+
+
+def _owned_spans(by_segment: Found, segments: Segments) -> SpanTable:
+    """Those whose middle is in their window's core, by the words of the whole batch."""
+    return span_table(
+        span._replace(
+            start=first + span.start,
+            end=first + span.end,
+            head=None if span.head is None else first + span.head,
+        )
+        for spans, (first, _, twice_start, twice_end) in zip(
+            by_segment, segments.windows.tolist(), strict=True
+        )
+        for span in spans
+        if twice_start <= span.start + span.end < twice_end
+    )
 
 
 def _run_torch(model: Model, request: Request, is_train: bool) -> tuple[Any, Callable]:
@@ -158,24 +187,18 @@ def _engine_obstacle(shim: NetworkShim) -> str | None:
     return None
 
 
-def _run_engine(shim: NetworkShim, request: Request) -> Found:
-    """Each Doc's spans, by its tokens, best first."""
+def _run_engine(shim: NetworkShim, request: Request, segments: Segments) -> SpanTable:
+    """By the words of the whole batch."""
     with engine_lock():
         if (engine := shim.engine) is None:
             min_probability = shim.shaped_architecture.min_probability
             engine = shim.engine = Engine(shim.arrays(), min_probability)
-        if not (segments := shim.segment(request.docs)):
-            return [[] for _ in request.docs]
         embedder, vocab = shim.embedder, request.docs[0].vocab
         assert isinstance(embedder, WordEmbedder)
         embedder.check_vectors(vocab)
-        words = engine.prepare(
-            request.docs,
-            segments,
-            lambda new: embedder.look_up(list(map(visible, new)), vocab),
-        )
+        prepared = engine.prepare(segments, partial(embedder.look_up, vocab=vocab))
     return engine.predict(
-        words,
+        prepared,
         least_score=request.least_score,
         with_proposals=request.with_proposals,
         with_runners_up=request.with_runners_up,

@@ -62,6 +62,10 @@ class Embedder:
         if self._check:
             self._check.passes(vocab.vectors)
 
+    def is_known(self, word: str, vocab: Vocab) -> bool:
+        """Whether it has a vector for the whole word."""
+        return False
+
     def features(self, words: list[str], vocab: Vocab) -> Sequence[NDArray[Any]]:
         """The arguments for which the module gives a (words, width) array."""
         raise NotImplementedError

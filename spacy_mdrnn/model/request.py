@@ -15,10 +15,10 @@ Backend = Literal["auto", "engine", "torch"]
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
-    """The model answers with a loss in training, and else with each Doc's spans."""
+    """The model answers with a loss in training, and else with the Docs' spans."""
 
     docs: list[Doc]
-    segments: Sequence[tuple[int, Segment]] = ()  # in training, each with its Doc's index
+    segments: Sequence[Segment] = ()  # for torch
     backend: Backend = "auto"
     batch_tokens: int = 4096  # the most that torch reads at once, padding included
     gold: Sequence[Target] = ()  # in training, one for each segment

@@ -7,18 +7,21 @@ switches modes while it predicts, and saves with pickle. It also needs torch to 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, cast
 
 import srsly
 from numpy.typing import NDArray
 from spacy.tokens import Doc
+from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, Shim, get_torch_default_device
 from thinc.compat import has_torch
 
 from ..engine.engine import Engine
 from ..errors import InputError, require_torch
 from ..nn.stages import Phase
-from ..text.segments import Segment, default_segmenter
+from ..text.hyphens import IsKnown
+from ..text.segments import Segments, default_segmenter
 from . import saving
 from .architecture import Architecture, Spec
 from .binary_features import Featurizer
@@ -73,13 +76,11 @@ class NetworkShim(Shim):
             return "joint"
         return "proposer" if self.steps < self.architecture.proposer_steps else "classifier"
 
-    def segment(self, docs: list[Doc]) -> list[tuple[int, Segment]]:
-        """The segments of all the Docs, each with the index of its Doc."""
-        return [
-            (index, segment)
-            for index, doc in enumerate(docs)
-            for segment in self.segmenter(doc, self.spec.joins)
-        ]
+    def segment(self, docs: Sequence[Doc]) -> Segments:
+        return self.segmenter(docs, self.spec.joins, self.lexicon(docs[0].vocab))
+
+    def lexicon(self, vocab: Vocab) -> IsKnown | None:
+        return partial(self.embedder.is_known, vocab=vocab) if self.embedder else None
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         """The weights, by the names that torch gives them."""

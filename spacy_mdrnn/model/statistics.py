@@ -50,4 +50,4 @@ class CorpusStatistics:
         if self._builds_lists:
             document = document_key(example.reference)
             for segment, target in zip(segments, targets, strict=True):
-                self.lists.add(document, segment.words(doc), target)
+                self.lists.add(document, segment.words, target)

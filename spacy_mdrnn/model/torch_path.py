@@ -15,8 +15,7 @@ from thinc.api import Model, torch2xp, xp2torch
 from ..errors import InputError
 from ..nn.network import Inputs
 from ..spans.records import Found
-from ..spans.tokens import token_texts
-from ..text.invisible import visible
+from ..text.characters import visible
 from ..text.layout import SPACE
 from .batching import by_length
 from .binary_features import History
@@ -98,7 +97,7 @@ def _check_vectors(request: Request, contextual: torch.Tensor) -> None:
 
 def predict(shim: NetworkShim, request: Request, contextual: torch.Tensor) -> Found:
     """contextual: (tokens, mixes, width), the tok2vec's vectors for all the Docs."""
-    network, rows = shim.network, _rows(shim, request)
+    network, rows = shim.network, _rows(request)
     found: Found = [[] for _ in rows]
     histories = [History() for _ in request.docs]
     has_cache = shim.architecture.features.cache
@@ -121,7 +120,7 @@ def predict(shim: NetworkShim, request: Request, contextual: torch.Tensor) -> Fo
 
 
 def token_states(shim: NetworkShim, request: Request) -> NDArray[np.float32]:
-    network, rows = shim.network, _rows(shim, request)
+    network, rows = shim.network, _rows(request)
     states = np.zeros((sum(map(len, request.docs)), network.encoder.width), np.float32)
     no_tok2vec = torch.zeros(0, 1, 0, device=shim.device)
     with torch.inference_mode():
@@ -145,12 +144,12 @@ def _learn(
     shim: NetworkShim, request: Request, contextual: torch.Tensor, dropout: float
 ) -> float:
     """The loss for each word. Each batch is differentiated at once, to free its graph."""
-    words = sum(len(segment.tokens) for _, segment in request.segments)
+    words = sum(len(segment.tokens) for segment in request.segments)
     total = 0.0
     network = shim.network.train()
     try:
         rows = []
-        for row, target in zip(_rows(shim, request), request.gold, strict=True):
+        for row, target in zip(_rows(request), request.gold, strict=True):
             rows.append(_with_features(shim, row, request.histories))
             if shim.architecture.features.cache:
                 request.histories[row.doc].remember(row.words, target.spans, target.unknown)
@@ -165,14 +164,9 @@ def _learn(
     return total
 
 
-def _rows(shim: NetworkShim, request: Request) -> list[Row]:
+def _rows(request: Request) -> list[Row]:
     starts = np.cumsum([0, *map(len, request.docs)])
-    texts = np.array(token_texts(request.docs, visible), dtype=object)
-    rows = []
-    for index, segment in request.segments:
-        positions = starts[index] + segment.tokens
-        rows.append(Row(index, texts[positions].tolist(), positions, segment.gaps))
-    return rows
+    return [Row(s.doc, s.words, starts[s.doc] + s.tokens, s.gaps) for s in request.segments]
 
 
 def _with_features(shim: NetworkShim, row: Row, histories: Sequence[History]) -> Row:

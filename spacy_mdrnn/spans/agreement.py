@@ -4,91 +4,79 @@ The network reads a sentence at a time, so "Barak said" may leave it unsure wher
 minister Ehud Barak" did not.
 """
 
-import math
-from collections import defaultdict
-from itertools import starmap
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
 from spacy.attrs import IS_LOWER, IS_SPACE, IS_STOP, LOWER
-from spacy.tokens import Doc
 
-from .records import Scored, best_first
+from .table import SpanTable, in_order, is_best
+from .tokens import TokenTable
 
+COLUMNS = [LOWER, IS_LOWER, IS_STOP, IS_SPACE]  # that it needs of the tokens
 # Probabilities far below this are all alike as evidence.
 _FLOOR = 0.01
 # A full name says more of its last word than that word does when it stands alone.
 _FULL_NAME_WEIGHT = 2.0
+# Large odd numbers, which mix a word's place in its name and the name's Doc into a key.
+_PLACE_FACTOR, _DOC_FACTOR = 0x2545F4914F6CDD1D, 0x5851F42D4C957F2D
 
-_Name = tuple[int, ...]
 
-
-def agree(doc: Doc, spans: list[Scored], weight: float) -> list[Scored]:
+def agree(tokens: TokenTable, spans: SpanTable, weight: float) -> SpanTable:
     """Move each name's label distribution towards the mean of its occurrences.
 
     `spans` has each extent once for every label that it might have. The scores of an extent
-    keep their sum, and those of a name that occurs once do not change. Best first.
+    keep their sum, and those of a name that occurs once do not change.
     """
-    extents: dict[tuple[int, int], list[Scored]] = defaultdict(list)
-    for span in spans:
-        extents[span[:2]].append(span)
-    if len(extents) < 2:
-        return best_first(spans)
-    table: Any = doc.to_array([LOWER, IS_LOWER, IS_STOP, IS_SPACE])
-    keys, is_lower, is_stop, is_space = table.T.tolist()
+    opens_extent = is_best(spans)
+    extents = spans.compress(opens_extent)
+    # A pronoun is no name, nor is a description such as "mayor of Ghent".
+    lower = np.append(0, tokens[IS_LOWER].cumsum())
+    is_name = lower[extents["start"]] == lower[extents["end"]]
+    is_name &= tokens[IS_STOP][extents["end"] - 1] == 0
+    if len(names := extents.compress(is_name)) < 2:
+        return spans
+    # Each name votes in its own pool, and a full name in that of its last word too.
+    own_keys, last_keys = _keys(tokens, names)
+    full = (own_keys != last_keys).nonzero()[0]
+    keys, pools = np.unique(np.append(own_keys, last_keys[full]), return_inverse=True)
+    if len(keys) == len(pools):
+        return spans
+    voters, own_pools = np.append(np.arange(len(names)), full), pools[: len(names)]
 
-    def name_of(start: int, end: int) -> _Name:
-        """A name's words, and none for a pronoun or a description such as "mayor of Ghent"."""
-        if is_stop[end - 1] or 1 in is_lower[start:end]:
-            return ()
-        if 1 in is_space[start:end]:
-            return tuple(keys[at] for at in range(start, end) if not is_space[at])
-        return tuple(keys[start:end])
+    extent_of = opens_extent.cumsum() - 1
+    of_names = is_name[extent_of].nonzero()[0]
+    name_of = (is_name.cumsum() - 1)[extent_of[of_names]]
+    labels, columns = np.unique(spans["label"][of_names], return_inverse=True)
+    scores = np.zeros((len(names), len(labels)))
+    scores[name_of, columns] = spans["score"][of_names]
+    totals = np.maximum(scores.sum(axis=1, keepdims=True), np.finfo(np.float32).tiny)
+    evidence = np.log1p(scores / totals / _FLOOR)  # (names, labels)
 
-    pools: dict[_Name, list[tuple[float, list[Scored]]]] = defaultdict(list)
-    names = list(starmap(name_of, extents))
-    for name, readings in zip(names, extents.values(), strict=True):
-        if name:
-            pools[name].append((1.0, readings))
-            if len(name) > 1:
-                pools[name[-1:]].append((_FULL_NAME_WEIGHT, readings))
+    says = totals[voters]
+    says[len(names) :] *= _FULL_NAME_WEIGHT
+    sums = np.zeros((len(keys), len(labels)))
+    np.add.at(sums, pools, says * evidence[voters])
     # Where all the occurrences of a name can have only one label, there is nothing to share.
-    means = {
-        name: _mean(
-            [(say * _total(readings), _evidence(readings)) for say, readings in pools[name]]
-        )
-        for name in set(names)
-        if len(pools[name]) > 1
-        and len({span.label for _, readings in pools[name] for span in readings}) > 1
-    }
-
-    agreed = []
-    for name, readings in zip(names, extents.values(), strict=True):
-        if name in means:
-            mixed = _mean([(1 - weight, _evidence(readings)), (weight, means[name])])
-            odds = {label: math.expm1(value) for label, value in mixed.items()}
-            scale = _total(readings) / sum(odds.values())
-            start, end, _, _, kind, head = readings[0]
-            readings = [
-                Scored(start, end, label, value * scale, kind, head)
-                for label, value in odds.items()
-            ]
-        agreed += readings
-    return best_first(agreed)
+    is_moved = ((np.bincount(pools) > 1) & ((sums > 0).sum(axis=1) > 1))[own_pools]
+    moved = is_moved.nonzero()[0]
+    means = sums[own_pools[moved]] / np.bincount(pools, says[:, 0])[own_pools[moved], None]
+    odds = np.expm1((1 - weight) * evidence[moved] + weight * means)
+    rows, columns = odds.nonzero()
+    agreed = names.take(moved[rows])
+    agreed["label"] = labels[columns]
+    agreed["score"] = odds[rows, columns] * totals[moved[rows], 0] / odds.sum(axis=1)[rows]
+    return in_order(np.append(np.delete(spans, of_names[is_moved[name_of]]), agreed))
 
 
-def _total(spans: list[Scored]) -> float:
-    return sum([span.score for span in spans])
-
-
-def _evidence(spans: list[Scored]) -> dict[int, float]:
-    total = _total(spans)
-    return {span.label: math.log1p(span.score / total / _FLOOR) for span in spans}
-
-
-def _mean(votes: list[tuple[float, dict[int, float]]]) -> dict[int, float]:
-    total = sum(weight for weight, _ in votes)
-    mean: dict[int, float] = defaultdict(float)
-    for weight, evidence in votes:
-        for label, value in evidence.items():
-            mean[label] += value * weight / total
-    return mean
+def _keys(tokens: TokenTable, names: SpanTable) -> tuple[NDArray[Any], NDArray[Any]]:
+    """A hash of each name's words and its Doc, and the same of its last word alone."""
+    lengths = names["end"] - names["start"]
+    firsts = lengths.cumsum() - lengths
+    positions = np.arange(lengths.sum()) + (names["start"] - firsts).repeat(lengths)
+    is_word = 1 - tokens[IS_SPACE][positions]
+    places = is_word.cumsum()
+    places -= places[firsts].repeat(lengths)
+    words = tokens[LOWER][positions] * is_word * np.int64(_PLACE_FACTOR) ** places
+    docs = tokens.doc_numbers(names["start"]) * _DOC_FACTOR
+    return np.add.reduceat(words, firsts) + docs, tokens[LOWER][names["end"] - 1] + docs

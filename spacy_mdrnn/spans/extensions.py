@@ -5,18 +5,19 @@ two: `doc.user_data`, which outlives the span's group, and the group's `attrs`, 
 DocBin keeps by default. Both are looked up by the span's characters, never by its position.
 """
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from itertools import takewhile
-from operator import itemgetter
 from typing import Any
 
-from spacy.tokens import Span, Token
-
-from .overlap import reading_order
+import numpy as np
+from numpy.typing import NDArray
+from spacy.strings import get_string_id
+from spacy.tokens import Span, SpanGroup, Token
 
 DETAILS = "mention_details"  # the stored extension: one entry for each label of an extent
-GROUP_DETAILS = "mdrnn_details"  # each entry after its start and end, in reading order
+# In a group's attrs, which span each of the scores, kinds and heads belongs to. A row has its
+# first character, the one after its last, its label and its id. They are in reading order.
+IDENTITIES = "mdrnn_spans"
 OURS = "mdrnn_scored"  # marks the groups that our components wrote
 EXTENSIONS = [f"span._.mention_{name}" for name in ("score", "kind", "head", "details")]
 
@@ -54,25 +55,35 @@ def _details(span: Span) -> dict[str, Any]:
 
 def _in_groups(span: Span) -> Iterator[dict[str, Any]]:
     for group in span.doc.spans.values():
-        if GROUP_DETAILS in group.attrs:
-            listed = group.attrs[GROUP_DETAILS]
-            first = bisect_left(listed, span.start_char, key=itemgetter(0))
-            later = map(listed.__getitem__, range(first, len(listed)))
-            for _, end, entry in takewhile(lambda row: row[0] == span.start_char, later):
-                if end == span.end_char:
-                    yield entry
-        elif group.attrs.get(OURS) and len(group.attrs.get("scores", ())) == len(group):
-            # Version 0.1.0 wrote no details, but only a value for each position.
-            extent, kinds = reading_order(span), group.attrs.get("kinds")
-            index = bisect_left(group, extent, key=reading_order)
-            while index < len(group) and reading_order(other := group[index]) == extent:
+        if not (attrs := group.attrs).get(OURS):
+            continue
+        starts = (known := identities(group))[:, 0]
+        for row in range(
+            *(find(starts, span.start_char) for find in (bisect_left, bisect_right))
+        ):
+            _, end, label, id = known[row].tolist()
+            if (end, label) == (span.end_char, span.label):
+                head = attrs["heads"][row] if "heads" in attrs else None
                 yield {
-                    "label": other.label_,
-                    "id": other.id_,
-                    "score": float(group.attrs["scores"][index]),
-                    "kind": kinds and kinds[index],
+                    "label": span.label_,
+                    "id": span.id_ if id == span.id else None,
+                    "score": float(attrs["scores"][row]),
+                    "kind": attrs["kinds"][row] if "kinds" in attrs else None,
+                    "head": head and span[head].idx - span.start_char,
                 }
-                index += 1
+
+
+def identities(group: SpanGroup) -> NDArray[np.uint64]:
+    """A group that an earlier release has written gets them on first use."""
+    if IDENTITIES not in (attrs := group.attrs):
+        rows = [
+            (start, end, get_string_id(entry["label"]), get_string_id(entry["id"]))
+            for start, end, entry in attrs.get("mdrnn_details", ())
+        ]
+        if not rows and len(attrs.get("scores", ())) == len(group):
+            rows = [(span.start_char, span.end_char, span.label, span.id) for span in group]
+        attrs[IDENTITIES] = np.array(rows, np.uint64).reshape(-1, 4)
+    return attrs[IDENTITIES]
 
 
 # Getters, because a stored extension has one value for all the labels of an extent.

@@ -3,10 +3,10 @@
 import hashlib
 from collections.abc import Sequence
 
-from spacy.attrs import ENT_IOB, ENT_TYPE, SPACY
+from spacy.attrs import ENT_IOB, ENT_TYPE
 from spacy.tokens import Doc
 
-from .tokens import token_texts
+from .tokens import doc_text, token_texts
 
 _KEY, _EARLIER = "mdrnn_document", "mdrnn_earlier"
 
@@ -15,9 +15,7 @@ def document_key(doc: Doc) -> str:
     """The same for all pieces of a document. It is made of the text: ids may be missing."""
     if key := doc.user_data.get(_KEY):
         return key
-    tokens = zip(token_texts([doc]), doc.to_array(SPACY).tolist(), strict=True)
-    text = "".join([word + " " * space for word, space in tokens])  # `doc.text` is slow
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
+    return hashlib.sha256(doc_text(doc).encode()).hexdigest()[:16]
 
 
 def earlier_labels(doc: Doc) -> dict[str, str]:

@@ -1,7 +1,6 @@
 """Spans as plain values."""
 
-from collections.abc import Iterable, Sequence
-from operator import attrgetter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 KINDS = ("name", "nominal", "pronoun")
@@ -25,13 +24,8 @@ class Scored(NamedTuple):
     head: int | None = None  # counted as `start` is
 
 
-# For each of several segments or Docs, the spans that were found in it.
+# For each of several segments, the spans that were found in it.
 Found = list[list[Scored]]
-
-
-def best_first(spans: Iterable[Scored]) -> list[Scored]:
-    """Equal scores keep their order."""
-    return sorted(spans, key=attrgetter("score"), reverse=True)
 
 
 class Target(NamedTuple):

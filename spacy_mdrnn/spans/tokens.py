@@ -1,9 +1,11 @@
-"""The tokens of Docs, without the cost of a Token for each: as strings, or as bare Docs."""
+"""The tokens of Docs, without the cost of a Token for each: as strings, arrays or bare Docs."""
 
-from collections.abc import Callable, Iterable, Iterator
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate, pairwise
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from spacy.attrs import ORTH, SENT_START, SPACY
 from spacy.strings import StringStore
 from spacy.tokens import Doc
@@ -41,3 +43,32 @@ def token_texts(docs: Iterable[Doc], clean: Callable[[str], str] = str) -> list[
         strings.store = doc.vocab.strings
         texts += list(map(strings.__getitem__, doc.to_array(ORTH).tolist()))
     return texts
+
+
+def doc_text(doc: Doc) -> str:
+    """`doc.text`, which is several times slower."""
+    tokens = zip(token_texts([doc]), doc.to_array(SPACY).tolist(), strict=True)
+    return "".join([word + " " if space else word for word, space in tokens])
+
+
+class TokenTable:
+    """Attributes of the tokens of a batch of Docs, end to end. There is at least one Doc.
+
+    A token's position counts through the whole batch.
+    """
+
+    def __init__(self, docs: Sequence[Doc], attributes: list[Any]) -> None:
+        self.docs = docs
+        # The position of each Doc's first token, and then the number of tokens.
+        self.firsts = np.fromiter(accumulate(map(len, docs), initial=0), np.int64)
+        table = np.concatenate([doc.to_array(attributes) for doc in docs]).view(np.int64)
+        self._columns = dict(zip(attributes, table.T, strict=True))
+
+    def __len__(self) -> int:
+        return self.firsts.item(-1)
+
+    def __getitem__(self, attribute: int) -> NDArray[np.int64]:
+        return self._columns[attribute]
+
+    def doc_numbers(self, positions: NDArray[Any]) -> NDArray[np.int64]:
+        return self.firsts.searchsorted(positions, "right") - 1

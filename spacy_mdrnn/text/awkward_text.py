@@ -5,12 +5,15 @@ text, so that every offset is an offset there.
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
 
 import numpy as np
+from spacy.attrs import IDX, LENGTH, NORM
 from spacy.tokens import Doc
 
-from .invisible import INVISIBLE
+from .characters import INVISIBLE
+from .markup import ADDRESS, Mark
 
 # spaCy takes marks off a stretch between spaces one by one, and searches all of it each time.
 _LONGEST_STRETCH = 80
@@ -22,6 +25,20 @@ _SHOWN_START, _SHOWN_END = 44, 4
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _BETWEEN_WORDS = re.compile("(?<=[a-z])\u200b(?=\u200b*[A-Z])")
 _RUN = re.compile(r"\s+|\S+")
+# What parts words with no space beside it. Each of its characters becomes a token. Every
+# choice opens with one of a few characters, for which the search is quick.
+_DELIMITER = re.compile(
+    r"""[,;"'=\\\-](?:"""
+    r"(?<=[^\s\d][,;])(?=[\w@,;+])|(?<=\d[,;])(?=[^\W\d]|[,;])"  # 104,Vos but not 1,000
+    r"""|(?<=\S[,;=])[\[{(]*["'](?=[^\s"']|["'][,;])"""  # user="Vos"
+    r"""|(?<=\S")[\]}]*[:,;][\[{]*"?(?=[^\s”'])|(?<=\S'):[\[{]*'?(?=\S)"""  # "Vos","city":7
+    r"""|(?<=\w=)(?=[^\W\d])|(?<=\\)"(?=.)"""
+    r"|(?<=[^\W\d_]{2}-)(?=[ \t]*\r?\n)"  # a hyphen at the end of a line
+    r")"
+)
+_ADDRESS = re.compile(ADDRESS)
+
+Edit = tuple[int, int, str]  # a start, an end, and at most one character in their place
 
 
 def is_awkward(text: str) -> bool:
@@ -30,69 +47,106 @@ def is_awkward(text: str) -> bool:
     return not text.isascii() and bool(INVISIBLE.search(text) or _SURROGATE.search(text))
 
 
-def tokenize_awkward(text: str, tokenize: Callable[[str], Doc]) -> Doc:
-    """A lone surrogate, which no Doc can hold, becomes U+FFFD."""
+def has_delimiters(text: str) -> bool:
+    return _DELIMITER.search(text) is not None
+
+
+def tokenize_awkward(
+    text: str, tokenize: Callable[[str], Doc], marks: list[Mark] | None = None
+) -> Doc:
+    """A lone surrogate, which no Doc can hold, becomes U+FFFD.
+
+    marks: Each becomes a token, unless it stands for a character. With None, delimiters part
+        no words either.
+    """
     text = _SURROGATE.sub("\ufffd", text)
     stand_in = _StandIn(_BETWEEN_WORDS.sub(" ", text))
-    stand_in.drop([match.span() for match in INVISIBLE.finditer(stand_in.text)])
-    stand_in.drop(list(_long_middles(stand_in.text)))
-    stand_in.put_spaces(list(_piece_starts(stand_in.text)))
+    if marks is not None:
+        stand_in.edit(
+            (m.start, m.end, m.character or " ") for m in marks if m.end > m.start
+        )
+        stand_in.put_spaces(list(_delimiter_edges(stand_in.text)))
+    if is_awkward(stand_in.text):
+        stand_in.edit((*match.span(), "") for match in INVISIBLE.finditer(stand_in.text))
+        stand_in.edit(_long_middles(stand_in.text))
+        stand_in.put_spaces(list(_piece_starts(stand_in.text)))
     rough = tokenize(stand_in.text)
+    table: Any = rough.to_array([IDX, LENGTH, NORM])
+    firsts, lengths = table[:, :2].T.astype(np.int64)
+    starts, ends = stand_in.starts[firsts], stand_in.ends[firsts + lengths - 1]
+    # Special cases set norms, which hold where the token is as the rules have seen it.
+    norms = np.where(ends - starts == lengths, table[:, 2], 0)
+    tokens = zip(
+        firsts.tolist(), starts.tolist(), ends.tolist(), norms.tolist(), strict=True
+    )
+    solid = [token[1:] for token in tokens if not stand_in.text[token[0]].isspace()]
+    solid += [(*m[:2], 0) for m in marks or () if m.end > m.start and not m.character]
+    return _doc_of(text, sorted(solid), rough)
 
-    origins = stand_in.origins.tolist()
+
+def _doc_of(text: str, solid: list[tuple[int, int, int]], like: Doc) -> Doc:
+    """From the start, the end and the norm of each token but those in the gaps."""
     words: list[str] = []
     spaces: list[bool] = []
-    norms: dict[int, str] = {}  # those that special cases have set
-
-    def add_gap(gap: str) -> None:
-        for run in _RUN.findall(gap):
-            if words and run[0] == " ":
-                spaces[-1], run = True, run[1:]
-            if run:
-                words.append(run)
-                spaces.append(False)
-
+    norms: list[int] = []
     at = 0
-    for token in rough:
-        if token.text.strip():
-            start = origins[token.idx]
-            add_gap(text[at:start])
-            at = origins[token.idx + len(token) - 1] + 1
-            if token.norm != token.lex.norm:
-                norms[len(words)] = token.norm_
-            words.append(text[start:at])
-            spaces.append(False)
-    add_gap(text[at:])
-    doc = Doc(rough.vocab, words=words, spaces=spaces)
-    for index, norm in norms.items():
-        doc[index].norm_ = norm
-    return doc
+    for start, end, norm in [*solid, (len(text), len(text), 0)]:
+        if start == at + 1 and text[at] == " " and words:
+            spaces[-1] = True
+        elif start > at:
+            for run in _RUN.findall(text, at, start):
+                if words and run[0] == " ":
+                    spaces[-1], run = True, run[1:]
+                if run:
+                    words.append(run)
+                    spaces.append(False)
+                    norms.append(0)
+        words.append(text[start:end])
+        spaces.append(False)
+        norms.append(norm)
+        at = end
+    doc = Doc(like.vocab, words=words[:-1], spaces=spaces[:-1])
+    column: Any = np.array(norms[:-1], np.uint64)
+    return doc.from_array([NORM], column)
 
 
 class _StandIn:
-    """A text that is edited, and where each of its characters stood at first."""
+    """A text that is edited, and the extent at first of each of its characters."""
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.origins = np.arange(len(text))
+        self.starts = np.arange(len(text))
+        self.ends = self.starts + 1
 
-    def drop(self, extents: list[tuple[int, int]]) -> None:
-        edges = [0, *(edge for extent in extents for edge in extent), len(self.text)]
-        kept = list(map(slice, edges[::2], edges[1::2]))
-        self.text = "".join([self.text[part] for part in kept])
-        self.origins = np.concatenate([self.origins[part] for part in kept])
+    def edit(self, edits: Iterable[Edit]) -> None:
+        parts: list[str] = []
+        is_kept, at = np.ones(len(self.text), bool), 0
+        for start, end, character in edits:
+            is_kept[start + len(character) : end] = False
+            self.ends[start] = self.ends[end - 1]
+            parts += self.text[at:start], character
+            at = end
+        self.text = "".join([*parts, self.text[at:]])
+        self.starts, self.ends = self.starts[is_kept], self.ends[is_kept]
 
     def put_spaces(self, offsets: list[int]) -> None:
-        parts = map(slice, [0, *offsets], [*offsets, len(self.text)])
-        self.text = " ".join([self.text[part] for part in parts])
-        self.origins = np.insert(self.origins, offsets, self.origins[offsets])
+        if offsets:
+            parts = map(slice, [0, *offsets], [*offsets, len(self.text)])
+            self.text = " ".join([self.text[part] for part in parts])
+            self.starts, self.ends = np.insert([self.starts, self.ends], offsets, 0, axis=1)
 
 
-def _long_middles(text: str) -> Iterator[tuple[int, int]]:
+def _delimiter_edges(text: str) -> Iterator[int]:
+    plain = _ADDRESS.sub(lambda address: "x" * len(address[0]), text)
+    for match in _DELIMITER.finditer(plain):
+        yield from range(match.start(), match.end() + 1)
+
+
+def _long_middles(text: str) -> Iterator[Edit]:
     for stretch in _LONG.finditer(text):
         for whole in _WHOLE.finditer(text, *stretch.span()):
             if len(whole[0]) > _SHOWN_START + _SHOWN_END:
-                yield whole.start() + _SHOWN_START, whole.end() - _SHOWN_END
+                yield whole.start() + _SHOWN_START, whole.end() - _SHOWN_END, ""
 
 
 def _piece_starts(text: str) -> Iterator[int]:

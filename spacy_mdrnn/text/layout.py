@@ -1,16 +1,20 @@
-"""The layout of a text: its words, and the gap before each of them."""
+"""The layout of a batch of Docs: their words, and the gap before each of them."""
 
-from functools import cache, lru_cache
-from itertools import pairwise
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 from spacy import attrs
-from spacy.strings import StringStore, get_string_id
+from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
-from .invisible import visible
+from ..spans.tokens import TokenTable
+from .characters import visible
+from .marked_tokens import MarkedTokens, find_marked_tokens
+from .markup import ESCAPES, MAY_BE_MARKUP
 
 # What can stand before a word. Saved weights are indexed by these numbers.
 SPACE = 0
@@ -20,82 +24,191 @@ FULL_LINE = 3  # a line break where the next word had no room, as in a wrapped p
 SHORT_LINE = 4  # a line break that the writer chose, as after a headline or a list item
 BLANK_LINE = 5
 GAP_KINDS = 6
+BLOCK_EDGE = 6  # markup that ends a block or a cell. The network sees a blank line.
+
+# Whose sentence boundaries hold: those of a Doc that is not parsed, those of any, or none.
+Boundaries = Literal["input", "doc", "rules"]
 
 # Text is wrapped at widths between these. Narrow columns are believed only where lines
 # begin in lower case, because a list of names looks the same otherwise.
 _NARROW_COLUMN, _LEAST_WIDTH, _MOST_WIDTH = 24, 40, 160
 # In a proportional font, full lines differ in their number of characters.
 _FULL_SHARE = 0.85
-_NEIGHBOURS = 2  # the lines on each side that show how wide a paragraph is
-
+_NEIGHBOURS = np.arange(-2, 3)  # the lines around one that show how wide its paragraph is
 _COLUMNS = [
-    *(attrs.ORTH, attrs.SPACY, attrs.SENT_START),
-    *(attrs.IS_SPACE, attrs.IS_PUNCT, attrs.IS_ALPHA, attrs.IS_ASCII),
+    *(attrs.ORTH, attrs.SPACY, attrs.SENT_START, attrs.DEP, attrs.IDX, attrs.LENGTH),
+    *(attrs.IS_ALPHA, attrs.IS_LOWER, attrs.IS_STOP),
 ]
+_IS_NO_WORD, _MAY_BE_MARKUP = 1, 2
 
 
-class Layout(NamedTuple):
-    """Words are the tokens that the network reads. Each array has one value for each."""
+class Spellings(dict[int, str]):
+    """The text of each key: that of a token, or of a word that is read otherwise."""
 
-    tokens: NDArray[np.int64]  # the word's index in the Doc
+    def __init__(self, docs: Sequence[Doc]) -> None:
+        self._stores = [
+            vocab.strings for vocab in {id(d.vocab): d.vocab for d in docs}.values()
+        ]
+
+    def __missing__(self, key: int) -> str:
+        for store in self._stores:
+            try:
+                self[key] = text = store[key]
+            except KeyError:
+                continue
+            return text
+        raise KeyError(key)
+
+    def add(self, text: str) -> int:
+        self[key := get_string_id(text)] = text
+        return key
+
+    def judge(
+        self, keys: NDArray[np.uint64], flags_of: Callable[[str], int]
+    ) -> NDArray[Any]:
+        """The flags of each key's text. Each type is judged once."""
+        listed = keys.tolist()
+        by_key = {key: flags_of(self[key]) for key in set(listed)}
+        return np.fromiter(map(by_key.__getitem__, listed), np.int64, len(listed))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Layout:
+    """Words are what the network reads. Each array has one value for each."""
+
+    table: TokenTable
+    tokens: NDArray[np.int64]  # the position of the word's first token
+    ends: NDArray[np.int64]  # and that after its last
     gaps: NDArray[np.int64]  # what stands before it
-    keys: NDArray[np.uint64]  # its text, as a key of `strings`
-    is_punctuation: NDArray[np.int64]
+    keys: NDArray[np.uint64]  # its text, as a key of `spellings`
+    is_alpha: NDArray[np.bool_]
+    opens_doc: NDArray[np.bool_]
     sentence_marks: NDArray[np.int64]  # 1 opens a sentence, -1 does not, and 0 is not said
-    strings: StringStore
+    spellings: Spellings
+    markup: dict[int, str]  # the kind of each token that is nothing but markup
+
+    def __len__(self) -> int:
+        return len(self.tokens)
 
     def text(self, word: int) -> str:
-        return self.strings[self.keys.item(word)]
+        return self.spellings[self.keys.item(word)]
+
+    def texts(self) -> list[str]:
+        """Those of all words, as the network reads them."""
+        keys = self.keys.tolist()
+        by_key = {key: visible(self.spellings[key]) for key in set(keys)}
+        return list(map(by_key.__getitem__, keys))
 
 
-def read_layout(doc: Doc, skip: tuple[str, ...] = ()) -> Layout:
-    """Whitespace, invisible tokens and the tokens in `skip` are no words."""
-    table: Any = doc.to_array(_COLUMNS)
-    keys, strings = table[:, 0], doc.vocab.strings
-    columns = table.view(np.int64)
-    spaced, marks, is_space, is_punctuation = (columns[:, index] for index in range(1, 5))
-    # The tokens that are no words, each with the whitespace that it holds.
-    left_out = {i: strings[keys.item(i)] for i in is_space.nonzero()[0].tolist()}
-    for index in (
-        ((is_punctuation | columns[:, 5] | columns[:, 6]) == 0).nonzero()[0].tolist()
-    ):
-        if not visible(strings[keys.item(index)]):
-            left_out[index] = ""
-    for key in _skipped_keys(skip):
-        for index in (keys == key).nonzero()[0].tolist():
-            left_out.setdefault(index, "")
-    gaps: NDArray[np.int64] = np.zeros(len(doc), np.int64)
-    np.subtract(NO_GAP, spaced[:-1], out=gaps[1:])
-    if not left_out:
-        return Layout(np.arange(len(doc)), gaps, keys, is_punctuation, marks, strings)
+def read_layout(
+    docs: Sequence[Doc],
+    *,
+    boundaries: Boundaries = "doc",
+    skip: Sequence[str] = (),
+    markup_as_words: frozenset[str] | None = None,
+) -> Layout:
+    """Whitespace, invisible tokens, markup and the tokens in `skip` are no words.
 
-    is_word = np.ones(len(doc), bool)
-    is_word[list(left_out)] = False
+    markup_as_words: The kinds of markup that are words all the same. With None, all are.
+    """
+    table, spellings = TokenTable(docs, _COLUMNS), Spellings(docs)
+    keys, is_alpha = table[attrs.ORTH].view(np.uint64), table[attrs.IS_ALPHA] != 0
+    others = (~is_alpha).nonzero()[0]
+    flags = spellings.judge(keys[others], _flags)
+    is_word = np.ones(len(table), bool)
+    is_word[others[flags & _IS_NO_WORD > 0]] = False
+    for text in skip:
+        is_word &= keys != get_string_id(text)
+    marked = MarkedTokens({}, {}, [])
+    if markup_as_words is not None and len(hints := others[flags & _MAY_BE_MARKUP > 0]):
+        marked = find_marked_tokens(table, hints, markup_as_words)
+        is_word[list(marked.kinds)] = False
+        for position, text in marked.texts.items():
+            keys[position], is_alpha[position] = spellings.add(text), text.isalpha()
+
     tokens = is_word.nonzero()[0]
-    gaps, word_marks = gaps[tokens], marks[tokens]
-    between: dict[int, str] = {}  # by the word that follows
-    for passed, index in enumerate(sorted(left_out)):
-        if (word := index - passed) == len(tokens):
-            break
-        before = between[word] if word in between else " " * spaced.item(index - 1)
-        between[word] = before + left_out[index] + " " * spaced.item(index)
+    gaps = NO_GAP - table[attrs.SPACY][tokens - 1]
+    opens_doc = _first_words(tokens, table.firsts)
+    marks = _sentence_marks(table, boundaries)
+    layout = Layout(
+        table=table,
+        tokens=tokens,
+        ends=tokens + 1,
+        gaps=gaps,
+        keys=keys[tokens],
+        is_alpha=is_alpha[tokens],
+        opens_doc=opens_doc,
+        sentence_marks=marks[tokens],
+        spellings=spellings,
+        markup=marked.kinds,
+    )
+    indents = {}
+    if len(tokens) < len(table):
+        left_out = (~is_word).nonzero()[0]
+        indents = _read_gaps(layout, left_out, marked)
         # A sentence that opens on a token that is left out opens on the next word.
-        if marks.item(index) == 1:
-            word_marks[word] = 1
-    indents = {0: 0}  # by the first word of each line
-    for word, whitespace in between.items():
-        gaps[word], indent = _read_whitespace(whitespace if word else " ")
-        if indent is not None:
-            indents[word] = indent
-    layout = Layout(tokens, gaps, keys[tokens], is_punctuation[tokens], word_marks, strings)
-    if len(indents) > 1:
-        _mark_full_lines(doc, layout, indents)
+        layout.sentence_marks[_first_words(tokens, left_out[marks[left_out] == 1])] = 1
+    if marked.breaks:
+        gaps[_first_words(tokens, np.array(marked.breaks))] = BLOCK_EDGE
+    gaps[opens_doc] = SPACE
+    if indents:
+        _mark_full_lines(layout, indents)
     return layout
 
 
-@cache
-def _skipped_keys(skip: tuple[str, ...]) -> NDArray[np.uint64]:
-    return np.fromiter(map(get_string_id, skip), np.uint64)
+def _flags(text: str) -> int:
+    if text.isspace() or not visible(text):
+        return _IS_NO_WORD
+    return _MAY_BE_MARKUP if MAY_BE_MARKUP.search(text) else 0
+
+
+def _first_words(tokens: NDArray[np.int64], positions: NDArray[Any]) -> NDArray[np.bool_]:
+    """For each word, whether it is the first at or after one of the positions."""
+    is_first = np.zeros(len(tokens) + 1, bool)
+    is_first[tokens.searchsorted(positions)] = True
+    return is_first[:-1]
+
+
+def _sentence_marks(table: TokenTable, boundaries: Boundaries) -> NDArray[np.int64]:
+    marks = table[attrs.SENT_START]
+    if boundaries == "rules":
+        marks[:] = 0
+    elif boundaries == "input" and len(parsed := table[attrs.DEP].nonzero()[0]):
+        for number in np.unique(table.doc_numbers(parsed)):
+            marks[table.firsts[number] : table.firsts[number + 1]] = 0
+    return marks
+
+
+def _read_gaps(
+    layout: Layout, left_out: NDArray[np.int64], marked: MarkedTokens
+) -> dict[int, int]:
+    """Set the gaps that hold tokens. Gives the indent of each word that opens a line."""
+    spaced = layout.table[attrs.SPACY]
+    rows = zip(
+        left_out.tolist(),
+        layout.tokens.searchsorted(left_out).tolist(),
+        layout.table[attrs.ORTH].view(np.uint64)[left_out].tolist(),
+        spaced[left_out - 1].tolist(),
+        spaced[left_out].tolist(),
+        strict=True,
+    )
+    between: dict[int, list[str]] = {}  # by the word that follows
+    for position, word, key, has_space_before, has_space in rows:
+        parts = between.setdefault(word, [" " * has_space_before])
+        if (text := layout.spellings[key]).isspace():
+            parts.append(text)
+        elif marked.kinds.get(position) == ESCAPES:
+            has_space = True
+        # The spaces on both sides of markup make one.
+        if has_space and not (position in marked.kinds and parts[-1] == " "):
+            parts.append(" ")
+    between.pop(len(layout), None)
+    indents = {}
+    for word, parts in between.items():
+        layout.gaps[word], indent = _read_whitespace("".join(parts))
+        if indent is not None and not layout.opens_doc[word]:
+            indents[word] = indent
+    return indents
 
 
 @lru_cache(maxsize=2**8)
@@ -108,41 +221,41 @@ def _read_whitespace(text: str) -> tuple[int, int | None]:
     return BLANK_LINE if is_blank else SHORT_LINE, len(last.expandtabs()) - 1
 
 
-def _mark_full_lines(doc: Doc, layout: Layout, indents: dict[int, int]) -> None:
+def _mark_full_lines(layout: Layout, indents: dict[int, int]) -> None:
     """Turn SHORT_LINE into FULL_LINE where the text seems to have been wrapped."""
-    gaps, tokens, firsts = layout.gaps.tolist(), layout.tokens.tolist(), list(indents)
-    # For each line: its width, that of its words up to the first space, and so on.
-    widths, openings, telling_widths, begins_lower, goes_on = [], [], [], [], []
-    for first, after in pairwise([*firsts, len(gaps)]):
-        second = first + 1
-        while second < after and gaps[second] == NO_GAP:
-            second += 1
-        start, end, opening = (
-            doc[tokens[first]],
-            doc[tokens[after - 1]],
-            doc[tokens[second - 1]],
-        )
-        widths.append(indents[first] + end.idx + len(end) - start.idx)
-        openings.append(opening.idx + len(opening) - start.idx)
-        # A line without a space, such as a long address, says nothing of the width.
-        telling_widths.append(widths[-1] if second < after else 0)
-        begins_lower.append(start.is_lower)
-        # However short it is, a line that ends in a word such as "of" or "the" goes on.
-        goes_on.append(end.is_lower and end.is_stop)
+    table, tokens, gaps = layout.table, layout.tokens, layout.gaps
+    indented = np.zeros(len(layout), np.int64)
+    indented[list(indents)] = list(indents.values())
+    firsts = (layout.opens_doc | (gaps >= SHORT_LINE)).nonzero()[0]  # of the lines
+    afters = np.append(firsts[1:], len(layout))
+    spaced = np.append((gaps != NO_GAP).nonzero()[0], len(layout))
+    seconds = spaced[spaced.searchsorted(firsts, "right")]
 
-    blanks = [line for line, first in enumerate(firsts) if gaps[first] == BLANK_LINE]
-    for top, bottom in pairwise([0, *blanks, len(firsts)]):
-        for line in range(top, bottom - 1):
-            around = slice(
-                max(top, line - _NEIGHBOURS), min(bottom, line + _NEIGHBOURS + 1)
-            )
-            lower = begins_lower[around]
-            is_prose = 2 * sum(lower) > len(lower)
-            least = max(
-                _FULL_SHARE * max(telling_widths[around]),
-                _NARROW_COLUMN if is_prose else _LEAST_WIDTH,
-            )
-            # The next line's opening would all have had to fit on this one.
-            reach = widths[line] + 1 + openings[line + 1]
-            if goes_on[line] or (reach > least and widths[line] <= _MOST_WIDTH):
-                layout.gaps[firsts[line + 1]] = FULL_LINE
+    def width_to(words: NDArray[np.int64]) -> NDArray[np.int64]:
+        last = tokens[words - 1]
+        return (
+            table[attrs.IDX][last]
+            + table[attrs.LENGTH][last]
+            - table[attrs.IDX][tokens[firsts]]
+        )
+
+    widths, openings = indented[firsts] + width_to(afters), width_to(seconds)
+    # (lines, neighbours): the lines around each, and which of them are in its paragraph.
+    paragraphs = (gaps[firsts] != SHORT_LINE).cumsum()
+    around = np.arange(len(firsts))[:, None] + _NEIGHBOURS
+    counts = paragraphs.take(around, mode="clip") == paragraphs[:, None]
+    counts &= (around >= 0) & (around < len(firsts))
+    begins_lower = table[attrs.IS_LOWER][tokens[firsts]].take(around, mode="clip")
+    is_prose = 2 * (begins_lower * counts).sum(axis=1) > counts.sum(axis=1)
+    # A line without a space, such as a long address, says nothing of the width.
+    telling_widths = (widths * (seconds < afters)).take(around, mode="clip") * counts
+    least = np.maximum(
+        _FULL_SHARE * telling_widths.max(axis=1),
+        np.where(is_prose, _NARROW_COLUMN, _LEAST_WIDTH),
+    )
+    # The next line's opening would all have had to fit on this one.
+    is_full = (widths[:-1] + 1 + openings[1:] > least[:-1]) & (widths[:-1] <= _MOST_WIDTH)
+    # However short it is, a line that ends in a word such as "of" or "the" goes on.
+    lasts, nexts = tokens[afters[:-1] - 1], firsts[1:]
+    is_full |= table[attrs.IS_LOWER][lasts] & table[attrs.IS_STOP][lasts] > 0
+    gaps[nexts[is_full & (gaps[nexts] == SHORT_LINE)]] = FULL_LINE

@@ -1,12 +1,15 @@
 """Tokenizer rules that cut where the gold regularly does, as in `DOB:12/03/71`."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
 from spacy.tokens import Doc
 
 from ..spans.gold import unknown_key
+from ..spans.tokens import doc_text
+from .markup import SHARE_ON_MARKUP, find_markup
 
 _UPPER, _IDEOGRAPHS = "A-ZÀ-ÖØ-ÞΑ-ΩА-Я", "\u3040-\u30ff\u3400-\u9fff"
 _IDEOGRAPH = f"[{_IDEOGRAPHS}]"
@@ -27,7 +30,7 @@ def learn_cuts(docs: Iterable[Doc], tokenize: Callable[[str], Doc]) -> list[str]
     stretches: Counter[str] = Counter()
     edges: Counter[_Edge] = Counter()
     for doc in docs:
-        text = doc.text
+        text = doc_text(doc)
         stretches.update(text.split())
         edges.update(_inner_edges(doc, text))
     tokens = {stretch: tokenize(stretch) for stretch, _ in edges}
@@ -50,10 +53,26 @@ def learn_cuts(docs: Iterable[Doc], tokenize: Callable[[str], Doc]) -> list[str]
     return patterns
 
 
-def _inner_edges(doc: Doc, text: str) -> Iterator[_Edge]:
+def kinds_cut_by_gold(docs: Iterable[Doc]) -> list[str]:
+    """The kinds of markup inside which gold spans regularly start or end."""
+    inside: Counter[str] = Counter()
+    total = 0
+    for doc in docs:
+        edges = sorted(_gold_edges(doc))
+        total += len(edges)
+        for start, end, kind, *_ in find_markup(doc_text(doc)) if edges else ():
+            inside[kind] += max(0, bisect_left(edges, end) - bisect_right(edges, start))
+    return [kind for kind in sorted(inside) if inside[kind] > SHARE_ON_MARKUP * total]
+
+
+def _gold_edges(doc: Doc) -> set[int]:
     unknown = set(map(unknown_key, doc.spans))
     groups = [doc.ents, *(group for key, group in doc.spans.items() if key not in unknown)]
-    offsets = {at for group in groups for s in group for at in (s.start_char, s.end_char)}
+    return {at for group in groups for s in group for at in (s.start_char, s.end_char)}
+
+
+def _inner_edges(doc: Doc, text: str) -> Iterator[_Edge]:
+    offsets = _gold_edges(doc)
     inner = sorted(at for at in offsets if 0 < at < len(text) and _is_inside(text, at))
     stretches = re.finditer(r"\S+", text)
     stretch = None

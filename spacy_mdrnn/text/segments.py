@@ -1,9 +1,9 @@
-"""The segmenter, which cuts a Doc in the same way for training and for prediction."""
+"""The segmenter, which cuts Docs in the same way for training and for prediction."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import pairwise
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,44 +11,46 @@ from spacy.tokens import Doc
 
 from ..defaults import default_settings
 from ..errors import InputError
-from ..spans.records import Scored
-from .breaks import LINES_AS_CONTEXT, Break, Joins, find_breaks, is_joined
-from .layout import SHORT_LINE, SPACE, Layout, read_layout
-
-Boundaries = Literal["input", "doc", "rules"]
+from .breaks import LINE_CUES, LINES_AS_CONTEXT, Break, Joins, find_breaks, is_joined
+from .hyphens import IsKnown, join_hyphenated
+from .layout import (
+    BLANK_LINE,
+    BLOCK_EDGE,
+    SHORT_LINE,
+    SPACE,
+    Boundaries,
+    Layout,
+    read_layout,
+)
 
 
 class Segment(NamedTuple):
     """Words that the network reads at once: a sentence, or a window on a long one."""
 
-    tokens: NDArray[np.int64]  # (words,) each word's index in the Doc
-    # Windows overlap. A span belongs to the one whose core holds its middle, so that it
-    # is judged once, where it has the most context. Offsets count this segment's words.
-    core_start: float
-    core_end: float
+    doc: int  # its number in the batch
+    words: list[str]
+    tokens: NDArray[np.int64]  # (words,) the index of each word's first token in the Doc
+    end: int  # the token after the last word
     gaps: NDArray[np.int64]  # (words,) what stands before each
 
-    def words(self, doc: Doc) -> list[str]:
-        return [doc[index].text for index in self.tokens.tolist()]
 
-    def owns(self, start: int, end: int) -> bool:
-        return self.core_start <= (start + end) / 2 < self.core_end
+class Segments(NamedTuple):
+    """All those of a batch of Docs."""
 
-    def in_doc(self, spans: list[Scored]) -> list[Scored]:
-        """Those that it owns, with the Doc's token offsets in place of its own."""
-        if self.core_start or self.core_end < len(self.tokens):
-            spans = [span for span in spans if self.owns(span.start, span.end)]
-        tokens = self.tokens.tolist()
+    layout: Layout
+    gaps: NDArray[np.int64]  # (words,) as the network sees them
+    windows: NDArray[np.int64]  # (segments, 4), as `find_windows` gives them
+
+    def listed(self) -> list[Segment]:
+        layout, (starts, lengths) = self.layout, self.windows[:, :2].T
+        numbers = layout.table.doc_numbers(layout.tokens)
+        firsts, texts = layout.table.firsts[numbers], layout.texts()
+        tokens, ends = layout.tokens - firsts, layout.ends - firsts
         return [
-            Scored(
-                tokens[start],
-                tokens[end - 1] + 1,
-                label,
-                score,
-                kind,
-                None if head is None else tokens[head],
+            Segment(
+                numbers.item(a), texts[a:b], tokens[a:b], ends.item(b - 1), self.gaps[a:b]
             )
-            for start, end, label, score, kind, head in spans
+            for a, b in zip(starts.tolist(), (starts + lengths).tolist(), strict=True)
         ]
 
 
@@ -59,10 +61,11 @@ class Segmenter:
     max_length: int
     overlap: int
     boundaries: Boundaries
-    skip: list[str] | None = None  # tokens that are no words, such as markup
+    skip: list[str] | None = None  # tokens that are no words, such as ["_"]
     # Without it, a single line break is a space, and the network sees no gaps.
     layout: bool = True
     # Each of these is off unless the config sets it.
+    markup: bool = False  # read past it, and join words that a line end has hyphenated
     least_share: float | None = None  # of the mentions, for a kind of break to be joined
     context_length: int = 0  # the words that are read together in a list or a form
     vary_layout: bool = False  # in training, for a corpus that has none of its own
@@ -75,47 +78,58 @@ class Segmenter:
                 f"than its max_length ({self.max_length})."
             )
 
-    def __call__(self, doc: Doc, joins: Joins = frozenset()) -> list[Segment]:
-        return self.cut(*self.read(doc), joins)
+    def __call__(
+        self,
+        docs: Sequence[Doc],
+        joins: Joins = frozenset(),
+        is_known: IsKnown | None = None,
+    ) -> Segments:
+        """There is at least one Doc."""
+        return self.cut(*self.read(docs, joins, is_known), joins)
 
-    def read(self, doc: Doc) -> tuple[Layout, list[Break]]:
-        layout = read_layout(doc, tuple(self.skip or ()))
+    def read(
+        self,
+        docs: Sequence[Doc],
+        joins: Joins = frozenset(),
+        is_known: IsKnown | None = None,
+    ) -> tuple[Layout, list[Break]]:
+        layout = read_layout(
+            docs,
+            boundaries=self.boundaries,
+            skip=self.skip or (),
+            markup_as_words=joins if self.markup else None,
+        )
+        if self.markup:
+            layout = join_hyphenated(layout, is_known)
         if not self.layout:
             layout.gaps[layout.gaps == SHORT_LINE] = SPACE
-        use_marks = self.boundaries == "doc" or (
-            self.boundaries == "input" and not doc.has_annotation("DEP")
-        )
-        return layout, find_breaks(layout, use_marks=use_marks)
+        return layout, find_breaks(layout)
 
     def sentence_starts(self, doc: Doc) -> list[int]:
         """The tokens that open a sentence, after the first."""
-        layout, breaks = self.read(doc)
+        layout, breaks = self.read([doc])
         return [layout.tokens.item(break_.word) for break_ in breaks]
 
-    def cut(self, layout: Layout, breaks: list[Break], joins: Joins) -> list[Segment]:
-        if not len(layout.tokens):
-            return []
+    def cut(self, layout: Layout, breaks: list[Break], joins: Joins) -> Segments:
         if joins:
             breaks = [break_ for break_ in breaks if not is_joined(layout, break_, joins)]
-        bounds = [0]
-        ends = [*(break_.word for break_ in breaks), len(layout.tokens)]
-        for break_, end in zip(breaks, ends[1:], strict=True):
-            is_context = (
-                LINES_AS_CONTEXT in joins
-                and break_.line
-                and break_.stop is None
-                and end - bounds[-1] <= self.context_length
-            )
-            if not is_context:
-                bounds.append(break_.word)
-        gaps = layout.gaps if self.layout else np.full_like(layout.gaps, SPACE)
-        return [
-            window
-            for start, end in pairwise([*bounds, ends[-1]])
-            for window in windows(
-                layout.tokens[start:end], gaps[start:end], self.max_length, self.overlap
-            )
-        ]
+        is_start = layout.opens_doc.copy()
+        is_start[[break_.word for break_ in breaks]] = True
+        bounds = np.append(is_start.nonzero()[0], len(layout))
+        if LINES_AS_CONTEXT in joins:
+            bounds = self._with_context(bounds.tolist(), breaks)
+        gaps = np.minimum(layout.gaps, BLANK_LINE if self.layout else SPACE)
+        return Segments(layout, gaps, find_windows(bounds, self.max_length, self.overlap))
+
+    def _with_context(self, bounds: list[int], breaks: list[Break]) -> NDArray[np.int64]:
+        """Without the ends of lines that are read together."""
+        others = (None, LINE_CUES[BLOCK_EDGE])
+        lines = {word for word, stop, line in breaks if stop is None and line not in others}
+        kept = bounds[:1]
+        for word, end in zip(bounds[1:], [*bounds[2:], 0], strict=False):
+            if word not in lines or end - kept[-1] > self.context_length:
+                kept.append(word)
+        return np.array(kept, np.int64)
 
 
 def default_segmenter() -> Segmenter:
@@ -126,22 +140,25 @@ def default_segmenter() -> Segmenter:
 @cache
 def plain_segmenter(boundaries: Boundaries = "input") -> Segmenter:
     """One that finds sentences alone, whatever the lines."""
-    return replace(default_segmenter(), boundaries=boundaries, layout=False)
+    return replace(default_segmenter(), boundaries=boundaries, layout=False, markup=False)
 
 
-def windows(
-    sentence: NDArray[np.int64], gaps: NDArray[np.int64], max_length: int, overlap: int
-) -> list[Segment]:
-    if len(sentence) <= max_length:
-        return [Segment(sentence, 0, len(sentence), gaps)]
-    margin = overlap / 2
-    starts = range(0, len(sentence) - overlap, max_length - overlap)
-    return [
-        Segment(
-            sentence[start : start + max_length],
-            0 if start == starts[0] else margin,
-            max_length - (0 if start == starts[-1] else margin),
-            gaps[start : start + max_length],
-        )
-        for start in starts
-    ]
+def find_windows(
+    bounds: NDArray[np.int64], max_length: int, overlap: int
+) -> NDArray[np.int64]:
+    """The windows on the stretch between each two bounds. Most stretches fit in one.
+
+    Each row has a window's first word, its length, and twice the start and the end of its
+    core, counted from that word. Windows overlap. A span belongs to the one whose core holds
+    its middle, so that it is judged once, where it has the most context.
+    """
+    step = max_length - overlap
+    counts = np.maximum(1, -((bounds[:-1] + overlap - bounds[1:]) // step))
+    places = np.arange(counts.sum()) - (counts.cumsum() - counts).repeat(counts)
+    windows = np.empty((len(places), 4), np.int64)
+    windows[:, 0] = bounds[:-1].repeat(counts) + step * places
+    left = bounds[1:].repeat(counts) - windows[:, 0]
+    windows[:, 1] = np.minimum(left, max_length)
+    windows[:, 2] = overlap * (places > 0)
+    windows[:, 3] = 2 * windows[:, 1] - overlap * (left > max_length)
+    return windows

@@ -28,7 +28,7 @@ def make_targets(
 ) -> tuple[list[Target], Lost]:
     """The words of a gold span that no segment can hold become unknown."""
     firsts = [segment.tokens.item(0) for segment in segments]
-    lasts = [segment.tokens.item(-1) for segment in segments]
+    lasts = [segment.end - 1 for segment in segments]
     covers = gold.covers
     covered = (
         None if covers is None else frozenset(labels[k] for k in covers if k in labels)

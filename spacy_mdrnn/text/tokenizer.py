@@ -2,19 +2,22 @@
 
 import re
 from collections.abc import Callable, Iterable
+from functools import lru_cache, partial
 from typing import Any, cast
 
 import spacy
 from spacy.attrs import ORTH
 from spacy.lang.char_classes import ALPHA, ALPHA_LOWER, ALPHA_UPPER
 from spacy.language import Language
+from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import compile_prefix_regex, compile_suffix_regex
 
 from ..progress import progress
-from .awkward_text import is_awkward, tokenize_awkward
-from .learned_cuts import learn_cuts
+from .awkward_text import has_delimiters, is_awkward, tokenize_awkward
+from .learned_cuts import kinds_cut_by_gold, learn_cuts
+from .markup import MAY_BE_MARKUP, find_markup
 from .quick_tokenizer import QuickTokenizer
 
 TOKENIZER = "spacy-mdrnn.Tokenizer.v2"
@@ -45,6 +48,8 @@ Lieut Lt Maj Messrs Mgr Mlle Mme Mmes Mr Mrs Ms Msgr Mt Mts Pfc Pres Prof Pvt Re
 Revd Rt Sen Sens Sgt Sra St Ste Supt"""
 # In the saved pattern of infixes, this comment stands before those that gold has taught.
 _LEARNED = "|(?#learned)"
+# A learned cut that matches nothing. It says that the usual rules cut this kind of markup.
+_AS_WORDS = "(?#inside {})(?!)"
 
 
 class MentionTokenizer(QuickTokenizer):
@@ -76,8 +81,15 @@ class MentionTokenizer(QuickTokenizer):
             tokenizer = spacy.load(source).tokenizer
             self.add_cuts(getattr(tokenizer, "learned_cuts", []))
         if learn:
-            examples = progress(get_examples(), "Finding the cuts", "examples")
-            self.add_cuts(learn_cuts((example.reference for example in examples), self))
+            self._learn_from(
+                lambda: (
+                    example.reference
+                    for example in progress(get_examples(), "Finding the cuts", "examples")
+                )
+            )
+
+    def _learn_from(self, docs: Callable[[], Iterable[Doc]]) -> None:
+        self.add_cuts(learn_cuts(docs(), self))
 
     def add_cuts(self, patterns: list[str]) -> None:
         if new := [pattern for pattern in patterns if pattern not in self.learned_cuts]:
@@ -89,17 +101,38 @@ class MentionTokenizer(QuickTokenizer):
         return find_infixes.__self__.pattern if find_infixes else "(?!)"
 
 
-def build_tokenizer() -> Callable[[Language], Callable[[str], Doc]]:
-    return _create_tokenizer
+class MarkupTokenizer(MentionTokenizer):
+    """It also makes each piece of markup a token, and parts words at delimiters."""
+
+    def __call__(self, text: str) -> Doc:
+        marks = []
+        if MAY_BE_MARKUP.search(text):
+            marks = find_markup(text, _kinds_as_words(self._infix_pattern()))
+        if marks or has_delimiters(text) or is_awkward(text):
+            return tokenize_awkward(text, partial(Tokenizer.__call__, self), marks)
+        return Tokenizer.__call__(self, text)
+
+    def _learn_from(self, docs: Callable[[], Iterable[Doc]]) -> None:
+        self.add_cuts(list(map(_AS_WORDS.format, kinds_cut_by_gold(docs()))))
+        super()._learn_from(docs)
+
+
+@lru_cache(maxsize=2**4)
+def _kinds_as_words(infix_pattern: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\(\?#inside ([\w ]+)\)", infix_pattern))
+
+
+def build_tokenizer(markup: bool = False) -> Callable[[Language], Callable[[str], Doc]]:
+    return partial(_create_tokenizer, MarkupTokenizer if markup else MentionTokenizer)
 
 
 def blank(lang: str, tokenizer: dict[str, Any] | None = None) -> Language:
     """An empty pipeline that by default tokenises as the default configs do."""
-    tokenizer = tokenizer or {"@tokenizers": TOKENIZER}
+    tokenizer = tokenizer or {"@tokenizers": TOKENIZER, "markup": True}
     return spacy.blank(lang, config={"nlp": {"tokenizer": tokenizer}})
 
 
-def _create_tokenizer(nlp: Language) -> Callable[[str], Doc]:
+def _create_tokenizer(kind: type[MentionTokenizer], nlp: Language) -> Callable[[str], Doc]:
     native, defaults = nlp.default_config["nlp"]["tokenizer"], nlp.Defaults
     # Languages such as Chinese segment words by other means than rules.
     if native["@tokenizers"] != "spacy.Tokenizer.v1":
@@ -115,7 +148,7 @@ def _create_tokenizer(nlp: Language) -> Callable[[str], Doc]:
         for title in titles + [title.upper() for title in titles if len(title) > 2]:
             rules.setdefault(f"{title}.", [{ORTH: f"{title}."}])
     # Built in one go, because each later change of a rule reads all the exceptions again.
-    return MentionTokenizer(
+    return kind(
         nlp.vocab,
         rules=rules,
         prefix_search=compile_prefix_regex(prefixes).search,

@@ -2,38 +2,17 @@
 
 import random
 
-from spacy.attrs import ORTH
 from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..spans.gold import Annotation
 from ..spans.offsets import TokenMap
 from ..spans.tokens import bare_copy
-from .breaks import LINE_CUES, Break, Crossings, Joins
-from .layout import SHORT_LINE, Layout
+from .breaks import LINE_CUES, Break, Joins
+from .hyphens import IsKnown
+from .layout import SHORT_LINE
 from .segments import Segment, Segmenter
 from .varied_layout import has_layout, is_joined_from_tokens, vary
-
-
-class JoinLearner:
-    """Learns from gold which breaks to read across, beside those that are `known`."""
-
-    def __init__(self, segmenter: Segmenter, known: Joins = frozenset()) -> None:
-        assert segmenter.least_share is not None
-        self._segmenter, self._known = segmenter, known
-        self._crossings = Crossings(segmenter.least_share)
-        self._seen: set[int] = set()  # so that a later epoch is no new evidence
-
-    def add(self, example: Example, gold: Annotation) -> None:
-        key = hash(example.predicted.to_array(ORTH).tobytes())
-        if gold.spans and key not in self._seen:
-            self._seen.add(key)
-            layout, breaks = self._segmenter.read(example.predicted)
-            token_map = TokenMap(example.reference, example.predicted)
-            self._crossings.add(layout, breaks, _in_words(layout, token_map, gold))
-
-    def joins(self) -> Joins:
-        return self._known | self._crossings.joins()
 
 
 def choose_tokens(segmenter: Segmenter, example: Example) -> Doc:
@@ -47,18 +26,20 @@ def choose_tokens(segmenter: Segmenter, example: Example) -> Doc:
 def varied_segments(
     segmenter: Segmenter,
     joins: Joins,
+    is_known: IsKnown | None,
     doc: Doc,
     reference: Doc,
     gold: Annotation,
     token_map: TokenMap,
 ) -> list[Segment]:
     """The segments of `doc`, in a random layout if its `reference` has none of its own."""
-    layout, breaks = segmenter.read(doc)
-    if not segmenter.vary_layout or not len(layout.tokens) or has_layout(reference):
-        return segmenter.cut(layout, breaks, joins)
+    layout, breaks = segmenter.read([doc], joins, is_known)
+    if not segmenter.vary_layout or not len(layout) or has_layout(reference):
+        return segmenter.cut(layout, breaks, joins).listed()
     marked = (reference.to_array("SENT_START") == 1).nonzero()[0].tolist()
     words = layout.tokens.searchsorted([token_map(at, at + 1)[0] for at in marked])
-    mentions = _in_words(layout, token_map, gold) if len(marked) > 1 else []
+    extents = [token_map(s.start, s.end) for s in gold.spans] if len(marked) > 1 else []
+    mentions = layout.tokens.searchsorted(extents).tolist()
     starts = [
         word
         for word in words.tolist()
@@ -69,11 +50,6 @@ def varied_segments(
     for word in lines:
         stop = by_word[word].stop if word in by_word else None
         by_word[word] = Break(word, stop, LINE_CUES[SHORT_LINE])
-    return segmenter.cut(layout, [by_word[word] for word in sorted(by_word)], joins)
-
-
-def _in_words(
-    layout: Layout, token_map: TokenMap, gold: Annotation
-) -> list[tuple[int, int]]:
-    extents = [token_map(span.start, span.end) for span in gold.spans]
-    return list(map(tuple, layout.tokens.searchsorted(extents).tolist()))
+    return segmenter.cut(
+        layout, [by_word[word] for word in sorted(by_word)], joins
+    ).listed()

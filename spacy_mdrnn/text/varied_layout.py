@@ -6,6 +6,7 @@ that an Example is met, it is shown in one of the ways that users' texts have.
 
 import random
 from collections.abc import Iterable
+from dataclasses import replace
 
 from spacy.tokens import Doc
 
@@ -27,7 +28,7 @@ def has_layout(doc: Doc) -> bool:
     """Whether a line break stands between words of the Doc, or of the one it was cut from."""
     if _HAS_LAYOUT in doc.user_data:
         return doc.user_data[_HAS_LAYOUT]
-    return bool((read_layout(doc).gaps >= FULL_LINE).any())
+    return bool((read_layout([doc]).gaps >= FULL_LINE).any())
 
 
 def pass_on_layout(doc: Doc, pieces: Iterable[Doc]) -> None:
@@ -64,7 +65,7 @@ def vary(
             column += length + (gaps[word] != NO_GAP)
             if column > width and gaps[word] == SPACE:
                 gaps[word], column = FULL_LINE, length
-    return layout._replace(gaps=gaps), lines
+    return replace(layout, gaps=gaps), lines
 
 
 def _attached(layout: Layout) -> list[int]:

@@ -9,9 +9,11 @@ from helpers import TEXT, examples, load, pairs, write
 from spacy.language import Language
 
 from spacy_mdrnn import InputError, api
-from spacy_mdrnn.components.annotations import write_group
+from spacy_mdrnn.components.annotations import COLUMNS, write_groups
 from spacy_mdrnn.model.shim import get_shim
 from spacy_mdrnn.spans.records import Scored
+from spacy_mdrnn.spans.table import span_table
+from spacy_mdrnn.spans.tokens import TokenTable
 from spacy_mdrnn.training.background import background_docs
 
 SOURCES = {
@@ -98,7 +100,9 @@ SCORES = {"Ghent": 0.99, "Zork": 0.5, "Liège": 0.7}
 @Language.component("sure_or_not", assigns=["doc.ents"])
 def sure_or_not(doc):
     found = [Scored(t.i, t.i + 1, 0, SCORES[t.text]) for t in doc if t.text in SCORES]
-    doc.ents = write_group(doc, "mentions", found, ["GPE"])
+    [doc.ents] = write_groups(
+        TokenTable([doc], COLUMNS), "mentions", span_table(found), ["GPE"]
+    )
     return doc
 
 

@@ -5,6 +5,9 @@ import spacy
 from helpers import EXPECTED, FLAT, KEYS, NESTED, TEXT, found, pairs, trained
 from spacy.tokens import Doc, DocBin, Span
 
+from spacy_mdrnn.spans.records import Scored
+from spacy_mdrnn.spans.table import span_table
+
 TWO_LABELS = "Yesterday Belgium beat the clock makers."
 
 
@@ -79,10 +82,9 @@ def test_the_threshold_changes_after_training(nlp, factory, models, tmp_path):
 )
 def test_overlap_policies(proposer, overlap, expected):
     pipe, doc = proposer.get_pipe("span_proposer"), proposer.make_doc(TEXT)
-    [[span, *_]] = pipe.predict([doc])
     pipe.overlap = overlap
-    ranked = [span._replace(start=s, end=e) for s, e in [(0, 4), (3, 5), (3, 4)]]
-    pipe.set_annotations([doc], [ranked])
+    ranked = [Scored(0, 4, 0, 0.9), Scored(3, 5, 0, 0.8), Scored(3, 4, 0, 0.7)]
+    pipe.set_annotations([doc], span_table(ranked))
     assert [span.text for span in doc.spans["mg"]] == expected
 
 

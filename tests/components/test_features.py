@@ -63,10 +63,10 @@ def test_the_users_lists_match_whatever_the_case_and_tokens_and_are_stored(tmp_p
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"Li\xe8ge", r"list.txt, byte 2: not valid UTF-8"),
-        (b"Ghent\nLille\tGPE", r"list.txt, line 2: expected one entry"),
-        (b" \n", r"list.txt: the word list is empty"),
-        (None, r"list.txt: cannot read the word list"),
+        (b"Li\xe8ge", r"list.txt, byte 2: not valid utf-8"),
+        (b"Ghent\nLille\tGPE\t7", r"list.txt, line 2: has more than a term and a label"),
+        (b" \n", r"list.txt: holds no pattern and no term"),
+        (None, r"list.txt: no such file"),
     ],
 )
 def test_a_bad_list_is_named(content, message, tmp_path):

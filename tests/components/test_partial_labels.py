@@ -65,7 +65,7 @@ def test_extend_adds_a_label_and_keeps_the_old(cli, models, factory):
     DocBin(docs=docs).to_disk("time.spacy")
     options = ["time.spacy", "time.spacy", "out", "--covers", "TIME", "--steps", "200"]
     printed = cli("extend", models[factory], *options)
-    assert "2 gold mentions" in printed
+    assert "Learning TIME." in printed
     assert "New labels: TIME" in printed
     nlp = spacy.load("out/model-last")
     assert found(nlp(TEXT), KEYS[factory]) == EXPECTED[factory]

@@ -1,5 +1,7 @@
 """What a component learns from raw text: layout, and mentions that run over sentence ends."""
 
+from itertools import product
+
 import pytest
 import spacy
 from helpers import KEYS, examples, fit, found, small
@@ -52,3 +54,24 @@ def test_sentences_on_request(nlp, factory):
     nlp.get_pipe(factory).set_sents = True
     sentences = [sentence.text.strip() for sentence in nlp(text).sents]
     assert sentences == ["Harbour news", "Ilse Vos chairs it.", "Rain fell."]
+
+
+def joins_of(marked):
+    nlp = blank("en")
+    pipe = nlp.add_pipe("mention_detector", config=small())
+    nlp.initialize(lambda: examples(nlp, marked))
+    return pipe.model.shims[0].spec.joins
+
+
+WORDS = ["".join(letters) for letters in product("bdklmnprst", "aeiou", "lmnr", ["oken"])]
+SENTENCES = [f"[PER Ilse Vos] saw the {word}. Rain fell." for word in WORDS]
+
+
+def test_a_few_stray_stops_leave_the_sentence_ends():
+    stray = [f"[PER Jan X{word}. Peeters] sang." for word in WORDS[:4]]
+    assert "a sentence end" not in joins_of([*SENTENCES, *stray])
+
+
+def test_a_rare_label_of_long_sections_is_still_learned():
+    sections = [f"[PART It was X{word}. We left] then." for word in WORDS[:4]]
+    assert "a sentence end" in joins_of([*SENTENCES, *sections])

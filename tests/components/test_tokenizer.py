@@ -15,6 +15,7 @@ from spacy_mdrnn.text.tokenizer import blank
 NLP = blank("en")
 AWKWARD = [
     *"\u200b\u00ad\ufeff\u200d\ud83d\r\n\t =.-[]_'2",
+    *("<b>", "</b>", "<", "&amp;", "&nbsp;", "*", "](x)", "|", '"', ",", "#", "\\u00e9"),
     "Mr.",
     "don't",
     "Dover",
@@ -66,7 +67,9 @@ def test_tokens(text, tokens):
     assert words(text) == tokens.split(" ")
 
 
-@pytest.mark.parametrize("unit", ["=", ".", "(", "a.", "-", "'s", "a\u200b"])
+@pytest.mark.parametrize(
+    "unit", ["=", ".", "(", "a.", "-", "'s", "a\u200b", "<a", "[a", '",', "&"]
+)
 def test_the_rules_never_read_a_long_stretch(unit):
     """Their time grows with the square of what they read at once."""
     nlp, lengths = blank("en"), []

@@ -72,8 +72,12 @@ def predict_arguments(kernel, network, lengths):
     embedded = embed_arguments(["a", "Ghent", "x" * 16, "東" * 17, "😀" * 5000])
     kernel.embed(network, *embedded)
     random, count = np.random.default_rng(0), sum(lengths)
-    words = np.array([*random.integers(0, [[5], [6]], (2, count)), range(count)], np.int64)
-    segments = np.array([(0, n, 0, 2 * n) for n in lengths], np.int64).reshape(-1, 4)
+    words = random.integers(0, [[5], [6]], (2, count), np.int64)
+    rows = [
+        (first, n, 0, 2 * n)
+        for first, n in zip(np.cumsum([0, *lengths]), lengths, strict=False)
+    ]
+    segments = np.array(rows, np.int64).reshape(-1, 4)
     return [*embedded[-2:], words, segments, 0.05, 0.0, True, True]
 
 
@@ -91,7 +95,7 @@ def run_all(kernel):
                 for lengths in ([], [1], [long], [*range(1, 40)], [1] * 5000):
                     arguments = predict_arguments(kernel, network, lengths)
                     size += len(kernel.predict(network, *arguments))
-    return size // 28
+    return size // 24
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import pickle
 import warnings
+from collections import namedtuple
 
 import numpy as np
 import pytest
@@ -28,6 +29,7 @@ from thinc.api import Adam
 from spacy_mdrnn.engine import _kernel
 from spacy_mdrnn.engine import word_cache as words
 from spacy_mdrnn.model import bridge
+from spacy_mdrnn.spans.table import SPAN
 
 TEXTS = [gold_doc(spacy.blank("en"), marked).text for marked in MARKED]
 PIECES = [
@@ -67,9 +69,12 @@ def instruction_set(request, monkeypatch):
     return request.param
 
 
+Row = namedtuple("Row", SPAN.names)
+
+
 def through(backend, pipe, docs):
     pipe.backend = backend
-    return [{span[:3]: span for span in spans} for spans in pipe.predict(docs)]
+    return {span[:3]: span for span in map(Row._make, pipe.predict(docs).tolist())}
 
 
 def test_it_gives_torchs_spans_on_any_text(detailed, instruction_set):
@@ -80,14 +85,12 @@ def test_it_gives_torchs_spans_on_any_text(detailed, instruction_set):
     @given(st.lists(MADE_UP_TEXTS, max_size=3))
     def check(texts):
         docs = list(map(nlp.make_doc, texts))
-        results = [through(backend, pipe, docs) for backend in ("engine", "torch")]
-        for fast, plain in zip(*results, strict=True):
-            # Near a tie, the two may fall on different sides.
-            sure = {key for one in (fast, plain) for key in one if one[key].score > 0.6}
-            for key in sure:
-                assert fast[key].score == pytest.approx(plain[key].score, abs=0.05)
-                assert fast[key].kind and fast[key].head is not None
-                agreements.append(fast[key][4:] == plain[key][4:])
+        fast, plain = (through(backend, pipe, docs) for backend in ("engine", "torch"))
+        # Near a tie, the two may fall on different sides.
+        for key in {key for one in (fast, plain) for key in one if one[key].score > 0.6}:
+            assert fast[key].score == pytest.approx(plain[key].score, abs=0.05)
+            assert fast[key].head >= 0 and (fast[key].kind >= 0 or fast[key].label < 0)
+            agreements.append(fast[key][3:5] == plain[key][3:5])
 
     check()
     assert pipe.model.shims[0].engine.instruction_set == instruction_set
@@ -98,14 +101,17 @@ def test_it_gives_torchs_spans_on_any_text(detailed, instruction_set):
 def test_no_result_depends_on_the_batch_or_the_cache(detailed, monkeypatch):
     nlp, pipe = detailed
     texts = [*TEXTS, " ".join(TEXTS * 5), "", "Ilse", "\n"]
-    docs = list(map(nlp.make_doc, texts))
-    pipe.model.shims[0].engine = None
-    together = through("engine", pipe, docs)
+    pipe.backend, pipe.model.shims[0].engine = "engine", None
+
+    def details(docs, batch_size):
+        return [doc.user_data for doc in pipe.pipe(docs, batch_size=batch_size)]
+
+    together = details(map(nlp.make_doc, texts), 100)
+    assert together[0]
     monkeypatch.setattr(words, "_ROWS", 8)
     pipe.model.shims[0].engine = None
-    assert [through("engine", pipe, [doc])[0] for doc in docs] == together
-    strangers = [spacy.blank("en")(text) for text in texts[:2]]
-    assert through("engine", pipe, strangers) == together[:2]
+    assert details(map(nlp.make_doc, texts), 1) == together
+    assert details([spacy.blank("en")(text) for text in texts[:2]], 2) == together[:2]
 
 
 def test_proposals_and_runners_up(models):
@@ -114,8 +120,8 @@ def test_proposals_and_runners_up(models):
     pipe.proposals_key, pipe.agreement = "candidates", 0.5
     docs = list(map(nlp.make_doc, TEXTS))
     fast, plain = (through(backend, pipe, docs) for backend in ("engine", "torch"))
-    assert [spans.keys() for spans in fast] == [spans.keys() for spans in plain]
-    assert any(label == -1 for _, _, label in fast[0])
+    assert fast.keys() == plain.keys()
+    assert any(label == -1 for _, _, label in fast)
 
 
 @pytest.mark.parametrize("backend", ["engine", "torch"])
@@ -123,7 +129,7 @@ def test_a_flood_of_long_candidates_leaves_room_for_the_short(models, backend):
     nlp = spacy.load(models["span_proposer"])
     pipe = nlp.get_pipe("span_proposer")
     shim, docs = pipe.model.shims[0], [nlp.make_doc("The mayor of Ghent met her " * 8)]
-    [before] = through(backend, pipe, docs)
+    before = through(backend, pipe, docs)
     sure = {
         key for key, span in before.items() if span.score > 0.6 and key[1] - key[0] <= 4
     }
@@ -131,7 +137,7 @@ def test_a_flood_of_long_candidates_leaves_room_for_the_short(models, backend):
         if name.endswith("length_bias"):
             weights.data[10:] = 1000
     shim.engine, pipe.proposals_key = None, "candidates"
-    [after] = through(backend, pipe, docs)
+    after = through(backend, pipe, docs)
     assert sum(label == -1 for _, _, label in after) == 4 * len(docs[0])
     assert sure and sure <= after.keys()
 

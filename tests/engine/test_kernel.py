@@ -48,6 +48,8 @@ def test_inputs_that_do_not_fit_are_refused(arrays):
             if not isinstance(array, np.ndarray):
                 continue
             wrongs = [array[:-1].copy(), array[:, :-1].copy(), array.astype("d"), array.T]
+            if array.shape[1] == 4:
+                del wrongs[0]  # A word may be in no segment.
             if array.dtype == np.int64:
                 wrongs += [array + 2**31, array - 100]
             for wrong in wrongs:

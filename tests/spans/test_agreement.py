@@ -3,11 +3,18 @@ import spacy
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_mdrnn.spans.agreement import agree
+from spacy_mdrnn.spans.agreement import COLUMNS, agree
 from spacy_mdrnn.spans.records import Scored
+from spacy_mdrnn.spans.table import span_table
+from spacy_mdrnn.spans.tokens import TokenTable
 
 NLP = spacy.blank("en")
 PER, ORG = 0, 1
+
+
+def agreed(texts, spans, weight):
+    table = agree(TokenTable(list(NLP.pipe(texts)), COLUMNS), span_table(spans), weight)
+    return [Scored(*row[:3], row[-1]) for row in table.tolist()]
 
 
 def last_label(text, own):
@@ -19,7 +26,7 @@ def last_label(text, own):
         Scored(last, last + 1, ORG, own),
         Scored(last, last + 1, PER, 0.999 - own),
     ]
-    return next(span.label for span in agree(doc, spans, 0.6) if span.start == last)
+    return next(span.label for span in agreed([text], spans, 0.6) if span.start == last)
 
 
 @pytest.mark.parametrize(
@@ -42,6 +49,11 @@ def test_only_an_unsure_name_follows_its_other_occurrences(text, own, label):
 )
 def test_an_extent_keeps_its_total_and_a_lone_name_its_scores(scores, weight):
     spans = [Scored(i // 2, i // 2 + 1, i % 2, score) for i, score in enumerate(scores)]
-    agreed = [span.score for span in sorted(agree(NLP("Vos Vos Ghent"), spans, weight))]
-    assert sum(agreed[:2]) == pytest.approx(sum(scores[:2]))
-    assert agreed[4:] == scores[4:]
+    after = [span.score for span in sorted(agreed(["Vos Vos Ghent"], spans, weight))]
+    assert sum(after[:2]) == pytest.approx(sum(scores[:2]))
+    assert after[4:] == pytest.approx(scores[4:])
+
+
+def test_a_name_says_nothing_of_another_doc():
+    spans = [Scored(0, 1, PER, 1.0), Scored(1, 2, ORG, 0.5), Scored(1, 2, PER, 0.25)]
+    assert agreed(["Vos", "Vos"], spans, 0.6) == spans != agreed(["Vos Vos"], spans, 0.6)

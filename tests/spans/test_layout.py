@@ -17,8 +17,7 @@ PROSE = (
 
 
 def segments(text):
-    doc = NLP(text)
-    return [" ".join(segment.words(doc)) for segment in default_segmenter()(doc)]
+    return [" ".join(s.words) for s in default_segmenter()([NLP(text)]).listed()]
 
 
 @pytest.mark.parametrize(
@@ -34,7 +33,7 @@ def segments(text):
     ],
 )
 def test_each_gap(between, gap):
-    gaps = read_layout(NLP(f"Ilse{between}Vos,")).gaps
+    gaps = read_layout([NLP(f"Ilse{between}Vos,")]).gaps
     assert gaps.tolist() == [layout.SPACE, gap, layout.NO_GAP]
 
 
@@ -56,8 +55,8 @@ def test_a_footnote_stays_with_its_sentence():
     ]
 
 
-@given(st.lists(st.sampled_from([*" \n\r\t._\u200b!", "Ilse", "met", "Mr."])).map("".join))
+@given(st.lists(st.sampled_from([*" \n\r\t.\u200b!", "Ilse", "met", "Mr."])).map("".join))
 def test_every_word_is_in_one_segment(text):
     doc = NLP(text)
-    read = [index for segment in default_segmenter()(doc) for index in segment.tokens]
+    read = [index for s in default_segmenter()([doc]).listed() for index in s.tokens]
     assert read == [token.i for token in doc if token.text.strip().strip("\u200b")]

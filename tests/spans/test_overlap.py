@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_mdrnn.spans.overlap import inner, outermost, select
-from spacy_mdrnn.spans.records import Labelled
+from spacy_mdrnn.spans.records import Labelled, Scored
+from spacy_mdrnn.spans.table import span_table, without_conflicts
 
 SPANS = st.lists(
     st.builds(
@@ -45,3 +46,11 @@ def test_inner_spans_lie_inside_a_longer_one(sizes):
         for a in spans
         if any(b.start <= a.start and a.end <= b.end and a != b for b in spans)
     )
+
+
+@pytest.mark.parametrize("overlap", CONFLICTS)
+@given(spans=SPANS)
+def test_a_table_keeps_what_select_does(overlap, spans):
+    table = span_table(Scored(*span, 1 / rank) for rank, span in enumerate(spans, 1))
+    kept = without_conflicts(table, overlap).tolist()
+    assert [row[:3] for row in kept] == select(spans, overlap)

@@ -7,10 +7,14 @@ from spacy.tokens import Doc
 NLP = spacy.blank("en")
 
 
-def segments(doc, max_length=256, overlap=64, boundaries="input", skip=None):
+def cut(doc, max_length=256, overlap=64, boundaries="input", skip=None):
     return spacy.registry.misc.get("spacy-mdrnn.Segmenter.v1")(
         max_length=max_length, overlap=overlap, boundaries=boundaries, skip=skip
-    )(doc)
+    )([doc])
+
+
+def segments(*arguments, **settings):
+    return cut(*arguments, **settings).listed()
 
 
 def texts(doc, **settings):
@@ -36,7 +40,7 @@ def test_rules(marked):
 
 def test_skipped_tokens_are_in_no_segment():
     doc = NLP("*\n\n_Go_ home. _Now_\n\n* *")
-    words = [s.words(doc) for s in segments(doc, skip=["_", "*"])]
+    words = [s.words for s in segments(doc, skip=["_", "*"])]
     assert words == [["Go", "home", "."], ["Now"]]
     assert segments(NLP("_"), skip=["_"]) == segments(NLP(""), skip=["_"]) == []
 
@@ -60,14 +64,12 @@ def test_a_parsers_boundaries_are_used_only_on_request():
 
 @given(length=st.integers(1, 40), overlap=st.integers(0, 6), more=st.integers(1, 6))
 def test_a_span_that_fits_a_window_belongs_to_exactly_one(length, overlap, more):
-    windows = segments(Doc(NLP.vocab, ["w"] * length), overlap + more, overlap)
-    assert max(len(window.tokens) for window in windows) <= overlap + more
+    windows = cut(Doc(NLP.vocab, ["w"] * length), overlap + more, overlap).windows.tolist()
+    assert max(size for _, size, *_ in windows) <= overlap + more
     for start in range(length):
         for end in range(start + 1, length + 1):
-            holders = [
-                w for w in windows if w.tokens[0] <= start and end <= w.tokens[-1] + 1
-            ]
-            owners = [w for w in holders if w.owns(start - w.tokens[0], end - w.tokens[0])]
+            holders = [w for w in windows if w[0] <= start and end <= w[0] + w[1]]
+            owners = [w for w in holders if w[2] <= start + end - 2 * w[0] < w[3]]
             assert len(owners) == bool(holders)
             assert holders or end - start > overlap + 1
 

@@ -1,4 +1,4 @@
-/* `PooledClassifier`, and the scores that `ProposeClassify` makes of both stages. */
+/* `PooledClassifier`, and the scores that `SpanDecoder` makes of both stages. */
 
 #include <math.h>
 #include <string.h>

@@ -18,7 +18,7 @@ static void normalise(const Network *network, Norm norm, const float *x, float *
     for (int i = 0; i < width; i++) out[i] = out[i] * scale * norm.weight[i] + norm.bias[i];
 }
 
-/* `mix_casings` in models/static_vectors.py. */
+/* `mix_casings` in model/static_vectors.py. */
 static float *mix_casings(const Network *network, const Types *types, size_t type, float *out) {
     const Arithmetic *arithmetic = network->arithmetic;
     const int width = network->vector_width;

@@ -43,13 +43,9 @@ void add_span(Spans *spans, Span span) {
 
 static int compare_spans(const void *one, const void *other) {
     const Span *a = one, *b = other;
-    if (a->doc != b->doc) return a->doc - b->doc;
     if (a->score != b->score) return a->score > b->score ? -1 : 1;
     if (a->start != b->start) return a->start - b->start;
-    return a->end != b->end ? a->end - b->end : a->label - b->label;
+    return a->end - b->end;
 }
 
-void sort_spans(Spans *spans, size_t first) {
-    if (spans->count > first)
-        qsort(spans->items + first, spans->count - first, sizeof(Span), compare_spans);
-}
+void sort_spans(Spans *spans) { qsort(spans->items, spans->count, sizeof(Span), compare_spans); }

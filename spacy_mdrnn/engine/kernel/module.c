@@ -132,12 +132,14 @@ static int read_segments(const Py_buffer *table, size_t words, Request *request)
     const size_t count = request->segment_count = table->shape[0];
     if (!all_below(row, SEGMENT_COLUMNS * count, INT32_MAX, "segments")) return 0;
     if (!(request->segments = calloc(count + 1, sizeof(Segment)))) return !!PyErr_NoMemory();
-    size_t first = 0, i = 0;
-    for (; i < count && row[1] > 0; first += row[1], i++, row += SEGMENT_COLUMNS)
-        request->segments[i] = (Segment){first, (int)row[1], (int)row[0], row[2], row[3]};
-    if (i == count && first == words) return 1;
-    PyErr_SetString(PyExc_ValueError, "The segments must share out the words, one at least each.");
-    return 0;
+    for (size_t i = 0; i < count; i++, row += SEGMENT_COLUMNS) {
+        if (!row[1] || (size_t)(row[0] + row[1]) > words || row[0] + row[1] > INT32_MAX) {
+            PyErr_SetString(PyExc_ValueError, "Each segment must hold some of the words.");
+            return 0;
+        }
+        request->segments[i] = (Segment){row[0], (int)row[1], row[2], row[3]};
+    }
+    return 1;
 }
 
 static PyObject *predict(PyObject *module, PyObject *arguments) {
@@ -153,14 +155,13 @@ static PyObject *predict(PyObject *module, PyObject *arguments) {
         view_array(given[0], "vectors", FLOAT32, ANY_SIZE, network->word_width, 0, &vectors) &&
         view_array(given[1], "gates", INT16, vectors.shape[0], 8 * network->hidden_width, 0,
                    &gates) &&
-        view_array(given[2], "words", INT64, 3, ANY_SIZE, 0, &words) &&
+        view_array(given[2], "words", INT64, 2, ANY_SIZE, 0, &words) &&
         view_array(given[3], "segments", INT64, ANY_SIZE, SEGMENT_COLUMNS, 0, &segments)) {
         const size_t count = words.shape[1];
         request.vectors = vectors.buf, request.gates = gates.buf, request.types = words.buf;
-        request.gaps = request.types + count, request.tokens = request.gaps + count;
+        request.gaps = request.types + count;
         if (all_below(request.types, count, vectors.shape[0], "types") &&
             all_below(request.gaps, count, GAP_KINDS, "gaps") &&
-            all_below(request.tokens, count, INT32_MAX, "tokens") &&
             read_segments(&segments, count, &request)) {
             Spans found = {0};
             int ok;

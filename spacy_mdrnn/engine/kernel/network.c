@@ -1,4 +1,4 @@
-/* A whole request: from its segments, through all stages, to the spans of its Docs. */
+/* A whole request: from its segments, through all stages, to the spans. */
 
 #include <stdlib.h>
 
@@ -13,12 +13,10 @@ static int longest_first(const void *one, const void *other) {
     return ((const Segment *)other)->length - ((const Segment *)one)->length;
 }
 
-static void place_in_doc(const Request *request, const Segment *segment, Span *span) {
-    const int64_t *tokens = request->tokens + segment->first;
-    span->doc = segment->doc;
-    span->start = (int32_t)tokens[span->start];
-    span->end = (int32_t)tokens[span->end - 1] + 1;
-    if (span->head != NONE) span->head = (int32_t)tokens[span->head];
+static void place_in_request(const Segment *segment, Span *span) {
+    const int32_t first = (int32_t)segment->first;
+    span->start += first, span->end += first;
+    if (span->head != NONE) span->head += first;
 }
 
 int predict_spans(const Network *network, Request *request, Spans *found) {
@@ -60,11 +58,10 @@ int predict_spans(const Network *network, Request *request, Spans *found) {
             for (size_t i = before; i < found->count; i++) {
                 Span *span = found->items + i;
                 if (i >= before + added) span->label = FIRST_NAME - span->label;
-                place_in_doc(request, segment, span);
+                place_in_request(segment, span);
             }
         }
     }
-    sort_spans(found, 0);
     free(candidates.items);
     release(&space.arena);
     return !space.arena.failed && !candidates.failed && !found->failed;

@@ -1,15 +1,15 @@
-/* The default architectures, as the kernel holds and runs them. nn/default/ is the reference
+/* The default architectures, as the kernel holds and runs them. model/default/ is the reference
    for every step. Only module.c and loading.c know of Python. */
 #ifndef MDRNN_NETWORK_H
 #define MDRNN_NETWORK_H
 
 #include "arithmetic.h"
 
-#define GAP_KINDS 6 /* spans/layout.py */
+#define GAP_KINDS 6 /* text/layout.py */
 #define CHAR_WINDOW 3
-#define CASINGS 3 /* models/static_vectors.py */
+#define CASINGS 3 /* model/static_vectors.py */
 #define TABLES 3  /* for the word, its shape and its suffix */
-#define HALF_WORD 8 /* models/word_features.py */
+#define HALF_WORD 8 /* model/default/embedder.py */
 enum { WORD_START = 1, WORD_END, FIRST_CHAR }; /* rows among the characters */
 #define PROPOSAL (-1) /* spans/records.py */
 #define FIRST_NAME (-2)
@@ -97,7 +97,7 @@ typedef struct {
     uint32_t codes[2 * HALF_WORD];
 } Spelling;
 
-/* `WordTypes` in words.py. */
+/* `WordTypes` in word_cache.py. */
 typedef struct {
     size_t count;
     const Spelling *spellings; /* (count) */
@@ -112,7 +112,7 @@ int embed_types(const Network *network, const Types *types, float *vectors, int1
 
 typedef struct {
     size_t first; /* of its words, among those of the request */
-    int length, doc;
+    int length;
     /* It owns the spans whose start + end is in this range. */
     int64_t twice_core_start, twice_core_end;
 } Segment;
@@ -120,7 +120,7 @@ typedef struct {
 typedef struct {
     const float *vectors; /* by word type, from `embed_types` */
     const int16_t *gates;
-    const int64_t *types, *gaps, *tokens; /* by word */
+    const int64_t *types, *gaps; /* by word */
     Segment *segments;
     size_t segment_count;
     float min_probability, least_score;
@@ -128,7 +128,7 @@ typedef struct {
 } Request;
 
 typedef struct {
-    int32_t doc, start, end, label, kind, head;
+    int32_t start, end, label, kind, head;
     float score;
 } Span;
 
@@ -139,11 +139,11 @@ typedef struct {
 } Spans;
 
 void add_span(Spans *spans, Span span);
-/* From the span `first` on: by Doc, then best first, then by place and label. */
-void sort_spans(Spans *spans, size_t first);
+/* Best first, then by place. */
+void sort_spans(Spans *spans);
 int owns(const Segment *segment, int start, int end);
 
-/* By the Docs' tokens, sorted. Gives 0 if memory ran out. The caller frees `found->items`. */
+/* By the request's words. Gives 0 if memory ran out. The caller frees `found->items`. */
 int predict_spans(const Network *network, Request *request, Spans *found);
 
 /* The stages. Each makes its buffers once, for the longest segment of a request. They add

@@ -52,7 +52,7 @@ static void keep_best(Spans *candidates, size_t limit) {
     if (candidates->count <= limit) return;
     Span *spans = candidates->items;
     for (size_t at = 0; at < candidates->count; at++) spans[at].score /= spans[at].end - spans[at].start;
-    sort_spans(candidates, 0);
+    sort_spans(candidates);
     candidates->count = limit;
     for (size_t at = 0; at < limit; at++) spans[at].score *= spans[at].end - spans[at].start;
 }
@@ -83,7 +83,7 @@ void propose(Proposer *proposer, const Request *request, const Segment *segment,
                           network->length_bias[at_most(last - first, network->length_biases - 1)];
             if (!(logit > least)) continue;
             float probability = 1 / (1 + expf(-logit));
-            add_span(candidates, (Span){0, first, last + 1, PROPOSAL, NONE, NONE, probability});
+            add_span(candidates, (Span){first, last + 1, PROPOSAL, NONE, NONE, probability});
         }
         if (candidates->count > 2 * limit) keep_best(candidates, limit);
     }

@@ -80,7 +80,7 @@ static void add_labels(Tagger *tagger, const Request *request, int start, int en
     for (int label = 0; label < tagger->labels; label++) {
         float score = (float)(extent * evidence[label] / total);
         if (evidence[label] >= FAINT && score >= request->least_score)
-            add_span(found, (Span){0, start, end, label, NONE, NONE, score});
+            add_span(found, (Span){start, end, label, NONE, NONE, score});
     }
 }
 

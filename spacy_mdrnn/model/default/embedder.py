@@ -101,6 +101,10 @@ class WordEmbedder(Embedder):
         vectors = vocab.vectors if self._check else self._carried
         return WordTypes(spellings, np.array(rows, np.int64), *find_casings(vectors, words))
 
+    def is_known(self, word: str, vocab: Vocab) -> bool:
+        _, rows, _, found = self.look_up([word], vocab)
+        return bool(rows[0, 0] or found.any())
+
     def features(self, words: list[str], vocab: Vocab) -> list[NDArray[Any]]:
         spellings, rows, casings, found = self.look_up(words, vocab)
         return [*rows, *_characters(spellings), mix_casings(casings, found)]

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from spacy.tokens import Doc
 
-from ...text.segments import plain_segmenter, windows
+from ...text.segments import find_windows, plain_segmenter
 
 _MAX_WORDS = 1024  # a passage's hidden states are held in memory whole
 
@@ -32,7 +32,7 @@ class Window(NamedTuple):
 def find_passages(docs: list[Doc], sentences: int) -> Iterator[Passage]:
     segmenter = replace(plain_segmenter(), max_length=_MAX_WORDS, overlap=0)
     for doc, offset in zip(docs, accumulate(map(len, docs), initial=0), strict=False):
-        segments = segmenter(doc)
+        segments = segmenter([doc]).listed()
         for start in range(0, len(segments), sentences):
             run = np.concatenate([s.tokens for s in segments[start : start + sentences]])
             for left, right in pairwise([*range(0, len(run), _MAX_WORDS), len(run)]):
@@ -45,7 +45,7 @@ def cut_windows(words: list[list[int]], max_pieces: int) -> Iterator[Window]:
     pieces = np.concatenate(words)
     owners = np.repeat(np.arange(len(words)), list(map(len, words)))
     # An even overlap puts the cores' edges between pieces.
-    places, overlap = np.arange(len(pieces)), 2 * (max_pieces // 8)
-    for window in windows(places, np.zeros_like(places), max_pieces, overlap):
-        core = slice(int(window.core_start), int(window.core_end))
-        yield Window(pieces[window.tokens].tolist(), core, owners[window.tokens[core]])
+    windows = find_windows(np.array([0, len(pieces)]), max_pieces, 2 * (max_pieces // 8))
+    for first, length, twice_start, twice_end in windows.tolist():
+        core, part = slice(twice_start // 2, twice_end // 2), slice(first, first + length)
+        yield Window(pieces[part].tolist(), core, owners[part][core])

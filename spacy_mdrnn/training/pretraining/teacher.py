@@ -23,8 +23,6 @@ from ...model.transformer.fine_tuned import NAME as FINE_TUNED
 from ...model.transformer.layer import get_shim as get_transformer_shim
 from ...model.transformer.passages import find_passages
 from ...spans.records import Found
-from ...spans.tokens import token_texts
-from ...text.invisible import visible
 from ...text.segments import Segmenter
 from ...text.tokenizer import MentionTokenizer
 from .teacher_outputs import OutputShard
@@ -109,21 +107,20 @@ class Teacher:
         """segmenter: The student's. A teacher that finds spans uses its own."""
         states, last_layer = self._read(docs)
         if self.component is None:
-            segments = [(n, part) for n, doc in enumerate(docs) for part in segmenter(doc)]
+            segments = segmenter(docs).listed()
             found: Found = [[] for _ in segments]
         else:
-            segments = self.component.segment(docs)
+            segments = self.component.segment(docs).listed()
             request = Request(docs=docs, segments=segments, with_runners_up=True)
             found = torch_path.predict(self.component, request, last_layer[:, None])
         firsts = np.cumsum([0, *map(len, docs)])
         nothing = np.zeros(0, np.int64)
-        tokens = np.concatenate([nothing, *(firsts[n] + s.tokens for n, s in segments)])
-        texts = token_texts(docs, visible)
-        gaps = [segment.gaps for _, segment in segments]
+        tokens = np.concatenate([nothing, *(firsts[s.doc] + s.tokens for s in segments)])
+        gaps = [segment.gaps for segment in segments]
         reduced = (states[torch.from_numpy(tokens)].cpu() - reduction.mean) @ reduction.axes
         return OutputShard(
-            words=[texts[token] for token in tokens.tolist()],
-            lengths=np.array([len(segment.tokens) for _, segment in segments], np.int64),
+            words=[word for segment in segments for word in segment.words],
+            lengths=np.array([len(segment.tokens) for segment in segments], np.int64),
             gaps=np.concatenate([nothing, *gaps]),
             states=reduced.half().numpy(),
             found=[[s for s in spans if s.score >= _LEAST_SCORE] for spans in found],

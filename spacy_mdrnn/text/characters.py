@@ -1,6 +1,7 @@
-"""Characters of no width, which a reader of the text does not see."""
+"""Characters that a reader sees otherwise: those of no width, and ligatures."""
 
 import re
+import unicodedata
 
 # The soft hyphen, the zero-width space, the word joiner, the byte order mark, and the marks
 # of writing direction.
@@ -10,7 +11,11 @@ NO_WIDTH = "\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufef
 _JOINERS = "(?<![\u0250-\u1dff\u2190-\ufefe\uff00-\U0010ffff])[\u200c\u200d]"
 
 INVISIBLE = re.compile(f"[{NO_WIDTH}]|{_JOINERS}")
+_LIGATURES = {
+    code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)
+}
 
 
 def visible(text: str) -> str:
-    return text if text.isascii() else INVISIBLE.sub("", text)
+    """What a reader sees. A ligature, such as "ﬁ", becomes its letters."""
+    return text if text.isascii() else INVISIBLE.sub("", text).translate(_LIGATURES)

@@ -1,0 +1,87 @@
+"""The spans of a batch of Docs as one array, so that numpy can choose among them.
+
+Offsets are positions in the batch, as in `TokenTable`. A table is in reading order, and the
+spans on one extent have the best first.
+"""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .overlap import Overlap, select
+from .records import KINDS, Scored
+
+NONE = -1  # for a kind or a head
+# The fields of `Scored`, as the kernel lays them out. A kind is its index in KINDS.
+SPAN = np.dtype(
+    [*((name, "i4") for name in ("start", "end", "label", "kind", "head")), ("score", "f4")]
+)
+SpanTable = NDArray[Any]
+
+
+def span_table(spans: Iterable[Scored]) -> SpanTable:
+    rows = [
+        (
+            start,
+            end,
+            label,
+            KINDS.index(kind) if kind else NONE,
+            NONE if head is None else head,
+            score,
+        )
+        for start, end, label, score, kind, head in spans
+    ]
+    return in_order(np.array(rows, SPAN))
+
+
+def in_order(spans: SpanTable) -> SpanTable:
+    extents = (spans["start"].astype(np.int64) << 32) - spans["end"]
+    # Scores are not negative, so their bits are in their order.
+    ranks = spans["label"] - (spans["score"].view(np.int32).astype(np.int64) << 32)
+    return spans.take(np.lexsort((ranks, extents)))
+
+
+def is_best(spans: SpanTable) -> NDArray[np.bool_]:
+    """For each span, whether it is the first on its extent."""
+    starts, ends, is_first = spans["start"], spans["end"], np.ones(len(spans), bool)
+    is_first[1:] = (starts[1:] != starts[:-1]) | (ends[1:] != ends[:-1])
+    return is_first
+
+
+class _Row(NamedTuple):
+    start: int
+    end: int
+    row: int
+
+
+def without_conflicts(spans: SpanTable, overlap: Overlap) -> SpanTable:
+    """What the policy keeps. Only the few clusters that hold a conflict need `select`."""
+    if overlap == "flat":
+        spans = spans.compress(is_best(spans))
+    if overlap == "any" or len(spans) < 2:
+        return spans
+    starts, ends = spans["start"], spans["end"]
+    opens_cluster = np.ones(len(spans), bool)
+    opens_cluster[1:] = starts[1:] >= np.maximum.accumulate(ends)[:-1]
+    in_conflict = ~opens_cluster if overlap == "flat" else _is_unmatched(starts, ends)
+    if not in_conflict.any():
+        return spans
+    clusters = opens_cluster.cumsum()
+    is_contested = np.bincount(clusters, in_conflict)[clusters] > 0
+    rows = is_contested.nonzero()[0]
+    rows = rows[np.lexsort((ends[rows], starts[rows], -spans["score"][rows]))]
+    ranked = map(_Row, starts[rows].tolist(), ends[rows].tolist(), rows.tolist())
+    is_contested[[kept.row for kept in select(ranked, overlap)]] = False
+    return spans.compress(~is_contested)
+
+
+def _is_unmatched(starts: NDArray[Any], ends: NDArray[Any]) -> NDArray[np.bool_]:
+    """Spans nest as brackets do if each closes at the depth at which it has opened."""
+    rows = np.arange(len(starts))
+    closing = np.lexsort((-rows, ends))
+    depths_before = rows - ends[closing].searchsorted(starts, "right")
+    depths_after = np.empty_like(rows)
+    depths_after[closing] = starts.searchsorted(ends[closing]) - rows - 1
+    return depths_before != depths_after

@@ -1,0 +1,184 @@
+"""Web pages, Markdown, exports and PDFs."""
+
+import pytest
+import spacy
+from helpers import KEYS, fit, found, pairs, small
+from hypothesis import given
+from hypothesis import strategies as st
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from spacy_mdrnn.text.markup import find_markup
+from spacy_mdrnn.text.segments import default_segmenter
+from spacy_mdrnn.text.tokenizer import blank
+
+NLP, HOST = blank("en"), spacy.blank("en")
+
+
+def read(text, nlp=NLP):
+    """What the network gets, with a slash between segments."""
+    return " / ".join(" ".join(s.words) for s in default_segmenter()([nlp(text)]).listed())
+
+
+@pytest.fixture(scope="module")
+def web():
+    return spacy.load("en_mg_web")
+
+
+@pytest.mark.parametrize(
+    "text, words",
+    [
+        ('by <a href="/a b" download>Ilse <B>Vos</B></a>\'s aunt', "by Ilse Vos 's aunt"),
+        ("<tr><td>Ilse</td><td>Ghent</td></tr>", "Ilse / Ghent"),
+        ("Ilse<br/>Vos<!-- draft -->Ghent", "Ilse / Vos / draft / Ghent"),
+        ("<who>Ilse</who><where>Ghent</where>", "Ilse / Ghent"),
+        ("Ilse<style>b { top: 0 }</style>Vos", "Ilse / Vos"),
+        (
+            "Jos&eacute;&nbsp;Ruiz of AT&amp;T said &#34;no&quot;",
+            'José Ruiz of AT&T said " no "',
+        ),
+        (
+            "[**Ilse** Vos](https://a.be/x_(y)) in [![Ghent](g.png)](/g)",
+            "Ilse Vos in Ghent",
+        ),
+        ("***Ilse*** and __Jan _de_ Wit__, ~~not~~ `Bo`", "Ilse and Jan de Wit , not Bo"),
+        ("## Ilse Vos ##\nsang\n* Jan\n* Bo", "Ilse Vos / sang / Jan / Bo"),
+        ("| Ilse | Ghent |\n|---|:--:|\n| Jan | Liège |", "Ilse / Ghent / Jan / Liège"),
+        (
+            "== Life ==\n'''Ilse''' of [[Gent|Ghent]] and [[Liège]]",
+            "Life / Ilse of Ghent and Liège",
+        ),
+        ("> She met the mayor of\n> Ghent", "She met the mayor of Ghent"),
+        ('{"a":7,"b":["Zo\\u00eb","Bo"]}', '{ " a " : 7 , " b " : [ " Zoë " , " Bo " ] }'),
+        ("104,Ilse Vos,7,Ghent;Bo", "104 , Ilse Vos , 7 , Ghent ; Bo"),
+        ("user=\"Ilse\" aunt='Bo' ok=yes", "user = \" Ilse \" aunt = ' Bo ' ok = yes"),
+        (
+            "at Stan-\r\n  ford, AMSTER-\nDAM or Lon\u00ad\ndon",
+            "at Stanford , AMSTERDAM or London",
+        ),
+        ("an Anglo-\nFrench of\ufb01ce of Mc-\nCoy", "an Anglo - French office of McCoy"),
+    ],
+)
+def test_what_is_read(text, words):
+    assert read(text) == words
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a < b and c > d, or a<b and c>d",
+        "snake_case_name, 2*3*4 and 2 * 3 * 4",
+        "AT&T paid 1,000,000.50 for R&D; so",
+        "Ilse <ilse_vos@example.com> and <Jan Peeters>",
+        "See https://example.com/_a_/b,c?d=e&copy;f=*g* or #4",
+        'He said, "It\'s so," and left C:\\new\\table',
+    ],
+)
+def test_what_stays_as_it_is(text):
+    plain = blank("en", {"@tokenizers": "spacy-mdrnn.Tokenizer.v2"})
+    assert read(text) == " ".join(token.text for token in plain(text))
+
+
+def test_each_piece_of_markup_is_a_token():
+    tokens = [token.text for token in NLP('<a href="x">Bo</a>&nbsp;[Jo](y) **Al**')]
+    assert tokens == [
+        '<a href="x">',
+        "Bo",
+        "</a>",
+        "&nbsp;",
+        "[",
+        "Jo",
+        "](y)",
+        "**",
+        "Al",
+        "**",
+    ]
+
+
+def test_a_hosts_tokens_are_read_without_their_markup():
+    assert (
+        read("by <b>Ilse Vos</b> in Den-\nver<p>Bo", HOST) == "by Ilse Vos in Denver / Bo"
+    )
+
+
+def test_names_are_found_whole(web):
+    text = "<p><b>Ilse</b> <i>Vos</i> left Stan-\nford University for a Denver-\nbased firm.</p>"
+    assert pairs(web(text).ents) == [
+        ("Ilse</b> <i>Vos", "PER"),
+        ("Stan-\nford University", "ORG"),
+        ("Denver", "LOC"),
+    ]
+
+
+PIECES = [
+    *"<>*_[]()|#`&;\"',=-\n ",
+    "<b>",
+    "</b>",
+    "<p>",
+    "](x)",
+    "&amp;",
+    "Ilse",
+    "met",
+    ".",
+]
+TEXTS = st.lists(st.sampled_from(PIECES), max_size=25).map("".join)
+
+
+@given(st.lists(TEXTS, min_size=1, max_size=3), st.sampled_from([NLP, HOST]))
+def test_a_batch_is_cut_as_each_of_its_docs_is(texts, nlp):
+    def cut(docs):
+        return [
+            (s.words, s.tokens.tolist(), s.end, s.gaps.tolist())
+            for s in default_segmenter()(docs).listed()
+        ]
+
+    docs = list(nlp.pipe(texts))
+    assert cut(docs) == [segment for doc in docs for segment in cut([doc])]
+
+
+@given(text=TEXTS)
+def test_no_span_starts_or_ends_on_markup(web, text):
+    doc, marks = web(text), find_markup(text)
+    hidden = {at for m in marks if not m.character for at in range(m.start, m.end)}
+    assert doc.text == text
+    for span in (*doc.ents, *doc.spans["mg"]):
+        assert hidden.isdisjoint([span.start_char, span.end_char - 1])
+
+
+@pytest.mark.parametrize(
+    "unit",
+    [
+        "<a ",
+        '<a b="c" ',
+        "<script>",
+        "<!--",
+        "[",
+        "[a](",
+        "[[a|",
+        "*a ",
+        "_a ",
+        "''a ",
+        "{{",
+        ' :"',
+    ],
+)
+def test_marks_that_are_never_closed(unit):
+    """A search that read on to the end from each of them would take hours."""
+    text = '":\\' + unit * (1_000_000 // len(unit))
+    assert len(find_markup(text)) <= len(text) // len(unit)
+
+
+@pytest.mark.parametrize(
+    "before, mention, after",
+    [("Put it in a ", "<div>", " here"), ('See <a title="', "Harbour", '">it</a>')],
+)
+def test_gold_may_mark_tags_or_what_is_inside_them(
+    factory, before, mention, after, tmp_path
+):
+    nlp = blank("en")
+    nlp.add_pipe(factory, config=small())
+    gold = Doc(nlp.vocab, [before, mention, after], [False] * 3)
+    gold.ents = gold.spans["mg"] = [spacy.tokens.Span(gold, 1, 2, "CODE")]
+    nlp.initialize(lambda: [Example(nlp.make_doc(gold.text), gold)] * 2)
+    fit(nlp, [Example(nlp.make_doc(gold.text), gold)]).to_disk(tmp_path)
+    assert found(spacy.load(tmp_path)(gold.text), KEYS[factory]) == [(mention, "CODE")]
