@@ -38,8 +38,8 @@ _BUILDERS = {
     "Transformer_v1": "model.transformer.builders:build_transformer",
     "FrozenMix_v1": "model.transformer.builders:build_frozen_mix",
     "TransformerCache_v1": "model.transformer.builders:build_cache_callback",
-    "Tokenizer_v2": "text.tokenizer:build_tokenizer",
-    "Segmenter_v2": "text.segments:Segmenter",
+    "Tokenizer_v3": "text.tokenizer:build_tokenizer",
+    "Segmenter_v3": "text.segments:Segmenter",
     "InheritLicences_v1": "components.loading:build_licence_callback",
     "Corpus_v2": "training.reader:build_corpus",
     "MixedCorpus_v1": "training.mixed:build_mixed_corpus",
@@ -49,17 +49,20 @@ _BUILDERS = {
     "SpansScorer_v1": "evaluation.scores:build_spans_scorer",
 }
 _TUNED = default_settings("mention_detector")
-_EMBED = {key: value for key, value in _TUNED["model"]["embed"].items() if key[0] != "@"}
-_WINDOWS = {
-    key: _TUNED["segmenter"][key] for key in ("max_length", "overlap", "boundaries")
-}
+_EMBED, _SEGMENTER = (
+    {key: value for key, value in section.items() if key[0] != "@"}
+    for section in (_TUNED["model"]["embed"], _TUNED["segmenter"])
+)
+_WINDOWS = {key: _SEGMENTER[key] for key in ("max_length", "overlap", "boundaries")}
 # Stored configs have these names. Each is today's builder, with some settings filled in.
 _PRESETS: dict[str, tuple[str, dict[str, Any]]] = {
     "MentionDetector_v1": ("MentionDetector_v2", {"head_weight": 0.0}),
     "SpanProposer_v1": ("SpanProposer_v2", {"head_weight": 0.0}),
     "WordEmbed_v1": ("WordEmbed_v2", _EMBED | {"vector_megabytes": None}),
-    "Tokenizer_v1": ("Tokenizer_v2", {}),
-    "Segmenter_v1": ("Segmenter_v2", {"layout": False, **_WINDOWS}),
+    "Tokenizer_v1": ("Tokenizer_v3", {"markup": False}),
+    "Tokenizer_v2": ("Tokenizer_v3", {"markup": False}),
+    "Segmenter_v1": ("Segmenter_v3", {"layout": False, **_WINDOWS}),
+    "Segmenter_v2": ("Segmenter_v3", _SEGMENTER | {"markup": False}),
     "Corpus_v1": ("Corpus_v2", {"raw": False}),
 }
 _ASSIGNS = ["doc.ents", "doc.spans", "token.ent_iob", "token.ent_type", *EXTENSIONS]

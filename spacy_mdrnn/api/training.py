@@ -255,8 +255,7 @@ def extend(
             seed=seed,
             has_dev=extension.can_choose,
         )
-        share_of_steps = steps / plan.fitted_steps() if steps else 1
-        write_docbin(job.result / _TRAIN, extension.training(share_of_steps))
+        write_docbin(job.result / _TRAIN, extension.training)
         write_docbin(job.result / _DEV, extension.dev)
         run = Run(
             config=plan.config(), corpora=corpora, gpu_id=gpu_id, prepare=extension.prepare

@@ -20,7 +20,7 @@ from .learned_cuts import kinds_cut_by_gold, learn_cuts
 from .markup import MAY_BE_MARKUP, find_markup
 from .quick_tokenizer import QuickTokenizer
 
-TOKENIZER = "spacy-mdrnn.Tokenizer.v2"
+TOKENIZER = "spacy-mdrnn.Tokenizer.v3"
 
 _DASH = r"(?:--|[—―])"
 _CLOSING = r"""[!?,;:."”’')\]_]"""
@@ -122,13 +122,13 @@ def _kinds_as_words(infix_pattern: str) -> frozenset[str]:
     return frozenset(re.findall(r"\(\?#inside ([\w ]+)\)", infix_pattern))
 
 
-def build_tokenizer(markup: bool = False) -> Callable[[Language], Callable[[str], Doc]]:
+def build_tokenizer(markup: bool = True) -> Callable[[Language], Callable[[str], Doc]]:
     return partial(_create_tokenizer, MarkupTokenizer if markup else MentionTokenizer)
 
 
 def blank(lang: str, tokenizer: dict[str, Any] | None = None) -> Language:
     """An empty pipeline that by default tokenises as the default configs do."""
-    tokenizer = tokenizer or {"@tokenizers": TOKENIZER, "markup": True}
+    tokenizer = tokenizer or {"@tokenizers": TOKENIZER}
     return spacy.blank(lang, config={"nlp": {"tokenizer": tokenizer}})
 
 

@@ -17,7 +17,8 @@ from .rehearsal import Rehearsal, drift
 # The encoder learns at its full rate only from so many words. From a few, it would forget
 # all that they do not show.
 _WORDS_FOR_THE_ENCODER = 100_000
-_MOST_REPEATS = 4
+# A few sentences are repeated until they have this share of the everyday sentences' words.
+_LEAST_GOLD = 0.35
 _UNSEEN_SHARE = 8  # one in so many everyday sentences is kept out, to measure the drift
 
 
@@ -44,18 +45,17 @@ class Extension:
         gold = [doc for doc in training if GOLD_KEY in doc.spans]
         for doc in unlike_the_gold(everyday, gold, nlp):
             doc.spans[GOLD_KEY].attrs["covers"] = sorted(new)
-        self._gold = list(rehearsal.filled(training, covers))
-        self._everyday = list(rehearsal.filled(everyday, []))
+        repeats = round(_LEAST_GOLD * sum(map(len, everyday)) / max(self.words, 1))
+        self.training = [
+            *rehearsal.filled(training, covers),
+            *rehearsal.filled(everyday, []),
+            *gold * (repeats - 1),
+        ]
         logger.info(
             f"Learning {', '.join(covers)}. New labels: {', '.join(sorted(new)) or 'none'}. "
             f"The model has added {rehearsal.added:,} mentions of its other labels"
         )
         self.dev = [doc for doc in rehearsal.filled(dev, covers) if doc in dev]
-
-    def training(self, share_of_steps: float) -> list[Doc]:
-        """A run with fewer steps than would fit saves them on the everyday sentences."""
-        repeats = min(max(round(1 / share_of_steps), 1), _MOST_REPEATS)
-        return self._gold * (repeats if self._everyday else 1) + self._everyday
 
     def prepare(self, nlp: Language) -> None:
         """Change the copy of the pipeline that is about to learn."""

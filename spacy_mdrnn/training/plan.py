@@ -113,7 +113,7 @@ class Plan:
             config = _from_model(self.start.model)
         config["system"]["seed"] = self.seed
         if self.steps or self.template in COMPONENTS:
-            set_steps(config, self.steps or self.fitted_steps())
+            set_steps(config, self.steps or self._fitted_steps())
         if self.has_background:
             config["paths"]["background"] = None
             config["corpora"]["train"]["background"] = "${paths.background}"
@@ -158,7 +158,7 @@ class Plan:
                 component["model"][stage]["dropout"] = _DROPOUT
         return config
 
-    def fitted_steps(self) -> int:
+    def _fitted_steps(self) -> int:
         """The batch grows with the corpus too, so the steps need not grow as fast."""
         steps = 250 + 4 * math.sqrt(self.words)
         if self.swapped_copies:

@@ -58,7 +58,7 @@ def test_everyday_sentences_deny_nothing_that_is_like_the_gold():
 
 
 def test_extend_keeps_what_the_model_knew():
-    extended = api.extend("en_mg_web", RECORDS[4:], RECORDS[:4], "out", steps=120)
+    extended = api.extend("en_mg_web", RECORDS[4:], RECORDS[:4], "out", steps=150)
     nlp = extended.load()
     before, after = mentions(spacy.load("en_mg_web")), mentions(nlp)
     assert [ents for _, ents in after] == [ents for _, ents in before]
