@@ -17,6 +17,8 @@ from .rehearsal import Rehearsal, drift
 # The encoder learns at its full rate only from so many words. From a few, it would forget
 # all that they do not show.
 _WORDS_FOR_THE_ENCODER = 100_000
+# An encoder that has read only its own corpus knows too little of a new label to stand still.
+_LEAST_RATE_WITHOUT_BASE = 0.1
 # A few sentences are repeated until they have this share of the everyday sentences' words.
 _LEAST_GOLD = 0.35
 _UNSEEN_SHARE = 8  # one in so many everyday sentences is kept out, to measure the drift
@@ -61,7 +63,8 @@ class Extension:
         """Change the copy of the pipeline that is about to learn."""
         for pipe in our_components(nlp).values():
             shim = get_shim(pipe.model)
-            rate = min(1.0, self.words / _WORDS_FOR_THE_ENCODER)
+            least = 0.0 if shim.spec.base else _LEAST_RATE_WITHOUT_BASE
+            rate = min(1.0, max(least, self.words / _WORDS_FOR_THE_ENCODER))
             shim.spec = replace(shim.spec, base_learn_rate=rate)
             if self._flat_labels and getattr(pipe, "has_names_in_ents", False):
                 pipe.ents_labels = sorted({*(pipe.ents_labels or ()), *self._flat_labels})

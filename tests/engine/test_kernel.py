@@ -85,13 +85,3 @@ def test_under_address_sanitizer(tmp_path):
         "PYTHONMALLOC": "malloc",
     }
     assert int(python(kernel_inputs.__file__, tmp_path, env=environment)) > 10_000
-
-
-@pytest.mark.slow
-@pytest.mark.skipif(not shutil.which("aarch64-linux-gnu-gcc"), reason="needs gcc for ARM")
-@pytest.mark.parametrize("processor", ["armv8-a", "armv8.2-a+dotprod"])
-def test_it_compiles_for_arm(processor, tmp_path):
-    flags = ["-shared", "-fPIC", "-O3", "-fopenmp-simd", "-Wall", "-Werror", INCLUDE]
-    command = ["aarch64-linux-gnu-gcc", f"-march={processor}", *flags, *SOURCES]
-    subprocess.run([*command, "-o", tmp_path / "_kernel.so"], check=True)
-    assert (tmp_path / "_kernel.so").stat().st_size

@@ -7,6 +7,12 @@
 
 #if defined(__x86_64__) || (defined(_M_X64) && !defined(_M_ARM64EC))
 #define MDRNN_X86 1
+/* Older compilers do not know AVX-VNNI. */
+#if __GNUC__ >= 11 || __clang_major__ >= 13 || _MSC_VER >= 1930
+#define MDRNN_AVX_VNNI 1
+#endif
+#elif defined(__aarch64__) && (defined(__linux__) || defined(__APPLE__))
+#define MDRNN_ARM 1
 #endif
 
 #define MOST_ROWS 12   /* that one product takes */
@@ -47,14 +53,16 @@ typedef struct {
     void (*add_scaled)(float *out, const float *x, float scale, int size);
 } Arithmetic;
 
-extern const Arithmetic portable_arithmetic, avx2_arithmetic, vnni_arithmetic;
+extern const Arithmetic portable_arithmetic, avx2_arithmetic, avx_vnni_arithmetic,
+    avx512_arithmetic, arm_arithmetic;
 
-/* Those that this processor can run, the fastest first. Gives their number, 3 at most. */
+#define MOST_ARITHMETICS 4
+
+/* Those that this processor can run, the fastest first. Gives their number. */
 int usable_arithmetics(const Arithmetic **found);
 
-#ifdef _MSC_VER
+#if defined(_MSC_VER) && !defined(__clang__)
 #define INLINE static __forceinline
-#define restrict __restrict
 #define WITH_INSTRUCTIONS(names)
 #else
 #define INLINE static inline __attribute__((always_inline))

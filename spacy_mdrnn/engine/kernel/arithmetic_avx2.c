@@ -35,29 +35,12 @@ TARGET INLINE __m256i dot_groups(const int32_t *inputs, const __m256i *weights, 
     return _mm256_madd_epi16(sums, _mm256_set1_epi16(1));
 }
 
-TARGET INLINE void add_tile(const Matrix *matrix, int first, const int32_t *inputs,
-                            const float *units, float *out, const int rows, const int bits) {
-    const size_t groups = matrix->groups;
-    const __m256i *weights = (const __m256i *)(matrix->weights + first * groups);
-    __m256i sums[TILE_ROWS][VECTORS];
-    for (int v = 0; v < VECTORS; v++) {
-        __m256i start = _mm256_loadu_si256((const __m256i *)(matrix->starts + first) + v);
-        for (int row = 0; row < rows; row++) sums[row][v] = start;
-    }
-    for (size_t group = 0; group < groups; group += 2, weights += 2 * VECTORS)
-        for (int row = 0; row < rows; row++)
-            for (int v = 0; v < VECTORS; v++)
-                sums[row][v] = add_in_place(
-                    sums[row][v], dot_groups(inputs + row * groups + group, weights + v, bits));
-    for (int row = 0; row < rows; row++)
-        for (int v = 0; v < VECTORS; v++) {
-            float *at = out + (size_t)row * matrix->stride + first + 8 * v;
-            __m256 scales = _mm256_mul_ps(_mm256_loadu_ps(matrix->scales + first + 8 * v),
-                                          _mm256_set1_ps(units[row]));
-            __m256 sum = _mm256_cvtepi32_ps(sums[row][v]);
-            _mm256_storeu_ps(at, _mm256_fmadd_ps(sum, scales, _mm256_loadu_ps(at)));
-        }
+TARGET INLINE __m256i add_groups(__m256i sums, const int32_t *inputs, const __m256i *weights,
+                                 const int bits) {
+    return add_in_place(sums, dot_groups(inputs, weights, bits));
 }
+
+#include "tile_256.h"
 
 #include "arithmetic_loops.h"
 #endif

@@ -23,8 +23,8 @@ TARGET INLINE float clipped(float x, float limit) {
 }
 
 /* Writes a row as integers, and gives the size of their unit. */
-TARGET INLINE float quantise(const float *restrict row, int size, int bits,
-                             void *restrict out) {
+TARGET INLINE float quantise(const float *__restrict row, int size, int bits,
+                             void *__restrict out) {
     int32_t most_bits = 0; /* floats without a sign are in the order of their bits */
     for (int i = 0; i < size; i++) {
         int32_t value;
@@ -93,8 +93,8 @@ TARGET INLINE Fraction sigmoid_fraction(float x, float limit) {
 }
 
 /* c = f c + i g, and h = o tanh(c). Over common denominators, they take two divisions. */
-TARGET static void step_cell(const float *restrict gates, float *restrict cell,
-                             float *restrict state, size_t width) {
+TARGET static void step_cell(const float *__restrict gates, float *__restrict cell,
+                             float *__restrict state, size_t width) {
     const float limit = tanh_limit;
     for (size_t unit = 0; unit < width; unit++) {
         Fraction i = sigmoid_fraction(gates[unit], limit);
@@ -110,13 +110,13 @@ TARGET static void step_cell(const float *restrict gates, float *restrict cell,
     }
 }
 
-TARGET static void pack_gates(int16_t *restrict cached, const float *restrict gates, int size) {
+TARGET static void pack_gates(int16_t *__restrict cached, const float *__restrict gates, int size) {
     for (int i = 0; i < size; i++)
         cached[i] = (int16_t)rounded_bits(clipped(gates[i] * GATE_UNITS, INT16_MAX));
 }
 
-TARGET static void unpack_gates(float *restrict gates, const int16_t *restrict cached,
-                                const float *restrict extra, int size) {
+TARGET static void unpack_gates(float *__restrict gates, const int16_t *__restrict cached,
+                                const float *__restrict extra, int size) {
     for (int i = 0; i < size; i++) gates[i] = cached[i] * (1 / GATE_UNITS) + extra[i];
 }
 
@@ -138,7 +138,7 @@ TARGET static float dot(const float *x, const float *y, int size) {
     return sum;
 }
 
-TARGET static void add_scaled(float *restrict out, const float *restrict x, float scale,
+TARGET static void add_scaled(float *__restrict out, const float *__restrict x, float scale,
                               int size) {
     for (int i = 0; i < size; i++) out[i] += scale * x[i];
 }

@@ -1,4 +1,4 @@
-/* Plain C, for ARM and for any other processor. */
+/* Plain C, for any processor. */
 
 #include "arithmetic.h"
 
@@ -8,12 +8,7 @@
 #define BLOCK 1
 #define TILE_ROWS 6
 #define BYTE_OFFSET 0
-/* Bytes pay only where one instruction sums their products. */
-#ifdef __ARM_FEATURE_DOTPROD
-#define LEAST_BITS 8
-#else
-#define LEAST_BITS 16
-#endif
+#define LEAST_BITS 16 /* bytes pay only where one instruction sums their products */
 
 /* Dot products, which compilers know how to vectorise. */
 #define ADD_DOTS(Integer)                                                     \

@@ -40,7 +40,7 @@ static float *mix_casings(const Network *network, const Types *types, size_t typ
 }
 
 /* The convolution over a type's characters, max-pooled. */
-static void spell(const Network *network, const Spelling *spelling, float *restrict out) {
+static void spell(const Network *network, const Spelling *spelling, float *__restrict out) {
     const size_t width = network->char_width, table = network->char_rows * width;
     size_t rows[2 * HALF_WORD + 2] = {WORD_START};
     for (int place = 0; place < spelling->length; place++)

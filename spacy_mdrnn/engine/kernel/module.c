@@ -47,7 +47,7 @@ static void free_network(PyObject *capsule) {
 }
 
 static PyObject *instruction_sets(PyObject *module, PyObject *unused) {
-    const Arithmetic *usable[3];
+    const Arithmetic *usable[MOST_ARITHMETICS];
     const int count = usable_arithmetics(usable);
     PyObject *names = PyList_New(count);
     for (int i = 0; names && i < count; i++) {
@@ -62,7 +62,7 @@ static PyObject *load(PyObject *module, PyObject *arguments) {
     PyObject *arrays;
     const char *name;
     if (!PyArg_ParseTuple(arguments, "O!s", &PyDict_Type, &arrays, &name)) return NULL;
-    const Arithmetic *usable[3], *chosen = NULL;
+    const Arithmetic *usable[MOST_ARITHMETICS], *chosen = NULL;
     for (int i = usable_arithmetics(usable); i-- > 0;)
         if (!strcmp(usable[i]->name, name)) chosen = usable[i];
     if (!chosen)

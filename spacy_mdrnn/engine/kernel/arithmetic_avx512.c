@@ -5,7 +5,7 @@
 #ifdef MDRNN_X86
 #include <immintrin.h>
 
-#define ARITHMETIC vnni_arithmetic
+#define ARITHMETIC avx512_arithmetic
 #define NAME "avx512-vnni"
 #define TARGET WITH_INSTRUCTIONS("avx2,fma,avx512f,avx512bw,avx512vl,avx512vnni")
 #define VECTORS 4
