@@ -176,7 +176,7 @@ class MentionPipe(TrainablePipe):
             batch_tokens=self.batch_tokens,
             with_proposals=self.cfg.get("proposals_key") is not None,
             with_runners_up=self.agreement > 0,
-            least_score=self._least_score(),
+            least_score=self._least_threshold(),
         )
         return self.model.predict(request)
 
@@ -190,10 +190,6 @@ class MentionPipe(TrainablePipe):
     def _annotate(self, tokens: TokenTable, found: SpanTable, threshold: float) -> None:
         """Choose among the spans, and write them. `threshold` is the least of any label."""
         raise NotImplementedError
-
-    def _least_score(self) -> float:
-        # Agreement needs the unsure spans too, or a threshold would sway it.
-        return 0.0 if self.agreement else self._least_threshold()
 
     def _least_threshold(self) -> float:
         return min([self.threshold, *(self.label_thresholds or {}).values()])

@@ -96,10 +96,6 @@ class SpanProposer(MentionPipe):
             names = agree(tokens, names, self.agreement)
         return write_groups(tokens, key, without_conflicts(names, "flat"), self.name_labels)
 
-    def _least_score(self) -> float:
-        # No threshold applies to bare names.
-        return 0.0 if self.name_labels else super()._least_score()
-
     def _annotate(self, tokens: TokenTable, found: SpanTable, threshold: float) -> None:
         labels = found["label"]
         if self.proposals_key is not None:

@@ -41,6 +41,7 @@ def predict(
     """Gives the spans by word, as `spans.table.SPAN` lays them out.
 
     vectors, gates: From `embed`.
-    words: (2, words): each word's row in `vectors`, and the gap before it.
+    words: (3, words): each word's row in `vectors`, the gap before it, and 1 if it is in
+        lower case.
     segments: (segments, 4), as `find_windows` gives them.
     """

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from spacy.attrs import IS_LOWER
 
 from ..errors import InputError
 from ..spans.table import SPAN, SpanTable
@@ -61,7 +62,9 @@ class Engine:
             _kernel.embed(self._network, *types, *tables)
 
         rows, tables = self._cache.look_up(segments.layout.keys, fill)
-        return Prepared(tables, np.array([rows, segments.gaps], np.int64), segments.windows)
+        is_lower = segments.layout.table[IS_LOWER][segments.layout.tokens]
+        words = np.array([rows, segments.gaps, is_lower], np.int64)
+        return Prepared(tables, words, segments.windows)
 
     def predict(
         self,
@@ -73,7 +76,7 @@ class Engine:
     ) -> SpanTable:
         """The spans, by the words of the whole batch, and in no order.
 
-        least_score: Spans under it are left out.
+        least_score: Spans under it are left out, as `Request` says.
         with_proposals: Give the untyped candidates too.
         with_runners_up: Give each extent's less likely labels too.
         """

@@ -25,4 +25,6 @@ class Request:
     histories: Sequence[History] = ()  # in training, one for each Doc
     with_proposals: bool = False  # give the untyped candidates too
     with_runners_up: bool = False  # and each extent's less likely labels
-    least_score: float = 0.0  # the caller drops the spans under it, so they may be left out
+    # Spans under this may be left out. Not so bare names, nor, with runners-up, a span
+    # without a word in lower case: agreement weighs those, and a threshold must not sway it.
+    least_score: float = 0.0

@@ -70,8 +70,10 @@ class Rehearsal:
             for span, *_ in scored_spans(predicted, layer)
             if span.label_ not in gold.covers and (span.start, span.end) not in taken
         }
-        # The gold outranks a prediction that crosses it.
-        added = [span for span in select([*gold.spans, *found], "nested") if span in found]
+        # The gold outranks a prediction that crosses it, or in a flat layer touches it.
+        is_flat = layer is None or has_bare_names(doc)
+        kept = select([*gold.spans, *found], "flat" if is_flat else "nested")
+        added = [span for span in kept if span in found]
         heads = [found[span]._.mention_head for span in added]
         replace_gold(
             doc,

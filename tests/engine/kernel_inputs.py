@@ -72,7 +72,7 @@ def predict_arguments(kernel, network, lengths):
     embedded = embed_arguments(["a", "Ghent", "x" * 16, "東" * 17, "😀" * 5000])
     kernel.embed(network, *embedded)
     random, count = np.random.default_rng(0), sum(lengths)
-    words = random.integers(0, [[5], [6]], (2, count), np.int64)
+    words = random.integers(0, [[5], [6], [2]], (3, count), np.int64)
     rows = [
         (first, n, 0, 2 * n)
         for first, n in zip(np.cumsum([0, *lengths]), lengths, strict=False)

@@ -52,7 +52,7 @@ static void describe(const Network *network, const Request *request, const Segme
 
 /* The best label, and any likely one. */
 static void add_labels(const Request *request, Span span, const float *logits, int labels,
-                       Spans *found) {
+                       float least, Spans *found) {
     const int best = best_of(logits, labels);
     const float proposed = span.score, most = 1 / (1 + expf(-logits[best]));
     for (span.label = 0; span.label < labels; span.label++) {
@@ -60,7 +60,7 @@ static void add_labels(const Request *request, Span span, const float *logits, i
         if (!is_likely && !request->with_runners_up) continue;
         float probability = 1 / (1 + expf(-logits[span.label]));
         span.score = powf(proposed * probability, POWER);
-        if ((is_likely || probability >= FAINT * most) && span.score >= request->least_score)
+        if ((is_likely || probability >= FAINT * most) && span.score >= least)
             add_span(found, span);
     }
 }
@@ -72,12 +72,14 @@ void classify(Classifier *classifier, const Request *request, const Segment *seg
     const Matrix *hidden = &network->hidden, *output = &network->output;
     for (size_t next = 0; next < candidates->count;) {
         const Span *chosen[MOST_ROWS];
+        float least[MOST_ROWS];
         size_t count = 0;
         while (count < MOST_ROWS && next < candidates->count) {
             const Span *span = &candidates->items[next++];
             if (!owns(segment, span->start, span->end)) continue;
             if (request->with_proposals) add_span(found, *span);
-            if (powf(span->score, POWER) < request->least_score) continue;
+            least[count] = least_score(request, segment, span->start, span->end);
+            if (powf(span->score, POWER) < least[count]) continue;
             describe(network, request, segment, states, span,
                      classifier->inputs + count * hidden->inputs);
             chosen[count++] = span;
@@ -88,6 +90,6 @@ void classify(Classifier *classifier, const Request *request, const Segment *seg
         apply_to_all(space, output, classifier->hidden, hidden->stride, count, space->rows);
         for (size_t row = 0; row < count; row++)
             add_labels(request, *chosen[row], space->rows + row * output->stride, network->labels,
-                       found);
+                       least[row], found);
     }
 }

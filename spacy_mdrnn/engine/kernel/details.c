@@ -36,12 +36,25 @@ void find_heads(Workspace *space, const float *states, int length, float *roles,
                 size_t count) {
     const Network *network = space->network;
     const size_t stride = network->head_roles.stride, width = network->head_roles.outputs / 3;
-    apply_to_all(space, &network->head_roles, states, network->state_width, length, roles);
+    int from = length, to = 0; /* the words of the spans that have more than one */
     for (Span *span = spans; span < spans + count; span++) {
+        span->head = span->start;
+        if (span->end - span->start == 1) continue;
+        from = span->start < from ? span->start : from;
+        to = span->end > to ? span->end : to;
+    }
+    if (!to) return;
+    apply_to_all(space, &network->head_roles, states + (size_t)from * network->state_width,
+                 network->state_width, to - from, roles + from * stride);
+    for (Span *span = spans; span < spans + count; span++) {
+        if (span->end - span->start == 1) continue;
+        if (span > spans && span->start == span[-1].start && span->end == span[-1].end) {
+            span->head = span[-1].head;
+            continue;
+        }
         const float *as_first = roles + span->start * stride + width;
         const float *as_last = roles + (span->end - 1) * stride + 2 * width;
         float best = -INFINITY;
-        span->head = span->start;
         for (int word = span->start; word < span->end; word++) {
             const float is_first = word == span->start, is_last = word + 1 == span->end;
             float logit = 0;

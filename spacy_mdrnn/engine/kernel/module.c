@@ -155,13 +155,14 @@ static PyObject *predict(PyObject *module, PyObject *arguments) {
         view_array(given[0], "vectors", FLOAT32, ANY_SIZE, network->word_width, 0, &vectors) &&
         view_array(given[1], "gates", INT16, vectors.shape[0], 8 * network->hidden_width, 0,
                    &gates) &&
-        view_array(given[2], "words", INT64, 2, ANY_SIZE, 0, &words) &&
+        view_array(given[2], "words", INT64, 3, ANY_SIZE, 0, &words) &&
         view_array(given[3], "segments", INT64, ANY_SIZE, SEGMENT_COLUMNS, 0, &segments)) {
         const size_t count = words.shape[1];
         request.vectors = vectors.buf, request.gates = gates.buf, request.types = words.buf;
-        request.gaps = request.types + count;
+        request.gaps = request.types + count, request.is_lower = request.gaps + count;
         if (all_below(request.types, count, vectors.shape[0], "types") &&
             all_below(request.gaps, count, GAP_KINDS, "gaps") &&
+            all_below(request.is_lower, count, 2, "is_lower") &&
             read_segments(&segments, count, &request)) {
             Spans found = {0};
             int ok;

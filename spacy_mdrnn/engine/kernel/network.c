@@ -9,6 +9,13 @@ int owns(const Segment *segment, int start, int end) {
     return segment->twice_core_start <= twice_middle && twice_middle < segment->twice_core_end;
 }
 
+float least_score(const Request *request, const Segment *segment, int start, int end) {
+    if (!request->with_runners_up) return request->least_score;
+    for (int word = start; word < end; word++)
+        if (request->is_lower[segment->first + word]) return request->least_score;
+    return 0;
+}
+
 static int longest_first(const void *one, const void *other) {
     return ((const Segment *)other)->length - ((const Segment *)one)->length;
 }
@@ -36,6 +43,8 @@ int predict_spans(const Network *network, Request *request, Spans *found) {
     Classifier *classifier = proposer ? open_classifier(&space) : NULL;
     float *roles = allocate(&space.arena, longest * network->head_roles.stride, sizeof(float));
     Spans candidates = {0};
+    Request for_names = *request; /* no threshold applies to them */
+    for_names.least_score = 0;
     for (size_t first = 0; first < count && !space.arena.failed; first += MOST_ROWS) {
         const int rows = at_most(count - first, MOST_ROWS);
         const float *states = encode(encoder, request, segments + first, rows);
@@ -51,7 +60,7 @@ int predict_spans(const Network *network, Request *request, Spans *found) {
             const size_t added = found->count - before;
             if (added && network->kind_first.weights)
                 find_kinds(&space, states, found->items + before, added);
-            if (name_tagger) tag(name_tagger, request, segment, states, found);
+            if (name_tagger) tag(name_tagger, &for_names, segment, states, found);
             if (found->count > before && network->head_roles.weights)
                 find_heads(&space, states, segment->length, roles, found->items + before,
                            found->count - before);

@@ -120,7 +120,7 @@ typedef struct {
 typedef struct {
     const float *vectors; /* by word type, from `embed_types` */
     const int16_t *gates;
-    const int64_t *types, *gaps; /* by word */
+    const int64_t *types, *gaps, *is_lower; /* by word */
     Segment *segments;
     size_t segment_count;
     float min_probability, least_score;
@@ -142,6 +142,10 @@ void add_span(Spans *spans, Span span);
 /* Best first, then by place. */
 void sort_spans(Spans *spans);
 int owns(const Segment *segment, int start, int end);
+
+/* The score under which the caller has no use for a span. With runners-up, it weighs every
+   span that may be a name. */
+float least_score(const Request *request, const Segment *segment, int start, int end);
 
 /* By the request's words. Gives 0 if memory ran out. The caller frees `found->items`. */
 int predict_spans(const Network *network, Request *request, Spans *found);

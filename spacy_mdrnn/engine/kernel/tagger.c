@@ -56,8 +56,7 @@ static void search(Tagger *tagger, int length) {
 }
 
 /* score = P(the least certain tag has its place in the span) * P(label) */
-static void add_labels(Tagger *tagger, const Request *request, int start, int end,
-                       Spans *found) {
+static void add_labels(Tagger *tagger, float least, int start, int end, Spans *found) {
     double *evidence = tagger->evidence, extent = 1, most = -DBL_MAX, total = 0;
     for (int label = 0; label < tagger->labels; label++) evidence[label] = 0;
     for (int word = start; word < end; word++) {
@@ -79,7 +78,7 @@ static void add_labels(Tagger *tagger, const Request *request, int start, int en
         total += evidence[label] = exp(evidence[label] - most);
     for (int label = 0; label < tagger->labels; label++) {
         float score = (float)(extent * evidence[label] / total);
-        if (evidence[label] >= FAINT && score >= request->least_score)
+        if (evidence[label] >= FAINT && score >= least)
             add_span(found, (Span){start, end, label, NONE, NONE, score});
     }
 }
@@ -92,7 +91,9 @@ void tag(Tagger *tagger, const Request *request, const Segment *segment, const f
     for (int word = segment->length - 1; word >= 0; word--) {
         int start = tagger->starts[word];
         if (start == NONE) continue;
-        if (owns(segment, start, word + 1)) add_labels(tagger, request, start, word + 1, found);
+        if (owns(segment, start, word + 1))
+            add_labels(tagger, least_score(request, segment, start, word + 1), start, word + 1,
+                       found);
         word = start;
     }
 }
