@@ -6,11 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from spacy.language import Language
+
+from ..components.loading import load_pipeline
 from ..corpus.source import as_list
 from ..errors import InputError
 from ..evaluation.tables import Table
 from ..predict.outputs import Output, format_of
-from ..predict.run import Prediction
+from ..predict.run import Prediction, predict_in_memory
 from ..predict.shards import SHARD_CHARACTERS
 from .arguments import (
     FilePath,
@@ -82,13 +85,19 @@ def predict(
         )
     if format and output is None:
         raise InputError("format says how an output is written. Name one.")
+    if text_key in ("spans", "ents"):
+        raise InputError(f"--text-key {text_key}: the output needs that key.")
+    texts = path_of(input) or as_list(input)
+    if output is None and not ray and n_process in (None, 1):
+        nlp = model if isinstance(model, Language) else load_pipeline(model, gpu_id)
+        return _in_memory(*predict_in_memory(nlp, texts, encoding, text_key))
     with (
         tempfile.TemporaryDirectory() as scratch,
         saved_pipeline(model) as name,
     ):
         path = Path(scratch, "records.jsonl") if output is None else Path(output)
         job = Prediction(
-            input=path_of(input) or as_list(input),
+            input=texts,
             output=path.resolve() if path.name in ("", "..") else path,
             format=choice(Output, format, "format") if format else format_of(path),
             encoding=encoding,
@@ -101,7 +110,10 @@ def predict(
         summary = job.run(name, gpu_id)
         if output is not None:
             return Predictions(path=path, records=[], rejects=[], summary=summary)
-        records, rejects = _read(path), _read(Path(f"{path}.rejects.jsonl"))
+        return _in_memory(_read(path), _read(Path(f"{path}.rejects.jsonl")))
+
+
+def _in_memory(records: list[dict[str, Any]], rejects: list[dict[str, Any]]) -> Predictions:
     spans = sum(len(record["spans"]) for record in records)
     summary = [f"Found {spans:,} spans in {len(records):,} records"]
     if rejects:

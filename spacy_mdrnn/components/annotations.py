@@ -1,6 +1,6 @@
 """Writing what a component has found to a batch of Docs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -25,9 +25,13 @@ _NO_HEAD = np.array(None)
 
 
 def write_groups(
-    tokens: TokenTable, key: str, found: SpanTable, labels: Sequence[str]
-) -> list[list[Span]]:
-    """Replace `doc.spans[key]` in each Doc, and give its spans.
+    tokens: TokenTable,
+    key: str,
+    found: SpanTable,
+    labels: Sequence[str],
+    then: Callable[[Doc, list[Span]], None] | None = None,
+) -> None:
+    """Replace `doc.spans[key]` in each Doc. `then` gets the Doc and its spans.
 
     Call `forget_details` first, if the Docs may have had that group.
     """
@@ -51,7 +55,6 @@ def write_groups(
     ]
     places = list(map(details_key, lefts.tolist(), rights.tolist()))
     token_starts, token_ends = (starts - firsts).tolist(), (lasts + 1 - firsts).tolist()
-    written = []
     bounds = pairwise(starts.searchsorted(tokens.firsts).tolist())
     for doc, (a, b) in zip(tokens.docs, bounds, strict=True):
         spans = list(
@@ -69,8 +72,8 @@ def write_groups(
             if values.count(None) < len(values):
                 attrs[name] = values
         doc.spans[key] = SpanGroup(doc, name=key, attrs=attrs, spans=spans)
-        written.append(spans)
-    return written
+        if then:
+            then(doc, spans)
 
 
 def _held_by_others(doc: Doc, key: str, known: Any) -> list[int]:

@@ -203,7 +203,12 @@ class MentionPipe(TrainablePipe):
                 f"effect. The component's labels are: {', '.join(self.labels)}.",
             )
 
-    def _write_spans(self, tokens: TokenTable, chosen: SpanTable) -> list[list[Span]]:
+    def _write_spans(
+        self,
+        tokens: TokenTable,
+        chosen: SpanTable,
+        then: Callable[[Doc, list[Span]], None] | None = None,
+    ) -> None:
         """Takes what the overlap policy has chosen among the spans over the least threshold.
 
         A label's own threshold comes after, so that it does not sway the policy.
@@ -213,13 +218,13 @@ class MentionPipe(TrainablePipe):
                 [by_label.get(label, self.threshold) for label in self.labels], "f"
             )
             chosen = chosen.compress(chosen["score"] >= least[chosen["label"]])
-        written = write_groups(tokens, self.spans_key, chosen, self.labels)
+        write_groups(tokens, self.spans_key, chosen, self.labels, then)
         if self.set_sents:
-            for doc, spans in zip(tokens.docs, written, strict=True):
-                write_sentences(doc, self.segmenter.sentence_starts(doc), spans)
-        return written
+            for doc in tokens.docs:
+                starts = self.segmenter.sentence_starts(doc)
+                write_sentences(doc, starts, doc.spans[self.spans_key])
 
-    def _write_ents(self, doc: Doc, ranked: list[Span], *, is_flat: bool) -> None:
+    def _write_ents(self, doc: Doc, ranked: list[Span], *, is_flat: bool = True) -> None:
         kept_out = write_ents(doc, ranked, self.overwrite, is_flat=is_flat)
         if kept_out and self.overwrite is False:
             self._warn_once(

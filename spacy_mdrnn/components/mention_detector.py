@@ -57,5 +57,4 @@ class MentionDetector(MentionPipe):
             found = agree(tokens, found, self.agreement)
         # One label for an extent, and one reading where two windows disagree.
         chosen = without_conflicts(found.compress(found["score"] >= threshold), "flat")
-        for doc, spans in zip(tokens.docs, self._write_spans(tokens, chosen), strict=True):
-            self._write_ents(doc, spans, is_flat=True)
+        self._write_spans(tokens, chosen, self._write_ents)

@@ -82,9 +82,7 @@ class SpanProposer(MentionPipe):
             for segment, names in zip(segments, targets, strict=True)
         ], lost
 
-    def _write_names(
-        self, tokens: TokenTable, key: str, names: SpanTable
-    ) -> list[list[Span]]:
+    def _write_names(self, tokens: TokenTable, key: str, names: SpanTable) -> None:
         # Only here, because a component without names may well call its mentions "names".
         for setting in ("spans_key", "proposals_key"):
             if key == self.cfg[setting]:
@@ -94,7 +92,8 @@ class SpanProposer(MentionPipe):
         names["label"], names["kind"] = FIRST_NAME - names["label"], KINDS.index("name")
         if self.agreement:
             names = agree(tokens, names, self.agreement)
-        return write_groups(tokens, key, without_conflicts(names, "flat"), self.name_labels)
+        then = None if self.set_ents or self.ents_labels else self._write_ents
+        write_groups(tokens, key, without_conflicts(names, "flat"), self.name_labels, then)
 
     def _annotate(self, tokens: TokenTable, found: SpanTable, threshold: float) -> None:
         labels = found["label"]
@@ -110,27 +109,21 @@ class SpanProposer(MentionPipe):
             # Without agreement, the network has given only the labels that are likely.
             is_kept |= mentions["score"] > (_SECOND_LABEL if self.agreement else 0)
         likely = mentions.compress(is_kept & (mentions["score"] >= threshold))
-        written = self._write_spans(tokens, without_conflicts(likely, self.overlap))
-        names = None
+        self._write_spans(tokens, without_conflicts(likely, self.overlap))
         if self.name_labels and self.names_key:
-            names = self._write_names(
-                tokens, self.names_key, found.compress(labels <= FIRST_NAME)
-            )
+            self._write_names(tokens, self.names_key, found.compress(labels <= FIRST_NAME))
         if self.set_ents or self.ents_labels:
-            for number, doc in enumerate(tokens.docs):
-                ents = self._mentions_for_ents(doc, written[number])
-                if names and not self.set_ents:
-                    ents += names[number]
-                self._write_ents(doc, ents, is_flat=False)
-        elif names:
-            for doc, spans in zip(tokens.docs, names, strict=True):
-                self._write_ents(doc, spans, is_flat=True)
+            for doc in tokens.docs:
+                self._write_ents(doc, self._ranked_for_ents(doc), is_flat=False)
 
-    def _mentions_for_ents(self, doc: Doc, spans: list[Span]) -> list[Span]:
-        """The longest first."""
-        kinds = doc.spans[self.spans_key].attrs.get("kinds", [None] * len(spans))
+    def _ranked_for_ents(self, doc: Doc) -> list[Span]:
+        """The mentions that are asked for, the longest first, and then any bare names."""
+        spans, wanted = list(group := doc.spans[self.spans_key]), self.set_ents
         ents = [span for span in spans if span.label_ in (self.ents_labels or ())]
-        if wanted := self.set_ents:
-            pairs = zip(spans, kinds, strict=True)
+        if wanted:
+            pairs = zip(spans, group.attrs.get("kinds", [None] * len(spans)), strict=True)
             ents += [span for span, kind in pairs if wanted is True or kind in wanted]
-        return sorted(ents, key=len, reverse=True)
+        has_names = self.name_labels and self.names_key and not wanted
+        return sorted(ents, key=len, reverse=True) + list(
+            doc.spans[self.names_key] if has_names else ()
+        )

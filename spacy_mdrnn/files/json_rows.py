@@ -78,7 +78,7 @@ class _Scanner:
             raise InputError(f"{place}: {fault}")
         if fault:
             end = self._end_of_line(place)
-        elif _is_too_deep(value):
+        elif end - self._at > 2 * limits.JSON_DEPTH and _is_too_deep(value):
             fault = _TOO_DEEP
         content = self._buffer[self._at : end]
         self._move(end)

@@ -138,9 +138,12 @@ def _is_running(process: int) -> bool:
     return True
 
 
+_to_json = json.JSONEncoder(ensure_ascii=False).encode
+
+
 def json_line(value: dict[str, Any]) -> bytes:
     # Half an emoji has no UTF-8 form; this handler writes its JSON escape.
-    return json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
+    return _to_json(value).encode(errors="backslashreplace") + b"\n"
 
 
 def write_json_lines(path: Path, values: Iterable[dict[str, Any]]) -> None:

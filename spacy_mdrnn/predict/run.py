@@ -5,11 +5,13 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
+
+from spacy.language import Language
 
 from ..corpus.source import Source
 from ..errors import InputError
@@ -21,7 +23,7 @@ from ..progress import progress
 from .inputs import find_inputs, read_records
 from .outputs import Output, Results, check_output, write_output
 from .pipeline import SharedPipeline
-from .shards import Finished, Shard, finish_as_bytes, into_shards
+from .shards import Finished, Shard, finish_as_bytes, into_shards, predict_records, sort_out
 from .workers import local_workers, ray_workers, run_shards
 
 
@@ -39,8 +41,6 @@ class Prediction:
 
     def run(self, model: str, gpu_id: int) -> list[str]:
         """Gives the lines of a summary. The model is opened once all else has been checked."""
-        if self.text_key in ("spans", "ents"):
-            raise InputError(f"--text-key {self.text_key}: the output needs that key.")
         check_output(self.output, self.format)
         with ExitStack() as stack:
             # A pipe has no place beside it for the job's files, so such a job cannot resume.
@@ -141,3 +141,20 @@ class Prediction:
 
 def _shard_files(job: Job) -> list[Path]:
     return sorted(job.work.glob("*.shard"))
+
+
+def predict_in_memory(
+    nlp: Language, texts: Path | list[Any], encoding: str, text_key: str
+) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
+    """The records and the rejects, as a job would write them."""
+    with rereadable(texts) if isinstance(texts, Path) else nullcontext(texts) as copy:
+        rows = read_records(find_inputs(copy, encoding, [], text_key), text_key)
+        records, rejects = sort_out(rows, nlp)
+    if rejects and not records:
+        raise InputError(
+            f"No record could be read. The first is {rejects[0].place}: {rejects[0].reason}"
+        )
+    predicted = progress(
+        predict_records(nlp, records), "Predicting", "records", total=len(records)
+    )
+    return [r.fields | found for r, _, found in predicted], [r._asdict() for r in rejects]

@@ -6,14 +6,18 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import srsly
+from spacy.attrs import IS_ALPHA, IS_LOWER, IS_SPACE, IS_STOP, LOWER
 from spacy.language import Language
+from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc, DocBin, Span, SpanGroup
 from spacy.training.batchers import minibatch_by_words
 
+from ..components.loading import our_components
 from ..corpus.align import Aligner
 from ..corpus.log import ConversionLog
 from ..files.rows import without_surrogates
 from ..files.writing import json_line
+from ..spans.extensions import get_mention_head
 from ..spans.gold import FORMAT_VERSION, GOLD_KEY, VERSION_ATTR
 from ..spans.outputs import output_layers, scored_spans
 from .inputs import Record, Reject
@@ -22,6 +26,8 @@ from .pipeline import SharedPipeline
 SHARD_CHARACTERS = 500_000
 _BATCH_CHARACTERS = 100_000
 _RECORD_COST = 100  # in characters: a Doc takes memory however short it is
+
+_READ_ATTRIBUTES = [LOWER, IS_ALPHA, IS_LOWER, IS_SPACE, IS_STOP]
 
 Shard = list[Record | Reject]
 
@@ -53,25 +59,61 @@ def into_shards(records: Iterable[Record | Reject], characters: int) -> Iterator
 
 def finish(pipeline: SharedPipeline, shard: Shard, with_docs: bool) -> Finished:
     nlp = pipeline.load()
-    shard = [_checked(record, nlp) for record in shard]
-    records = [record for record in shard if isinstance(record, Record)]
-    layers, align = output_layers(nlp), Aligner(ConversionLog())
+    records, rejects = sort_out(shard, nlp)
     lines, docbin, words, spans = [], DocBin(store_user_data=True), 0, 0
-    # The vocabulary forgets this shard's words when the block ends.
-    with nlp.memory_zone(), _encoders_found_once():
-        for batch in minibatch_by_words(records, _BATCH_CHARACTERS, get_length=_length):
-            docs = nlp.pipe((_doc(r, nlp, align) for r in batch), batch_size=len(batch))
-            for doc, record in zip(docs, batch, strict=True):
-                found = _predictions(doc, record.document.text, layers)
-                lines.append(json_line(record.fields | found))
-                words, spans = words + len(doc), spans + len(found["spans"])
-                if with_docs:
-                    docbin.add(_as_corpus(doc, record))
+    with _passing_words(nlp, are_kept=with_docs), _encoders_found_once():
+        for record, doc, found in predict_records(nlp, records):
+            lines.append(json_line(record.fields | found))
+            words, spans = words + len(doc), spans + len(found["spans"])
+            if with_docs:
+                docbin.add(_as_corpus(doc, record))
         packed = docbin.to_bytes() if with_docs else b""
-    rejects = (
-        json_line(record._asdict()) for record in shard if isinstance(record, Reject)
-    )
-    return Finished(b"".join(lines), b"".join(rejects), packed, words, spans)
+    refused = b"".join(json_line(reject._asdict()) for reject in rejects)
+    return Finished(b"".join(lines), refused, packed, words, spans)
+
+
+def sort_out(
+    rows: Iterable[Record | Reject], nlp: Language
+) -> tuple[list[Record], list[Reject]]:
+    """Those that the pipeline can read, and the others."""
+    checked = [_checked(row, nlp) for row in rows]
+    return [r for r in checked if isinstance(r, Record)], [
+        r for r in checked if isinstance(r, Reject)
+    ]
+
+
+def predict_records(
+    nlp: Language, records: list[Record]
+) -> Iterator[tuple[Record, Doc, dict[str, Any]]]:
+    """Each with its Doc, and with the fields that the output adds to it."""
+    layers, align = output_layers(nlp), Aligner(ConversionLog())
+    for batch in minibatch_by_words(records, _BATCH_CHARACTERS, get_length=_length):
+        docs = nlp.pipe((_doc(r, nlp, align) for r in batch), batch_size=len(batch))
+        for doc, record in zip(docs, batch, strict=True):
+            yield record, doc, _predictions(doc, record.document.text, layers)
+
+
+@contextmanager
+def _passing_words(nlp: Language, *, are_kept: bool) -> Iterator[None]:
+    """The vocabulary forgets the block's new words when it ends.
+
+    Making a new word's two dozen attributes takes longer than predicting it. Where only our
+    own networks will see those words, they get just the few that are read.
+    """
+    getters = nlp.vocab.lex_attr_getters
+    ours = our_components(nlp).values()
+    is_alone = len(ours) == len(nlp.pipeline) and isinstance(nlp.tokenizer, Tokenizer)
+    if (
+        is_alone
+        and not are_kept
+        and not any(pipe.model.has_ref("tok2vec") for pipe in ours)
+    ):
+        nlp.vocab.lex_attr_getters = {key: getters[key] for key in _READ_ATTRIBUTES}
+    try:
+        with nlp.memory_zone():
+            yield
+    finally:
+        nlp.vocab.lex_attr_getters = getters
 
 
 def finish_as_bytes(pipeline: SharedPipeline, with_docs: bool, shard: Shard) -> bytes:
@@ -128,7 +170,7 @@ def _span(text: str, span: Span, score: float | None, kind: str | None) -> dict[
     }
     if kind:
         found["kind"] = kind
-    if (head := span._.mention_head) is not None:
+    if (head := get_mention_head(span)) is not None:
         found["head"] = {"start": head.idx, "end": head.idx + len(head)}
     return found
 

@@ -6,6 +6,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span, SpanGroup
 
 from ..errors import InputError
+from .extensions import get_mention_kind, get_mention_score
 
 
 def output_layers(nlp: Language) -> list[str | None]:
@@ -81,7 +82,7 @@ def group_scores(group: SpanGroup) -> list[float | None]:
 def scored_spans(doc: Doc, key: str | None) -> list[tuple[Span, float | None, str | None]]:
     """A span group, or `ents` for no key. Each span has its score and its kind."""
     if key is None:
-        return [(ent, ent._.mention_score, ent._.mention_kind) for ent in doc.ents]
+        return [(ent, get_mention_score(ent), get_mention_kind(ent)) for ent in doc.ents]
     if key not in doc.spans:
         return []
     group = doc.spans[key]

@@ -57,17 +57,22 @@ class TokenTable:
     A token's position counts through the whole batch.
     """
 
-    def __init__(self, docs: Sequence[Doc], attributes: list[Any]) -> None:
+    def __init__(self, docs: Sequence[Doc], *attributes: list[Any]) -> None:
+        """The attributes of each list are read together, when the first is needed."""
         self.docs = docs
         # The position of each Doc's first token, and then the number of tokens.
         self.firsts = np.fromiter(accumulate(map(len, docs), initial=0), np.int64)
-        table = np.concatenate([doc.to_array(attributes) for doc in docs]).view(np.int64)
-        self._columns = dict(zip(attributes, table.T, strict=True))
+        self._attributes = attributes
+        self._columns: dict[int, NDArray[np.int64]] = {}
 
     def __len__(self) -> int:
         return self.firsts.item(-1)
 
     def __getitem__(self, attribute: int) -> NDArray[np.int64]:
+        if attribute not in self._columns:
+            [together] = (some for some in self._attributes if attribute in some)
+            table = np.concatenate([doc.to_array(together) for doc in self.docs])
+            self._columns.update(zip(together, table.view(np.int64).T, strict=True))
         return self._columns[attribute]
 
     def doc_numbers(self, positions: NDArray[Any]) -> NDArray[np.int64]:

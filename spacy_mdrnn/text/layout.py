@@ -36,9 +36,14 @@ _NARROW_COLUMN, _LEAST_WIDTH, _MOST_WIDTH = 24, 40, 160
 _FULL_SHARE = 0.85
 _NEIGHBOURS = np.arange(-2, 3)  # the lines around one that show how wide its paragraph is
 _COLUMNS = [
-    *(attrs.ORTH, attrs.SPACY, attrs.SENT_START, attrs.DEP, attrs.IDX, attrs.LENGTH),
-    *(attrs.IS_ALPHA, attrs.IS_LOWER, attrs.IS_STOP),
+    attrs.ORTH,
+    attrs.SPACY,
+    attrs.SENT_START,
+    attrs.DEP,
+    attrs.IS_ALPHA,
+    attrs.IS_LOWER,
 ]
+_COLUMNS_FOR_LINES = [attrs.IDX, attrs.LENGTH, attrs.IS_STOP]
 _IS_NO_WORD, _MAY_BE_MARKUP = 1, 2
 
 
@@ -111,7 +116,7 @@ def read_layout(
 
     markup_as_words: The kinds of markup that are words all the same. With None, all are.
     """
-    table, spellings = TokenTable(docs, _COLUMNS), Spellings(docs)
+    table, spellings = TokenTable(docs, _COLUMNS, _COLUMNS_FOR_LINES), Spellings(docs)
     keys, is_alpha = table[attrs.ORTH].view(np.uint64), table[attrs.IS_ALPHA] != 0
     others = (~is_alpha).nonzero()[0]
     flags = spellings.judge(keys[others], _flags)

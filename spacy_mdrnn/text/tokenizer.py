@@ -148,7 +148,7 @@ def _create_tokenizer(kind: type[MentionTokenizer], nlp: Language) -> Callable[[
         for title in titles + [title.upper() for title in titles if len(title) > 2]:
             rules.setdefault(f"{title}.", [{ORTH: f"{title}."}])
     # Built in one go, because each later change of a rule reads all the exceptions again.
-    return kind(
+    tokenizer = kind(
         nlp.vocab,
         rules=rules,
         prefix_search=compile_prefix_regex(prefixes).search,
@@ -157,3 +157,6 @@ def _create_tokenizer(kind: type[MentionTokenizer], nlp: Language) -> Callable[[
         token_match=defaults.token_match,
         url_match=defaults.url_match,
     )
+    if nlp.lang == "en":
+        tokenizer.spare_plain_words()
+    return tokenizer

@@ -45,12 +45,18 @@ def unlike_the_gold(background: list[Doc], gold: list[Doc], base: Language) -> l
         judge_words([*gold, *background], base),
         _wanted_sorts(gold, base),
     )
+    mentions = {_spaced(span) for doc in gold for span in doc.spans[GOLD_KEY]}
     return [
         doc
         for doc in background
         if not any(token.lower_ in similar_words for token in doc)
+        and not any(map(_spaced(doc).__contains__, mentions))
         and wanted.isdisjoint(sort for _, sort in _found(doc, base))
     ]
+
+
+def _spaced(tokens: Doc | Span) -> str:
+    return f" {' '.join(token.lower_ for token in tokens)} "
 
 
 def _wanted_sorts(gold: list[Doc], base: Language) -> set[str]:

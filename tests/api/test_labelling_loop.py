@@ -7,6 +7,7 @@ import pytest
 import spacy
 from helpers import TEXT, examples, load, pairs, write
 from spacy.language import Language
+from spacy.tokens import Doc
 
 from spacy_mdrnn import InputError, api
 from spacy_mdrnn.components.annotations import COLUMNS, write_groups
@@ -100,8 +101,8 @@ SCORES = {"Ghent": 0.99, "Zork": 0.5, "Liège": 0.7}
 @Language.component("sure_or_not", assigns=["doc.ents"])
 def sure_or_not(doc):
     found = [Scored(t.i, t.i + 1, 0, SCORES[t.text]) for t in doc if t.text in SCORES]
-    [doc.ents] = write_groups(
-        TokenTable([doc], COLUMNS), "mentions", span_table(found), ["GPE"]
+    write_groups(
+        TokenTable([doc], COLUMNS), "mentions", span_table(found), ["GPE"], Doc.set_ents
     )
     return doc
 

@@ -63,7 +63,7 @@ def test_coverage_must_hold_the_gold(nlp):
 def test_extend_adds_a_label_and_keeps_the_old(cli, models, factory):
     docs = [gold_doc(spacy.blank("en"), text) for text in TIMES]
     DocBin(docs=docs).to_disk("time.spacy")
-    options = ["time.spacy", "time.spacy", "out", "--covers", "TIME", "--steps", "400"]
+    options = ["time.spacy", "time.spacy", "out", "--covers", "TIME", "--steps", "700"]
     printed = cli("extend", models[factory], *options)
     assert "Learning TIME." in printed
     assert "New labels: TIME" in printed

@@ -16,6 +16,7 @@ NLP = blank("en")
 AWKWARD = [
     *"\u200b\u00ad\ufeff\u200d\ud83d\r\n\t =.-[]_'2",
     *("<b>", "</b>", "<", "&amp;", "&nbsp;", "*", "](x)", "|", '"', ",", "#", "\\u00e9"),
+    *("5km", "a1", "US", "7"),
     "Mr.",
     "don't",
     "Dover",
