@@ -19,10 +19,12 @@ from .dutch_base import dutch_base
 from .few_labels import few_labels
 from .from_base import from_base
 from .literary import literary
+from .markup import markup
 from .new_label import new_label
 from .papers import papers
 from .results import RESULTS, RUNS, Figures, Results
 from .scale import scale
+from .speed import threads
 from .web import web
 
 BENCHMARKS: list[Callable[..., Figures]] = [
@@ -33,6 +35,8 @@ BENCHMARKS: list[Callable[..., Figures]] = [
     new_label,
     scale,
     web,
+    markup,
+    threads,
     literary,
     papers,
     domains,

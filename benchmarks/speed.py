@@ -2,15 +2,20 @@
 
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median
 
+import spacy
 from spacy.language import Language
 
+from spacy_mdrnn.corpus.source import Source
+
 from .measure import empty_caches, pieces, words_per_second
-from .results import Row, hundreds
+from .results import RUNS, Figures, Row, hundreds
 
 _SHORT_TEXTS, _SHORT_WORDS = 200, 20
+_ROUNDS = 5
 
 
 def milliseconds_alone(pipelines: dict[str, Language], data: Path) -> dict[str, float]:
@@ -40,3 +45,26 @@ def rows(pipelines: dict[str, Language], data: Path) -> Iterator[Row]:
         if name in ours:
             row["with a warm cache"] = hundreds(warm[name])
         yield row | {"ms for one short text": round(alone[name], 1)}
+
+
+def threads(*, book: Path, model: str = "en_mg_web", output: Path = RUNS) -> Figures:
+    """Measure what a second thread adds, where both share one pipeline.
+
+    book: The threads read the paragraphs of this plain or gzipped text.
+    """
+    nlp, paragraphs = spacy.load(model), Source(book).text().replace("\r", "").split("\n\n")
+    rates: dict[int, list[float]] = {1: [], 2: []}
+    for count in [*rates] * _ROUNDS:
+        empty_caches(nlp)
+        shares = [paragraphs[first::count] for first in range(count)]
+        with ThreadPoolExecutor(count) as pool:
+            start = time.perf_counter()
+            words = pool.map(
+                lambda texts: sum(map(len, nlp.pipe(texts, batch_size=64))), shares
+            )
+            rates[count].append(sum(words) / (time.perf_counter() - start))
+    for count, by_round in rates.items():
+        yield (
+            "threads",
+            {"threads": str(count), "words a second": hundreds(median(by_round))},
+        )

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 _ROWS = 2**14  # about the types in 200,000 words
-_TYPES_AT_ONCE = 240  # so that their features stay in the processor's cache
+_TYPES_AT_ONCE = 960  # this bounds the memory for their features
 
 
 class WordTypes(NamedTuple):

@@ -1,5 +1,6 @@
 """The unit of work: some records in, and their finished output back. It runs in a worker."""
 
+import gc
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -61,7 +62,11 @@ def finish(pipeline: SharedPipeline, shard: Shard, with_docs: bool) -> Finished:
     nlp = pipeline.load()
     records, rejects = sort_out(shard, nlp)
     lines, docbin, words, spans = [], DocBin(store_user_data=True), 0, 0
-    with _passing_words(nlp, are_kept=with_docs), _encoders_found_once():
+    with (
+        _passing_words(nlp, are_kept=with_docs),
+        _encoders_found_once(),
+        _quick_collection(),
+    ):
         for record, doc, found in predict_records(nlp, records):
             lines.append(json_line(record.fields | found))
             words, spans = words + len(doc), spans + len(found["spans"])
@@ -118,6 +123,19 @@ def _passing_words(nlp: Language, *, are_kept: bool) -> Iterator[None]:
 
 def finish_as_bytes(pipeline: SharedPipeline, with_docs: bool, shard: Shard) -> bytes:
     return srsly.msgpack_dumps(list(finish(pipeline, shard, with_docs)))
+
+
+@contextmanager
+def _quick_collection() -> Iterator[None]:
+    """The garbage collector passes over all that exists by now, such as torch's modules."""
+    is_ours = not gc.get_freeze_count()
+    if is_ours:
+        gc.freeze()
+    try:
+        yield
+    finally:
+        if is_ours:
+            gc.unfreeze()
 
 
 @contextmanager

@@ -39,7 +39,6 @@ _COLUMNS = [
     attrs.ORTH,
     attrs.SPACY,
     attrs.SENT_START,
-    attrs.DEP,
     attrs.IS_ALPHA,
     attrs.IS_LOWER,
 ]
@@ -178,9 +177,12 @@ def _sentence_marks(table: TokenTable, boundaries: Boundaries) -> NDArray[np.int
     marks = table[attrs.SENT_START]
     if boundaries == "rules":
         marks[:] = 0
-    elif boundaries == "input" and len(parsed := table[attrs.DEP].nonzero()[0]):
-        for number in np.unique(table.doc_numbers(parsed)):
-            marks[table.firsts[number] : table.firsts[number + 1]] = 0
+    elif boundaries == "input":
+        # A Doc's first token opens a sentence in any case.
+        marks[table.firsts[table.firsts < len(marks)]] = 0
+        for number in np.unique(table.doc_numbers(marks.nonzero()[0])).tolist():
+            if table.docs[number].has_annotation("DEP"):
+                marks[table.firsts[number] : table.firsts[number + 1]] = 0
     return marks
 
 
