@@ -28,11 +28,12 @@ _RUN = re.compile(r"\s+|\S+")
 # What parts words with no space beside it. Each of its characters becomes a token. Every
 # choice opens with one of a few characters, for which the search is quick.
 _DELIMITER = re.compile(
-    r"""[,;"'=\\\-](?:"""
+    r"""[,;"'=&\\\-](?:"""
     r"(?<=[^\s\d][,;])(?=[\w@,;+])|(?<=\d[,;])(?=[^\W\d]|[,;])"  # 104,Vos but not 1,000
     r"""|(?<=\S[,;=])[\[{(]*["'](?=[^\s"']|["'][,;])"""  # user="Vos"
     r"""|(?<=\S")[\]}]*[:,;][\[{]*"?(?=[^\s”'])|(?<=\S'):[\[{]*'?(?=\S)"""  # "Vos","city":7
     r"""|(?<=\w=)(?=[^\W\d])|(?<=\\)"(?=.)"""
+    r"|(?<=\S&)(?=\w{1,32}=)"  # name=Vos&city=Ghent
     r"|(?<=[^\W\d_]{2}-)(?=[ \t]*\r?\n)"  # a hyphen at the end of a line
     r")"
 )

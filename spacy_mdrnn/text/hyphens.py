@@ -13,6 +13,7 @@ IsKnown = Callable[[str], bool]  # whether a model knows a word
 
 _HYPHENS, _SOFT_HYPHEN = "-\u2010", "\u00ad"
 _BEFORE_CAPITALS = ("Mc", "Mac")
+_LONGEST_WORD = 64
 
 
 def join_hyphenated(layout: Layout, is_known: IsKnown | None) -> Layout:
@@ -31,7 +32,7 @@ def join_hyphenated(layout: Layout, is_known: IsKnown | None) -> Layout:
         first, start, is_soft = half
         end = layout.text(second)
         layout.gaps[second] = NO_GAP
-        if is_soft or _is_one_word(start, end, is_known):
+        if len(end) < _LONGEST_WORD and (is_soft or _is_one_word(start, end, is_known)):
             layout.keys[first] = layout.spellings.add(start + end)
             layout.ends[first] = layout.ends[second]
             is_kept[first + 1 : second + 1] = False

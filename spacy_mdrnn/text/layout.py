@@ -123,7 +123,7 @@ def read_layout(
     is_word[others[flags & _IS_NO_WORD > 0]] = False
     for text in skip:
         is_word &= keys != get_string_id(text)
-    marked = MarkedTokens({}, {}, [])
+    marked = MarkedTokens({}, {}, [], [])
     if markup_as_words is not None and len(hints := others[flags & _MAY_BE_MARKUP > 0]):
         marked = find_marked_tokens(table, hints, markup_as_words)
         is_word[list(marked.kinds)] = False
@@ -157,6 +157,8 @@ def read_layout(
     gaps[opens_doc] = SPACE
     if indents:
         _mark_full_lines(layout, indents)
+        for start, end in tokens.searchsorted(marked.flows).tolist():
+            gaps[start:end][gaps[start:end] == SHORT_LINE] = FULL_LINE
     return layout
 
 

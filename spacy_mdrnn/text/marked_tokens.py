@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from spacy.attrs import IDX, LENGTH
 
 from ..spans.tokens import TokenTable, doc_text
-from .markup import Mark, find_markup
+from .markup import Mark, find_markup, flowing_stretches
 
 
 class MarkedTokens(NamedTuple):
@@ -17,13 +17,14 @@ class MarkedTokens(NamedTuple):
     kinds: dict[int, str]  # of the tokens that are nothing but markup
     texts: dict[int, str]  # what is read of those that are markup in part, or an escape
     breaks: list[int]  # the tokens before which a block or a cell ends
+    flows: list[list[int]]  # stretches of tokens in which a line break is a space
 
 
 def find_marked_tokens(
     table: TokenTable, hints: NDArray[np.int64], as_words: frozenset[str]
 ) -> MarkedTokens:
     """`hints` are the tokens that may be markup. Only their Docs are searched."""
-    marked = MarkedTokens({}, {}, [])
+    marked = MarkedTokens({}, {}, [], [])
     for number in dict.fromkeys(table.doc_numbers(hints).tolist()):
         text = doc_text(table.docs[number])
         if marks := find_markup(text, as_words):
@@ -44,6 +45,9 @@ def _add(
     """`starts` and `ends` are the characters of a Doc's tokens, which begin at `first`."""
     lefts = ends.searchsorted([mark.start for mark in marks], "right").tolist()
     rights = starts.searchsorted([mark.end for mark in marks]).tolist()
+    marked.flows.extend(
+        (first + starts.searchsorted([*flowing_stretches(text, marks)])).tolist()
+    )
     by_token = defaultdict(list)
     for mark, left, right in zip(marks, lefts, rights, strict=True):
         if mark.is_break:

@@ -49,6 +49,10 @@ _TAG = re.compile(
     re.DOTALL,
 )
 _CLOSING_TAG = re.compile(rf"</({_NAME})\s*>")
+_FLOW_TAG = re.compile(
+    r"<(?P<closes>/?)(?:p|div|li|t[dh]|d[dt]|h\d|title|blockquote|(?P<kept>pre|textarea))[\s>]",
+    re.IGNORECASE,
+)
 _COMMENT_END = re.compile(r"-->|\]\]>")
 _ESCAPE = re.compile(
     r"&(?:[A-Za-z]\w{1,30}|#\d{1,7}|#[xX][\da-fA-F]{1,6});"
@@ -85,6 +89,7 @@ _LINK_RULES = [
     # The second round finds the link around an image.
     *[_rule("](", rf"(!?\[)[^\[\]]*(\]{_TARGET})", LINKS)] * 2,
     _rule("][", r"(?<!\w)(\[)(?=[^\[\]]*[^\W\d])[^\[\]]+(\]\[\w*\])", LINKS),
+    _rule("[^", r"(\[\^[\w-]+\])", LINKS),
     _rule("[http", r"(\[https?://[^\s\[\]]+) [^\[\]\n]+(\])", LINKS),
 ]
 _OTHER_RULES = [
@@ -204,3 +209,13 @@ def _outermost(marks: list[Mark]) -> list[Mark]:
         if not kept or mark.start >= kept[-1].end:
             kept.append(mark)
     return kept
+
+
+def flowing_stretches(text: str, marks: list[Mark]) -> Iterator[tuple[int, int]]:
+    """The insides of HTML's paragraphs, cells and the like, where a line break is a space."""
+    start = None
+    for mark in marks:
+        if mark.kind == TAGS and (tag := _FLOW_TAG.match(text, mark.start, mark.end)):
+            if start is not None:
+                yield start, mark.start
+            start = None if tag["closes"] or tag["kept"] else mark.end

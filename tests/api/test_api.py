@@ -113,3 +113,14 @@ def test_distill_without_gold(base):
 def test_a_fault_is_raised(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+def test_predict_in_memory_writes_no_file(models, monkeypatch):
+    nlp, texts = spacy.load(models["span_proposer"]), [TEXT, {"id": 7}, "Rain fell."]
+    api.predict(nlp, texts, "out.jsonl")
+    monkeypatch.setattr("tempfile.TemporaryDirectory", None)
+    result = api.predict(nlp, texts)
+    assert result.records == list(
+        map(json.loads, Path("out.jsonl").read_text().splitlines())
+    )
+    assert result.spans and len(result.rejects) == 1

@@ -31,6 +31,8 @@ def web():
         ('by <a href="/a b" download>Ilse <B>Vos</B></a>\'s aunt', "by Ilse Vos 's aunt"),
         ("<tr><td>Ilse</td><td>Ghent</td></tr>", "Ilse / Ghent"),
         ("Ilse<br/>Vos<!-- draft -->Ghent", "Ilse / Vos / draft / Ghent"),
+        ("<p>Ilse\n  Vos</p><pre>Jan\nBo</pre>", "Ilse Vos / Jan / Bo"),
+        ("who=Ilse Vos&city=Ghent[^1]", "who = Ilse Vos & city = Ghent"),
         ("<who>Ilse</who><where>Ghent</where>", "Ilse / Ghent"),
         ("Ilse<style>b { top: 0 }</style>Vos", "Ilse / Vos"),
         (
