@@ -20,7 +20,7 @@ from thinc.compat import has_torch
 from ..engine.engine import Engine
 from ..errors import InputError, require_torch
 from ..nn.stages import Phase
-from ..text.hyphens import IsKnown
+from ..text.parted_words import IsKnown
 from ..text.segments import Segments, default_segmenter
 from . import saving
 from .architecture import Architecture, Spec

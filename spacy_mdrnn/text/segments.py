@@ -12,7 +12,6 @@ from spacy.tokens import Doc
 from ..defaults import default_settings
 from ..errors import InputError
 from .breaks import LINE_CUES, LINES_AS_CONTEXT, Break, Joins, find_breaks, is_joined
-from .hyphens import IsKnown, join_hyphenated
 from .layout import (
     BLANK_LINE,
     BLOCK_EDGE,
@@ -22,6 +21,7 @@ from .layout import (
     Layout,
     read_layout,
 )
+from .parted_words import IsKnown, join_parted_words
 
 
 class Segment(NamedTuple):
@@ -100,7 +100,7 @@ class Segmenter:
             markup_as_words=joins if self.markup else None,
         )
         if self.markup:
-            layout = join_hyphenated(layout, is_known)
+            layout = join_parted_words(layout, is_known)
         if not self.layout:
             layout.gaps[layout.gaps == SHORT_LINE] = SPACE
         return layout, find_breaks(layout)

@@ -18,6 +18,7 @@ from ..progress import progress
 from .awkward_text import has_delimiters, is_awkward, tokenize_awkward
 from .learned_cuts import kinds_cut_by_gold, learn_cuts
 from .markup import MAY_BE_MARKUP, find_markup
+from .parted_words import ENGLISH_TITLES
 from .quick_tokenizer import QuickTokenizer
 
 TOKENIZER = "spacy-mdrnn.Tokenizer.v3"
@@ -43,9 +44,6 @@ _FOOTNOTE_SUFFIXES = [
     rf"(?:(?<=[{ALPHA}]{{3}})|(?<={_CLOSING}))[⁰¹²³⁴-⁹†‡]{{1,3}}",  # Dover², but not km²
 ]
 _FOOTNOTE_INFIXES = [r"[.,;:!?](?=\[\d{1,3}\])|\[(?=\d{1,3}\])|(?<=\d)\]"]  # Dover.[2]He
-_ENGLISH_TITLES = """Adm Amb Atty Brig Capt Cdr Cmdr Col Cpl Det Dr Drs Fr Ft Gen Gov Hon Insp
-Lieut Lt Maj Messrs Mgr Mlle Mme Mmes Mr Mrs Ms Msgr Mt Mts Pfc Pres Prof Pvt Rep Reps Rev
-Revd Rt Sen Sens Sgt Sra St Ste Supt"""
 # In the saved pattern of infixes, this comment stands before those that gold has taught.
 _LEARNED = "|(?#learned)"
 # A learned cut that matches nothing. It says that the usual rules cut this kind of markup.
@@ -143,7 +141,7 @@ def _create_tokenizer(kind: type[MentionTokenizer], nlp: Language) -> Callable[[
     infixes = [*_INFIXES, *map(str, defaults.infixes or ()), *_FOOTNOTE_INFIXES]
     suffixes = [*map(str, defaults.suffixes or ()), *_FOOTNOTE_SUFFIXES]
     if nlp.lang == "en":
-        titles = _ENGLISH_TITLES.split()
+        titles = sorted(ENGLISH_TITLES)
         # In capitals, two letters are more often a name: "in the FT."
         for title in titles + [title.upper() for title in titles if len(title) > 2]:
             rules.setdefault(f"{title}.", [{ORTH: f"{title}."}])

@@ -9,8 +9,8 @@ from ..spans.gold import Annotation
 from ..spans.offsets import TokenMap
 from ..spans.tokens import bare_copy
 from .breaks import LINE_CUES, Break, Joins
-from .hyphens import IsKnown
 from .layout import SHORT_LINE
+from .parted_words import IsKnown
 from .segments import Segment, Segmenter
 from .varied_layout import has_layout, is_joined_from_tokens, vary
 

@@ -60,10 +60,13 @@ def test_coverage_must_hold_the_gold(nlp):
         nlp.update([example])
 
 
-def test_extend_adds_a_label_and_keeps_the_old(cli, models, factory):
+def test_extend_adds_a_label_and_keeps_the_old(cli, models, factory, monkeypatch):
+    # These tiny models are taught as on a large corpus. test_few_labels.py has a small one.
+    monkeypatch.setattr("spacy_mdrnn.training.extension.SMALL_CORPUS_WORDS", 0)
+    monkeypatch.setattr("spacy_mdrnn.training.extension._WORDS_FOR_THE_ENCODER", 1)
     docs = [gold_doc(spacy.blank("en"), text) for text in TIMES]
     DocBin(docs=docs).to_disk("time.spacy")
-    options = ["time.spacy", "time.spacy", "out", "--covers", "TIME", "--steps", "700"]
+    options = ["time.spacy", "time.spacy", "out", "--covers", "TIME", "--steps", "200"]
     printed = cli("extend", models[factory], *options)
     assert "Learning TIME." in printed
     assert "New labels: TIME" in printed

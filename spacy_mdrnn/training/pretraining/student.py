@@ -18,6 +18,7 @@ from ...model.request import Request
 from ...model.shim import NetworkShim
 from ...progress import logger, progress
 from .examples import StudentExample, draw_batches
+from .muon import Muon
 from .teacher_outputs import OutputShard
 
 _SHARDS_IN_A_ROUND = 8  # they are shuffled together, and then a checkpoint is written
@@ -152,5 +153,5 @@ def _optimisers(modules: nn.Module) -> list[torch.optim.Optimizer]:
         (matrices if is_large and weights not in tables else others).append(weights)
     return [
         torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0.02, fused=True),
-        torch.optim.Muon(matrices, weight_decay=0.1, adjust_lr_fn="match_rms_adamw"),
+        Muon(matrices, weight_decay=0.1),
     ]

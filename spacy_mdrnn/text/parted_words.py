@@ -1,45 +1,68 @@
-"""Words that are hyphenated at the end of a line."""
+"""Words that the end of a line or a piece of markup has parted."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from spacy.attrs import ORTH
+from spacy.strings import get_string_id
 
 from .layout import FULL_LINE, NO_GAP, SHORT_LINE, Layout
 
 IsKnown = Callable[[str], bool]  # whether a model knows a word
 
+_TITLES = """Adm Amb Atty Brig Capt Cdr Cmdr Col Cpl Det Dr Drs Fr Ft Gen Gov Hon Insp
+Lieut Lt Maj Messrs Mgr Mlle Mme Mmes Mr Mrs Ms Msgr Mt Mts Pfc Pres Prof Pvt Rep Reps Rev
+Revd Rt Sen Sens Sgt Sra St Ste Supt"""
+ENGLISH_TITLES = frozenset(_TITLES.split())
 _HYPHENS, _SOFT_HYPHEN = "-\u2010", "\u00ad"
 _BEFORE_CAPITALS = ("Mc", "Mac")
 _LONGEST_WORD = 64
 
 
-def join_hyphenated(layout: Layout, is_known: IsKnown | None) -> Layout:
+def join_parted_words(layout: Layout, is_known: IsKnown | None) -> Layout:
+    dropped = [*_join_hyphenated(layout, is_known), *_join_titles(layout)]
+    if not dropped:
+        return layout
+    arrays: Any = {
+        name: np.delete(array, dropped)
+        for name, array in vars(layout).items()
+        if isinstance(array, np.ndarray)
+    }
+    return replace(layout, **arrays)
+
+
+def _join(layout: Layout, first: int, last: int, text: str) -> range:
+    """The first word takes the place of them all. Gives the others."""
+    layout.keys[first], layout.ends[first] = layout.spellings.add(text), layout.ends[last]
+    return range(first + 1, last + 1)
+
+
+def _join_titles(layout: Layout) -> Iterator[int]:
+    """The stop in `_Mrs_. Gilbert` ends no sentence."""
+    if layout.markup:
+        is_stop = (layout.keys == get_string_id(".")) & (layout.gaps == NO_GAP)
+        for word in is_stop.nonzero()[0].tolist():
+            title = layout.text(word - 1)
+            if title in ENGLISH_TITLES and layout.tokens.item(word) - 1 in layout.markup:
+                yield from _join(layout, word - 1, word, f"{title}.")
+
+
+def _join_hyphenated(layout: Layout, is_known: IsKnown | None) -> Iterator[int]:
     """`Den-\\nver` becomes one word. `Anglo-\\nFrench` is read as on one line."""
     lines = ((layout.gaps == FULL_LINE) | (layout.gaps == SHORT_LINE)).nonzero()[0]
     # A soft hyphen is a token that was left out.
     has_soft_hyphen = layout.tokens[lines] - layout.ends[lines - 1] > 1
-    lines = lines[has_soft_hyphen | ~layout.is_alpha[lines - 1]]
-    if not len(lines):
-        return layout
-    is_kept = np.ones(len(layout), bool)
     # From the last, as a word may run over three lines.
-    for second in reversed(lines.tolist()):
+    for second in reversed(lines[has_soft_hyphen | ~layout.is_alpha[lines - 1]].tolist()):
         if (half := _first_half(layout, second)) is None:
             continue
         first, start, is_soft = half
         end = layout.text(second)
         layout.gaps[second] = NO_GAP
         if len(end) < _LONGEST_WORD and (is_soft or _is_one_word(start, end, is_known)):
-            layout.keys[first] = layout.spellings.add(start + end)
-            layout.ends[first] = layout.ends[second]
-            is_kept[first + 1 : second + 1] = False
-    arrays: Any = {
-        k: v[is_kept] for k, v in vars(layout).items() if isinstance(v, np.ndarray)
-    }
-    return replace(layout, **arrays)
+            yield from _join(layout, first, second, start + end)
 
 
 def _first_half(layout: Layout, second: int) -> tuple[int, str, bool] | None:
