@@ -42,6 +42,17 @@ def names_table(pipelines: dict[str, Language], sets: dict[str, list[Text]]) -> 
         yield "web-names", row | {"`en_core_web_lg`, all": percent(peer["all"]["f"])}
 
 
+def recall_table(nlp: Language, texts: list[Text]) -> Figures:
+    pipe: Any = nlp.get_pipe("span_proposer")
+    for pipe.names_threshold in (0.9, 0.1, 0.01, 0.001, None):  # the default last
+        people = score_names(nlp, texts)["PER"]
+        row = {"precision": percent(people["p"]), "recall": percent(people["r"])}
+        yield (
+            "web-recall",
+            {"`names_threshold`": str(pipe.names_threshold or "`null`"), **row},
+        )
+
+
 def mentions_table(nlp: Language, gum: Path) -> Figures:
     for row in breakdown(nlp, gum, "GUM"):
         yield "web-mentions", row
@@ -81,5 +92,6 @@ def web(
     }
     sets = name_sets(gold, data)
     yield from names_table(pipelines, sets)
+    yield from recall_table(nlp, sets["EWT"])
     yield from mentions_table(nlp, gold / "gum.spacy")
     yield from speed_table(pipelines, [text for text, _ in sets["EWT"] + sets["WikiGold"]])

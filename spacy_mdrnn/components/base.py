@@ -2,7 +2,7 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from copy import deepcopy
 from dataclasses import replace
@@ -58,6 +58,7 @@ class MentionPipe(TrainablePipe):
     spans_key = Setting[str]()
     threshold = Setting[float]()
     label_thresholds = Setting[dict[str, float] | None]()
+    rename = Setting[dict[str, str]]()
     agreement = Setting[float]()
     overwrite = Setting[bool | list[str]]()
     set_sents = Setting[bool]()
@@ -169,7 +170,7 @@ class MentionPipe(TrainablePipe):
     def predict(self, docs: Iterable[Doc]) -> SpanTable:
         """The spans of all the Docs, still to be thresholded and chosen."""
         docs = list(docs)
-        self._check_label_thresholds()
+        self._check_named_labels()
         request = Request(
             docs=docs,
             backend=self.backend,
@@ -177,6 +178,7 @@ class MentionPipe(TrainablePipe):
             with_proposals=self.cfg.get("proposals_key") is not None,
             with_runners_up=self.agreement > 0,
             least_score=self._least_threshold(),
+            names_bonus=self._names_bonus(),
         )
         return self.model.predict(request)
 
@@ -191,17 +193,25 @@ class MentionPipe(TrainablePipe):
         """Choose among the spans, and write them. `threshold` is the least of any label."""
         raise NotImplementedError
 
+    def _names_bonus(self) -> float:
+        return 0.0
+
     def _least_threshold(self) -> float:
         return min([self.threshold, *(self.label_thresholds or {}).values()])
 
-    def _check_label_thresholds(self) -> None:
-        named = self.label_thresholds
-        if named and (unknown := sorted(set(named) - set(self.labels))):
-            self._warn_once(
-                f"thresholds of {unknown}",
-                f"label_thresholds names {', '.join(map(repr, unknown))}, which has no "
-                f"effect. The component's labels are: {', '.join(self.labels)}.",
-            )
+    def _check_named_labels(self) -> None:
+        own = [*self.labels, *get_shim(self.model).spec.name_labels]
+        known = {
+            "label_thresholds": [*self.labels, *map(self._renamed, self.labels)],
+            "rename": own,
+        }
+        for setting, labels in known.items():
+            if unknown := sorted(set(self.cfg[setting] or ()).difference(labels)):
+                self._warn_once(
+                    f"{setting} of {unknown}",
+                    f"{setting} names {', '.join(map(repr, unknown))}, which has no effect. The "
+                    f"component's labels are: {', '.join(dict.fromkeys(labels))}.",
+                )
 
     def _write_spans(
         self,
@@ -215,14 +225,37 @@ class MentionPipe(TrainablePipe):
         """
         if by_label := self.label_thresholds:
             least = np.array(
-                [by_label.get(label, self.threshold) for label in self.labels], "f"
+                [
+                    by_label.get(old, by_label.get(self._renamed(old), self.threshold))
+                    for old in self.labels
+                ],
+                "f",
             )
             chosen = chosen.compress(chosen["score"] >= least[chosen["label"]])
-        write_groups(tokens, self.spans_key, chosen, self.labels, then)
+        self._write_groups(tokens, self.spans_key, chosen, self.labels, then)
         if self.set_sents:
             for doc in tokens.docs:
                 starts = self.segmenter.sentence_starts(doc)
                 write_sentences(doc, starts, doc.spans[self.spans_key])
+
+    def _renamed(self, label: str) -> str:
+        return self.rename.get(label, label)
+
+    def _write_groups(
+        self,
+        tokens: TokenTable,
+        key: str,
+        spans: SpanTable,
+        labels: Sequence[str],
+        then: Callable[[Doc, list[Span]], None] | None,
+    ) -> None:
+        """Where two labels of an extent get one name, the better stays."""
+        if self.rename:
+            labels = list(map(self._renamed, labels))
+            spans["label"] = np.array(list(map(labels.index, labels)))[spans["label"]]
+            rows = np.column_stack([spans[field] for field in ("start", "end", "label")])
+            spans = spans[np.sort(np.unique(rows, axis=0, return_index=True)[1])]
+        write_groups(tokens, key, spans, labels, then)
 
     def _write_ents(self, doc: Doc, ranked: list[Span], *, is_flat: bool = True) -> None:
         kept_out = write_ents(doc, ranked, self.overwrite, is_flat=is_flat)

@@ -25,7 +25,7 @@ class Setting(Generic[ValueT]):
 
 
 def check_settings(settings: dict[str, Any]) -> None:
-    for name in ("threshold", "agreement"):
+    for name in ("threshold", "names_threshold", "agreement"):
         if not 0 <= (settings.get(name) or 0) <= 1:
             raise InputError(f"{name} must be from 0 to 1, not {settings[name]}.")
     by_label = settings.get("label_thresholds") or {}
@@ -35,6 +35,11 @@ def check_settings(settings: dict[str, Any]) -> None:
         raise InputError(
             f"label_thresholds must map labels to values from 0 to 1, not {by_label!r}."
         )
+    rename = settings.get("rename", {})
+    if not isinstance(rename, dict) or not all(
+        new and isinstance(new, str) for new in rename.values()
+    ):
+        raise InputError(f"rename must map labels to other labels, not {rename!r}.")
     overlap = settings.get("overlap", "nested")
     if overlap not in ("nested", "any", "flat"):
         raise InputError(f"overlap must be 'nested', 'any' or 'flat', not {overlap!r}.")

@@ -1,7 +1,9 @@
 """The component for nested mentions."""
 
+import math
 from typing import Any
 
+import numpy as np
 from spacy.tokens import Doc, Span
 
 from ..defaults import default_settings
@@ -21,6 +23,7 @@ from .base import MentionPipe
 from .settings import Setting
 
 _SECOND_LABEL = 0.5
+_LEAST_NAMES_THRESHOLD = 1e-4
 
 
 class SpanProposer(MentionPipe):
@@ -37,6 +40,7 @@ class SpanProposer(MentionPipe):
     ents_labels = Setting[list[str] | None]()
     proposals_key = Setting[str | None]()
     names_key = Setting[str | None]()
+    names_threshold = Setting[float | None]()
 
     @property
     def name_labels(self) -> tuple[str, ...]:
@@ -82,6 +86,13 @@ class SpanProposer(MentionPipe):
             for segment, names in zip(segments, targets, strict=True)
         ], lost
 
+    def _names_bonus(self) -> float:
+        """The log odds against a name whose probability is just the threshold."""
+        if self.names_threshold is None:
+            return 0.0
+        least = min(max(self.names_threshold, _LEAST_NAMES_THRESHOLD), 0.5)
+        return math.log((1 - least) / least)
+
     def _write_names(self, tokens: TokenTable, key: str, names: SpanTable) -> None:
         # Only here, because a component without names may well call its mentions "names".
         for setting in ("spans_key", "proposals_key"):
@@ -92,8 +103,16 @@ class SpanProposer(MentionPipe):
         names["label"], names["kind"] = FIRST_NAME - names["label"], KINDS.index("name")
         if self.agreement:
             names = agree(tokens, names, self.agreement)
+        if self.names_threshold:
+            # What counts is that there is a name, whatever its label.
+            extents = is_best(names).cumsum()
+            names = names.compress(
+                np.bincount(extents, names["score"])[extents] >= self.names_threshold
+            )
         then = None if self.set_ents or self.ents_labels else self._write_ents
-        write_groups(tokens, key, without_conflicts(names, "flat"), self.name_labels, then)
+        self._write_groups(
+            tokens, key, without_conflicts(names, "flat"), self.name_labels, then
+        )
 
     def _annotate(self, tokens: TokenTable, found: SpanTable, threshold: float) -> None:
         labels = found["label"]
@@ -119,7 +138,8 @@ class SpanProposer(MentionPipe):
     def _ranked_for_ents(self, doc: Doc) -> list[Span]:
         """The mentions that are asked for, the longest first, and then any bare names."""
         spans, wanted = list(group := doc.spans[self.spans_key]), self.set_ents
-        ents = [span for span in spans if span.label_ in (self.ents_labels or ())]
+        labels = set(map(self._renamed, self.ents_labels or ()))
+        ents = [span for span in spans if span.label_ in labels]
         if wanted:
             pairs = zip(spans, group.attrs.get("kinds", [None] * len(spans)), strict=True)
             ents += [span for span, kind in pairs if wanted is True or kind in wanted]

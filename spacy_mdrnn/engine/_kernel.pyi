@@ -34,6 +34,7 @@ def predict(
     segments: NDArray[np.int64],
     min_probability: float,
     least_score: float,
+    names_bonus: float,
     with_proposals: bool,
     with_runners_up: bool,
     /,

@@ -71,12 +71,14 @@ class Engine:
         prepared: Prepared,
         *,
         least_score: float,
+        names_bonus: float,
         with_proposals: bool,
         with_runners_up: bool,
     ) -> SpanTable:
         """The spans, by the words of the whole batch, and in no order.
 
         least_score: Spans under it are left out, as `Request` says.
+        names_bonus: As in `Request`.
         with_proposals: Give the untyped candidates too.
         with_runners_up: Give each extent's less likely labels too.
         """
@@ -87,6 +89,7 @@ class Engine:
             prepared.segments,
             self._min_probability,
             least_score,
+            names_bonus,
             with_proposals,
             with_runners_up,
         )

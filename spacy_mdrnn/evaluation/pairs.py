@@ -52,13 +52,23 @@ def predictions(doc: Doc, key: str | None) -> list[Item]:
     ]
 
 
-def make_pair(reference: Doc, gold_key: str | None, predicted: list[Item]) -> Pair | None:
-    """`predicted` counts no whitespace. None if the Doc is not annotated for the layer."""
+def make_pair(
+    reference: Doc,
+    gold_key: str | None,
+    predicted: list[Item],
+    rename: dict[str, str] | None = None,
+) -> Pair | None:
+    """`predicted` counts no whitespace. None if the Doc is not annotated for the layer.
+
+    rename: What the component makes of its labels, and so of the gold that it learns.
+    """
     if (layer := read_layer(reference, gold_key)) is None:
         return None
     at, text = solid_offsets(reference), reference.text
+    rename = rename or {}
+    covers = layer.covers and {rename.get(label, label) for label in layer.covers}
     gold = [
-        Item(at[span.start], at[span.end], span.label_, kind)
+        Item(at[span.start], at[span.end], rename.get(span.label_, span.label_), kind)
         for span, kind in zip(layer.spans, layer.kinds, strict=True)
     ]
     matches = {item[:3] for item in gold}
@@ -68,7 +78,7 @@ def make_pair(reference: Doc, gold_key: str | None, predicted: list[Item]) -> Pa
     judged = [
         item
         for item in predicted
-        if (layer.covers is None or item.label in layer.covers)
+        if (covers is None or item.label in covers)
         and (
             item[:3] in matches or reach[bisect_left(unknown, (item.start + 1,))] < item.end
         )

@@ -12,9 +12,12 @@ from .pairs import make_pair, predictions, shares
 
 
 def _for_training(
-    examples: Iterable[Example], key: str | None, prefix: str
+    examples: Iterable[Example], key: str | None, prefix: str, rename: dict[str, str] | None
 ) -> dict[str, Any]:
-    made = (make_pair(eg.reference, key, predictions(eg.predicted, key)) for eg in examples)
+    made = (
+        make_pair(eg.reference, key, predictions(eg.predicted, key), rename)
+        for eg in examples
+    )
     if not (pairs := [pair for pair in made if pair]):
         return dict.fromkeys(f"{prefix}_{name}" for name in ("p", "r", "f", "per_type"))
     gold = Counter(item.label for pair in pairs for item in pair.gold)
@@ -33,7 +36,7 @@ def _for_training(
 
 
 def score_ents(examples: Iterable[Example], **settings: Any) -> dict[str, Any]:
-    return _for_training(examples, None, "ents")
+    return _for_training(examples, None, "ents", settings.get("rename"))
 
 
 def score_spans(
@@ -41,9 +44,9 @@ def score_spans(
 ) -> dict[str, Any]:
     examples = list(examples)
     whole = [example for example in examples if not has_bare_names(example.reference)]
-    scores = _for_training(whole, spans_key, f"spans_{spans_key}")
+    scores = _for_training(whole, spans_key, f"spans_{spans_key}", settings.get("rename"))
     if names := [example for example in examples if has_bare_names(example.reference)]:
-        scores |= score_ents(names)
+        scores |= score_ents(names, **settings)
     if not any(GOLD_KEY in example.predicted.spans for example in examples):
         # A factory's score weights cannot follow its spans_key. Unless another component
         # owns the default names, they carry these scores too, and model-best stays right.

@@ -200,6 +200,7 @@ def _run_engine(shim: NetworkShim, request: Request, segments: Segments) -> Span
     return engine.predict(
         prepared,
         least_score=request.least_score,
+        names_bonus=request.names_bonus,
         with_proposals=request.with_proposals,
         with_runners_up=request.with_runners_up,
     )

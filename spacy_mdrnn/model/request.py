@@ -28,3 +28,6 @@ class Request:
     # Spans under this may be left out. Not so bare names, nor, with runners-up, a span
     # without a word in lower case: agreement weighs those, and a threshold must not sway it.
     least_score: float = 0.0
+    # A second search for bare names adds this to the log odds of each word inside one. What
+    # it finds beside the first search's names is added to them.
+    names_bonus: float = 0.0

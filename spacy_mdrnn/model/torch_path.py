@@ -109,6 +109,7 @@ def predict(shim: NetworkShim, request: Request, contextual: torch.Tensor) -> Fo
                     inputs,
                     with_proposals=request.with_proposals,
                     with_runners_up=request.with_runners_up,
+                    names_bonus=request.names_bonus,
                 )
                 for index, spans in zip(indices, predicted, strict=True):
                     found[wave[index]] = spans

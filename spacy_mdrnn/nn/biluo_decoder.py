@@ -26,14 +26,25 @@ class BiluoDecoder(nn.Module):
         tags = gold_tags(batch, gold, span_tags)
         return tag_loss(self.output(batch.states), tags, gold, self.n_labels)
 
-    def predict(self, batch: Batch) -> Found:
+    def predict(self, batch: Batch, bonus: float = 0.0) -> Found:
         """The extents of the best legal path, each with the labels that it might have.
 
         score = P(the least certain tag has its place in the span) × P(label)
+
+        bonus: With this for each word inside a span, a second path adds spans beside those.
         """
         logits = self.output(batch.states).cpu().numpy()
         found: Found = [[] for _ in range(len(logits))]
         spans = best_spans(logits, batch.lengths.tolist())
+        if bonus:
+            taken = {(row, at) for row, start, end, _ in spans for at in range(start, end)}
+            bolder = logits.copy()
+            bolder[:, :, 0] -= bonus
+            spans += [
+                span
+                for span in best_spans(bolder, batch.lengths.tolist())
+                if taken.isdisjoint((span[0], at) for at in range(span[1], span[2]))
+            ]
         if not spans:
             return found
         # The words of all spans, end to end, each with its tag under the first label.

@@ -105,7 +105,12 @@ class Network(nn.Module):
         return loss
 
     def predict(
-        self, inputs: Inputs, *, with_proposals: bool, with_runners_up: bool
+        self,
+        inputs: Inputs,
+        *,
+        with_proposals: bool,
+        with_runners_up: bool,
+        names_bonus: float = 0.0,
     ) -> Found:
         batch = self.encode(
             inputs, 0.0, with_proposals=with_proposals, with_runners_up=with_runners_up
@@ -114,7 +119,9 @@ class Network(nn.Module):
         if self.kinds is not None:
             found = self.kinds.predict(batch, found)
         if self.names is not None:
-            for spans, names in zip(found, self.names.predict(batch), strict=True):
+            for spans, names in zip(
+                found, self.names.predict(batch, names_bonus), strict=True
+            ):
                 spans += [name._replace(label=name_label(name.label)) for name in names]
         return found if self.heads is None else self.heads.predict(batch, found)
 

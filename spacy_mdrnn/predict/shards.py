@@ -105,7 +105,8 @@ def _passing_words(nlp: Language, *, are_kept: bool) -> Iterator[None]:
     Making a new word's two dozen attributes takes longer than predicting it. Where only our
     own networks will see those words, they get just the few that are read.
     """
-    getters = nlp.vocab.lex_attr_getters
+    vocab: Any = nlp.vocab
+    getters = vocab.lex_attr_getters
     ours = our_components(nlp).values()
     is_alone = len(ours) == len(nlp.pipeline) and isinstance(nlp.tokenizer, Tokenizer)
     if (
@@ -113,12 +114,12 @@ def _passing_words(nlp: Language, *, are_kept: bool) -> Iterator[None]:
         and not are_kept
         and not any(pipe.model.has_ref("tok2vec") for pipe in ours)
     ):
-        nlp.vocab.lex_attr_getters = {key: getters[key] for key in _READ_ATTRIBUTES}
+        vocab.lex_attr_getters = {key: getters[key] for key in _READ_ATTRIBUTES}
     try:
         with nlp.memory_zone():
             yield
     finally:
-        nlp.vocab.lex_attr_getters = getters
+        vocab.lex_attr_getters = getters
 
 
 def finish_as_bytes(pipeline: SharedPipeline, with_docs: bool, shard: Shard) -> bytes:

@@ -20,7 +20,11 @@ class QuickTokenizer(Tokenizer):
 
     def __init__(self, *arguments: Any, **settings: Any) -> None:
         self._spared = "", ""
-        searches = partial(Tokenizer.find_prefix, self), self._find_suffix, self._find_infix
+        searches: Any = (
+            partial(Tokenizer.find_prefix, self),
+            self._find_suffix,
+            self._find_infix,
+        )
         for name, search in zip(_SEARCHES, searches, strict=True):
             setattr(self, name, lru_cache(_REMEMBERED_WORDS)(search))
         super().__init__(*arguments, **settings, max_cache_size=_REMEMBERED_WORDS)

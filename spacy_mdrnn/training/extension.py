@@ -5,7 +5,7 @@ from dataclasses import replace
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..components.loading import our_components
+from ..components.loading import our_components, with_own_settings
 from ..evaluation.thresholds import ENOUGH_TO_JUDGE
 from ..model.shim import get_shim
 from ..progress import logger
@@ -29,7 +29,8 @@ class Extension:
         self, nlp: Language, training: list[Doc], dev: list[Doc], covers: list[str]
     ) -> None:
         """`covers` are the labels that were annotated. By default they are those of the gold."""
-        self._nlp, rehearsal = nlp, Rehearsal(nlp)
+        self._nlp = nlp = _with_learned_labels(nlp)
+        rehearsal = Rehearsal(nlp)
         groups = [doc.spans.get(rehearsal.key, ()) for doc in (*training, *dev)]
         labels = {span.label_ for group in groups for span in group}
         covers = sorted(covers or labels)
@@ -70,9 +71,18 @@ class Extension:
                 pipe.ents_labels = sorted({*(pipe.ents_labels or ()), *self._flat_labels})
 
     def summary(self, extended: Language) -> list[str]:
-        moved = drift(self._nlp, extended, self._unseen, self._untaught)
+        moved = drift(
+            self._nlp, _with_learned_labels(extended), self._unseen, self._untaught
+        )
         return [
             f"In text that training did not see, {share:.1%} of the old labels' mentions in "
             f"{layer} have changed"
             for layer, share in moved.items()
         ]
+
+
+def _with_learned_labels(nlp: Language) -> Language:
+    twin = with_own_settings(nlp)
+    for pipe in our_components(twin).values():
+        pipe.rename = {}
+    return twin

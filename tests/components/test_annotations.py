@@ -135,3 +135,13 @@ def test_a_change_is_saved_whatever_the_configs_value(tmp_path, configured):
     nlp.get_pipe("span_proposer").threshold = 0.5
     nlp.to_disk(tmp_path)
     assert spacy.load(tmp_path).get_pipe("span_proposer").threshold == 0.5
+
+
+def test_two_labels_with_one_name_give_one_span(nlp, factory):
+    pipe, doc = nlp.get_pipe(factory), nlp.make_doc(TEXT)
+    pipe.rename = dict.fromkeys(pipe.labels, "ANY")
+    pipe.set_annotations([doc], span_table([Scored(3, 4, 0, 0.75), Scored(3, 4, 1, 0.875)]))
+    [span] = doc.spans[KEYS[factory]]
+    assert (span.text, span.label_, span._.mention_score) == ("Ghent", "ANY", 0.875)
+    with pytest.raises(ValueError, match="rename must map labels"):
+        pipe.rename = {"PER": None}

@@ -84,3 +84,40 @@ def test_convert_marks_them_and_evaluate_scores_only_them(folder, convert, cli, 
     cli("evaluate", folder, "out.spacy", "--output", "scores.json")
     scores = json.loads((tmp_path / "scores.json").read_text())["scores"]
     assert {name: layer["f"] for name, layer in scores.items()} == {"ents": 1}
+
+
+def test_rename_holds_for_both_layers_and_is_saved(folder, tmp_path):
+    rename = {"GPE": "LOC", "LOC": "PLACE"}
+    spacy.load(folder, config={"components.span_proposer.rename": rename}).to_disk(tmp_path)
+    nlp = spacy.load(tmp_path)
+    doc = nlp(TEXT)
+    assert found(doc, "mg") == [(text, rename.get(label, label)) for text, label in NESTED]
+    assert pairs(doc.ents) == [("Ghent", "PLACE")] and doc.ents[0]._.mention_score > 0.8
+    scores = nlp.evaluate(with_names(nlp))
+    assert scores["spans_mg_f"] == scores["ents_f"] == 1
+
+
+def test_a_lower_names_threshold_only_adds_names():
+    nlp = spacy.load("en_mg_web")
+    pipe = nlp.get_pipe("span_proposer")
+    text = (
+        "Ilse Vos told me that sunny will ask hope about mint. Cheers, b. Thanks, Sparkle."
+    )
+    names = {}
+    for pipe.backend in ("engine", "torch"):
+        for pipe.names_threshold in (0.9, 0.5, 0.001):
+            names[pipe.backend, pipe.names_threshold] = {ent.text for ent in nlp(text).ents}
+    assert (
+        {"Ilse Vos"} <= names["engine", 0.9] < names["engine", 0.5] < names["engine", 0.001]
+    )
+    assert names["torch", 0.001] == names["engine", 0.001]
+
+
+def test_a_ready_pipeline_is_renamed_on_loading():
+    nlp = spacy.load(
+        "en_mg_web", config={"components.span_proposer.rename": {"PER": "PERSON"}}
+    )
+    assert pairs(nlp("Barack Obama left Berlin.").ents) == [
+        ("Barack Obama", "PERSON"),
+        ("Berlin", "LOC"),
+    ]

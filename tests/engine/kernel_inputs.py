@@ -78,7 +78,7 @@ def predict_arguments(kernel, network, lengths):
         for first, n in zip(np.cumsum([0, *lengths]), lengths, strict=False)
     ]
     segments = np.array(rows, np.int64).reshape(-1, 4)
-    return [*embedded[-2:], words, segments, 0.05, 0.0, True, True]
+    return [*embedded[-2:], words, segments, 0.05, 0.0, 2.0, True, True]
 
 
 def run_all(kernel):

@@ -145,9 +145,9 @@ static int read_segments(const Py_buffer *table, size_t words, Request *request)
 static PyObject *predict(PyObject *module, PyObject *arguments) {
     PyObject *capsule, *given[4], *result = NULL;
     Request request = {0};
-    if (!PyArg_ParseTuple(arguments, "OOOOOffpp", &capsule, given, given + 1, given + 2,
+    if (!PyArg_ParseTuple(arguments, "OOOOOfffpp", &capsule, given, given + 1, given + 2,
                           given + 3, &request.min_probability, &request.least_score,
-                          &request.with_proposals, &request.with_runners_up))
+                          &request.names_bonus, &request.with_proposals, &request.with_runners_up))
         return NULL;
     const Network *network = PyCapsule_GetPointer(capsule, CAPSULE);
     Py_buffer vectors = {0}, gates = {0}, words = {0}, segments = {0};

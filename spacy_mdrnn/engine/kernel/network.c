@@ -52,7 +52,7 @@ int predict_spans(const Network *network, Request *request, Spans *found) {
              states += (size_t)segment->length * network->state_width, segment++) {
             const size_t before = found->count;
             if (tagger) {
-                tag(tagger, request, segment, states, found);
+                tag(tagger, request, segment, states, 0, found);
             } else {
                 propose(proposer, request, segment, states, &candidates);
                 classify(classifier, request, segment, states, &candidates, found);
@@ -60,7 +60,8 @@ int predict_spans(const Network *network, Request *request, Spans *found) {
             const size_t added = found->count - before;
             if (added && network->kind_first.weights)
                 find_kinds(&space, states, found->items + before, added);
-            if (name_tagger) tag(name_tagger, &for_names, segment, states, found);
+            if (name_tagger)
+                tag(name_tagger, &for_names, segment, states, request->names_bonus, found);
             if (found->count > before && network->head_roles.weights)
                 find_heads(&space, states, segment->length, roles, found->items + before,
                            found->count - before);

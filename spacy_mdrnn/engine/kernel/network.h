@@ -124,6 +124,7 @@ typedef struct {
     Segment *segments;
     size_t segment_count;
     float min_probability, least_score;
+    float names_bonus; /* as `Request` has it in model/request.py */
     int with_proposals, with_runners_up;
 } Request;
 
@@ -161,8 +162,9 @@ const float *encode(Encoder *encoder, const Request *request, const Segment *seg
 typedef struct Tagger Tagger;
 /* Gives NULL if `tags` has no weights. */
 Tagger *open_tagger(Workspace *space, const Matrix *tags, size_t longest);
+/* With a `bonus` for each word inside a span, a second search adds spans beside the first's. */
 void tag(Tagger *tagger, const Request *request, const Segment *segment, const float *states,
-         Spans *found);
+         float bonus, Spans *found);
 
 typedef struct Proposer Proposer;
 Proposer *open_proposer(Workspace *space, size_t longest);

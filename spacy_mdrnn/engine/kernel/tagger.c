@@ -2,6 +2,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 #include "network.h"
 
@@ -14,6 +15,7 @@ struct Tagger {
     int labels;
     float *logits; /* (longest, stride) */
     int *starts;   /* (longest): of the span that the best path ends at a word, or NONE */
+    char *is_taken; /* (longest): by a span of the first search */
     double *open_scores, *evidence; /* (labels) */
     int *open_starts;               /* (labels) */
 };
@@ -25,6 +27,7 @@ Tagger *open_tagger(Workspace *space, const Matrix *tags, size_t longest) {
     tagger->space = space, tagger->tags = tags, tagger->labels = tags->outputs / 4;
     tagger->logits = allocate(&space->arena, longest, tagger->tags->stride * sizeof(float));
     tagger->starts = allocate(&space->arena, longest, sizeof(int));
+    tagger->is_taken = allocate(&space->arena, longest, 1);
     tagger->open_scores = allocate(&space->arena, tagger->labels, sizeof(double));
     tagger->evidence = allocate(&space->arena, tagger->labels, sizeof(double));
     tagger->open_starts = allocate(&space->arena, tagger->labels, sizeof(int));
@@ -32,7 +35,7 @@ Tagger *open_tagger(Workspace *space, const Matrix *tags, size_t longest) {
 }
 
 /* Viterbi. A path either stands between spans or has one label open. Scores count from O. */
-static void search(Tagger *tagger, int length) {
+static void search(Tagger *tagger, int length, float bonus) {
     double closed = 0, *open = tagger->open_scores;
     for (int label = 0; label < tagger->labels; label++) {
         open[label] = -INFINITY;
@@ -40,7 +43,7 @@ static void search(Tagger *tagger, int length) {
     }
     for (int word = 0; word < length; word++) {
         const float *logits = tagger->logits + (size_t)word * tagger->tags->stride;
-        double best = closed, outside = logits[0];
+        double best = closed, outside = logits[0] - bonus;
         tagger->starts[word] = NONE;
         for (int label = 0; label < tagger->labels; label++, logits += 4) {
             double as_unit = closed + logits[UNIT] - outside;
@@ -83,17 +86,26 @@ static void add_labels(Tagger *tagger, float least, int start, int end, Spans *f
     }
 }
 
+static void add_path(Tagger *tagger, const Request *request, const Segment *segment, float bonus,
+                     Spans *found) {
+    search(tagger, segment->length, bonus);
+    for (int end = segment->length; end > 0; end--) {
+        const int start = tagger->starts[end - 1];
+        if (start == NONE) continue;
+        if (!memchr(tagger->is_taken + start, 1, end - start)) {
+            memset(tagger->is_taken + start, 1, end - start);
+            if (owns(segment, start, end))
+                add_labels(tagger, least_score(request, segment, start, end), start, end, found);
+        }
+        end = start + 1;
+    }
+}
+
 void tag(Tagger *tagger, const Request *request, const Segment *segment, const float *states,
-         Spans *found) {
+         float bonus, Spans *found) {
     apply_to_all(tagger->space, tagger->tags, states, tagger->space->network->state_width,
                  segment->length, tagger->logits);
-    search(tagger, segment->length);
-    for (int word = segment->length - 1; word >= 0; word--) {
-        int start = tagger->starts[word];
-        if (start == NONE) continue;
-        if (owns(segment, start, word + 1))
-            add_labels(tagger, least_score(request, segment, start, word + 1), start, word + 1,
-                       found);
-        word = start;
-    }
+    memset(tagger->is_taken, 0, segment->length);
+    add_path(tagger, request, segment, 0, found);
+    if (bonus > 0) add_path(tagger, request, segment, bonus, found);
 }

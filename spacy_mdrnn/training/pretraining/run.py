@@ -50,10 +50,6 @@ class Pretraining:
     license: str
 
     def run(self, job: Job, processes: int) -> None:
-        if not hasattr(torch.optim, "Muon"):
-            raise ImportError(
-                "pretrain needs torch 2.9 or later. Run: pip install -U torch"
-            )
         vectors, seed = self.start.vectors, self.sample.seed
         vocab = (blank(self.start.lang) if vectors is None else spacy.load(vectors)).vocab
         if vectors is not None and not vocab.vectors.size:
