@@ -131,11 +131,19 @@ TARGET static void gelu(float *x, int size) {
     }
 }
 
+/* Left to itself, gcc would add up the lanes of a vector one after another. */
 TARGET static float dot(const float *x, const float *y, int size) {
-    float sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (int i = 0; i < size; i++) sum += x[i] * y[i];
-    return sum;
+    enum { LANES = 16 };
+    float sums[LANES] = {0}, half[LANES / 2], quarter[LANES / 4], rest = 0;
+    for (; size >= LANES; size -= LANES, x += LANES, y += LANES)
+#pragma omp simd
+        for (int i = 0; i < LANES; i++) sums[i] += x[i] * y[i];
+    for (int i = 0; i < size; i++) rest += x[i] * y[i];
+#pragma omp simd
+    for (int i = 0; i < LANES / 2; i++) half[i] = sums[i] + sums[LANES / 2 + i];
+#pragma omp simd
+    for (int i = 0; i < LANES / 4; i++) quarter[i] = half[i] + half[LANES / 4 + i];
+    return (quarter[0] + quarter[2]) + (quarter[1] + quarter[3]) + rest;
 }
 
 TARGET static void add_scaled(float *__restrict out, const float *__restrict x, float scale,
