@@ -82,6 +82,6 @@ def domains(
             "trained on `news`": TITLES[system],
             "binary features": "yes" if features else "no",
         }
-        for domain, cell in scores.matrix["cells"]["news"].items():
-            row[f"`{domain}`"] = percent(cell["f"])
+        cells = scores.matrix["cells"]["news"]
+        row |= {f"`{domain}`": percent(cells[domain]["f"]) for domain in ("news", *cells)}
         yield f"domains-{corpus}", row

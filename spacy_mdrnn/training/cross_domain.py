@@ -3,7 +3,7 @@
 import hashlib
 import json
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -44,8 +44,15 @@ class DomainRuns:
     def results(self, cells: list[Cell], job: Job, processes: int) -> list[dict[str, Any]]:
         """A cell's file is named for all that decides it, so no other run replaces it."""
         tasks = dict(self._task(cell, job) for cell in cells)
+
+        def announced() -> Iterator[tuple[Path, _Task]]:
+            for path, task in tasks.items():
+                if not path.exists():
+                    logger.info(f"Training {task.log.stem}: see {task.log}")
+                yield path, task
+
         with local_workers(processes, spawn=self.gpu_id >= 0) as workers:
-            finished = run_shards(self._run, tasks.items(), workers)
+            finished = run_shards(self._run, announced(), workers)
             done = sum(path.exists() for path in tasks)
             for _ in progress(finished, "Scoring", "models", total=len(tasks), done=done):
                 pass
@@ -69,7 +76,6 @@ class DomainRuns:
         )
 
     def _run(self, task: _Task) -> bytes:
-        logger.info(f"Training {task.log.stem}: see {task.log}")
         corpora = {"train": "train.spacy", "dev": "dev.spacy"}
         for folder in (task.log.parent, task.checkpoints):
             folder.mkdir(parents=True, exist_ok=True)

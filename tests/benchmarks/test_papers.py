@@ -8,7 +8,7 @@ from helpers import ROOT, python, write
 
 @pytest.mark.slow
 def test_the_workflow_writes_its_rows_and_resumes(tmp_path):
-    for name in ("benchmarks", "configs", "scripts"):
+    for name in ("benchmarks", "configs", "scripts", "pipelines/recipes"):
         shutil.copytree(ROOT / name, tmp_path / name, ignore=shutil.ignore_patterns("runs"))
     shutil.copy(ROOT / "project.yml", tmp_path)
     (folder := tmp_path / "assets/conll2002").mkdir(parents=True)

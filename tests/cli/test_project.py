@@ -42,6 +42,7 @@ def test_a_users_own_files(tmp_path, corpus):
 def test_all_on_the_sample(tmp_path):
     project = tmp_path / "my project"
     shutil.copytree(ROOT / "assets/sample", project / "assets/sample")
+    shutil.copytree(ROOT / "scripts", project / "scripts")
     shutil.copy(ROOT / "project.yml", project)
     printed = python("-m", "spacy", "project", "run", "all", project, timeout=900)
     assert "\n  The mayor of Ghent  PER" in printed

@@ -70,7 +70,7 @@ def test_it_runs_resumes_and_meets_a_baseline(cli, docs):
 
     assert run("short", 1).count("Training") == 3
     run("long", 150)
-    Path("long/cells/news.1.json").unlink()
+    next(Path("long/cells").glob("news.1.*.json")).unlink()
     assert run("long", 150, "--baseline", "short").count("Training") == 1
     cells = json.loads(Path("long/matrix.json").read_text())["cells"]["news"]
     assert (cells["news"]["f"], cells["news"]["gold"], len(cells["news"]["runs"])) == (

@@ -199,7 +199,7 @@ def test_ray_gives_the_same_output_though_a_worker_dies(models, predict):
     process = start(models, "--ray", "local", "--n-process", "2")
     try:
         family = process.children(recursive=True)
-        next(p for p in family if "ray::finish" in " ".join(p.cmdline())).kill()
+        next(p for p in family if "ray::_call" in " ".join(p.cmdline())).kill()
         addresses = set()
         for member in family:
             with contextlib.suppress(psutil.NoSuchProcess):

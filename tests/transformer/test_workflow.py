@@ -9,6 +9,7 @@ from helpers import ROOT, python
 @pytest.mark.slow
 def test_the_workflow_distills_both_components(bert, tmp_path):
     shutil.copytree(ROOT / "assets/sample", tmp_path / "assets/sample")
+    shutil.copytree(ROOT / "scripts", tmp_path / "scripts")
     shutil.copy(ROOT / "project.yml", tmp_path)
     tok2vec = "--components.span_proposer.model.tok2vec"
     overrides = f"{tok2vec}.max_pieces 60 {tok2vec}.frozen_layers 0"
