@@ -34,14 +34,13 @@ def agree(tokens: TokenTable, spans: SpanTable, weight: float) -> SpanTable:
     lower = np.append(0, tokens[IS_LOWER].cumsum())
     is_name = lower[extents["start"]] == lower[extents["end"]]
     is_name &= tokens[IS_STOP][extents["end"] - 1] == 0
-    if len(names := extents.compress(is_name)) < 2:
-        return spans
+    names = extents.compress(is_name)
+    if len(set(tokens[LOWER][names["end"] - 1].tolist())) == len(names):
+        return spans  # No two names even end alike.
     # Each name votes in its own pool, and a full name in that of its last word too.
     own_keys, last_keys = _keys(tokens, names)
     full = (own_keys != last_keys).nonzero()[0]
     keys, pools = np.unique(np.append(own_keys, last_keys[full]), return_inverse=True)
-    if len(keys) == len(pools):
-        return spans
     voters, own_pools = np.append(np.arange(len(names)), full), pools[: len(names)]
 
     extent_of = opens_extent.cumsum() - 1

@@ -182,7 +182,7 @@ def _sentence_marks(table: TokenTable, boundaries: Boundaries) -> NDArray[np.int
     elif boundaries == "input":
         # A Doc's first token opens a sentence in any case.
         marks[table.firsts[table.firsts < len(marks)]] = 0
-        for number in np.unique(table.doc_numbers(marks.nonzero()[0])).tolist():
+        for number in set(table.doc_numbers(marks.nonzero()[0]).tolist()):
             if table.docs[number].has_annotation("DEP"):
                 marks[table.firsts[number] : table.firsts[number + 1]] = 0
     return marks
