@@ -68,7 +68,7 @@ def saving(benchmark: Callable[..., Figures]) -> Callable[..., str]:
     return command
 
 
-def record(output: Path = RUNS) -> None:
+def record(*, output: Path = RUNS) -> None:
     """Commit measured figures to results.json, and make the docs' tables and picture from it.
 
     output: This folder was the output of the benchmarks.
