@@ -39,6 +39,7 @@ def mentions(nlp):
     return [(pairs(doc.spans["mg"]), pairs(doc.ents)) for doc in nlp.pipe(UNRELATED)]
 
 
+@pytest.mark.slow
 def test_a_small_model_knows_what_is_not_its_label():
     trained = api.train(RECORDS, "out", steps=100)
     nlp = trained.load()
@@ -48,6 +49,7 @@ def test_a_small_model_knows_what_is_not_its_label():
     assert "too few mentions to judge" in str(trained) and "95% interval" in str(trained)
 
 
+@pytest.mark.slow
 def test_everyday_sentences_deny_nothing_that_is_like_the_gold():
     names = ["Ilse Vos", "Tom Okafor", "Mei Tanaka", "Carlos Ruiz", "Anna", "Mr Petrov"]
     forms = ["{} signed the letter.", "We thanked {} for the lift."]
@@ -57,6 +59,7 @@ def test_everyday_sentences_deny_nothing_that_is_like_the_gold():
     assert len(kept) > 100 and "PER" not in labels and "LOC" in labels
 
 
+@pytest.mark.slow
 def test_extend_keeps_what_the_model_knew():
     extended = api.extend("en_mg_web", RECORDS[4:], RECORDS[:4], "out", steps=150)
     nlp = extended.load()

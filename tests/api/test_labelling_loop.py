@@ -32,6 +32,7 @@ def texts(words):
     ]
 
 
+@pytest.mark.slow
 def test_bootstrap_finds_what_the_source_lacks(words):
     drugs, everyday = words[0], [doc.text for doc in background_docs(spacy.blank("en"))]
     texts = [f"She took {drug} today." for drug in drugs * 3] + everyday
@@ -145,6 +146,7 @@ def test_the_corrected_tasks_come_back(cli, models, tool):
     ]
 
 
+@pytest.mark.slow
 def test_audit_finds_planted_mistakes(base):
     spans = [
         {"start": 0, "end": 8, "label": "PER"},

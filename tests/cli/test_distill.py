@@ -70,13 +70,14 @@ def silver(tmp_path, student="span_proposer"):
     return [doc for file in files for doc in load(file)]
 
 
+@pytest.mark.slow
 def test_a_student_learns_from_the_teacher_and_the_gold(distill, ruler, factory, tmp_path):
     # The new word comes after the hundred Examples that spaCy would build a vocabulary from.
     write(
         tmp_path, {"text/a.txt": "Rain fell. " * 120 + "Zork left Ghent on Monday. " * 30}
     )
     options = "--rename", "PERSON=PER", "--gold-share", 0.6
-    printed = distill(ruler, *options, student=factory, steps=100)
+    printed = distill(ruler, *options, student=factory, steps=200)
     assert "Left out the labels that the gold lacks: DATE 30" in printed
     assert "The teacher found no ORG" in printed
     folder = tmp_path / "out" / factory / "model-last"

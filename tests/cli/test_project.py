@@ -76,6 +76,7 @@ def test_its_steps_get_the_same_arguments_on_windows():
                 assert arguments == shlex.split(line)
 
 
+@pytest.mark.slow
 def test_a_console_without_the_letters_of_a_label(tmp_path):
     record = {"text": "Łódź", "spans": [{"start": 0, "end": 4, "label": "MIEJSCOWOŚĆ"}]}
     (tmp_path / "my data.jsonl").write_text(json.dumps(record))

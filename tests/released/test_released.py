@@ -67,6 +67,7 @@ def assert_as_recorded(docs, pipeline):
 
 
 @pytest.mark.parametrize("pipeline", PIPELINES, ids=lambda p: f"{p.parent.name}-{p.name}")
+@pytest.mark.slow
 def test_a_pipeline_gives_the_same_spans_through_torch(pipeline, tmp_path):
     nlp = through_torch(pipeline)
     assert_as_recorded(nlp.pipe(texts(pipeline.parent)), pipeline)

@@ -55,6 +55,7 @@ def shared_pipeline(bert):
     return learn(build("shared", bert), 100)
 
 
+@pytest.mark.slow
 def test_it_learns_and_loads_without_the_original_model(factory, bert, tmp_path):
     nlp = learn(build(factory, shutil.copytree(bert, tmp_path / "bert")), 100)
     assert found(nlp(TEXT), KEYS[factory]) == EXPECTED[factory]
