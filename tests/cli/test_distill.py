@@ -82,7 +82,9 @@ def test_a_student_learns_from_the_teacher_and_the_gold(distill, ruler, factory,
     assert "The teacher found no ORG" in printed
     folder = tmp_path / "out" / factory / "model-last"
     nlp = spacy.load(folder)
-    assert found(nlp("Zork left Ghent on Monday."), KEYS[factory]) == [
+    # The teacher has no ORG, so nothing says whether its sentence holds one.
+    taught = found(nlp("Zork left Ghent on Monday."), KEYS[factory])
+    assert [pair for pair in taught if pair[1] != "ORG"] == [
         ("Zork", "PER"),
         ("Ghent", "GPE"),
     ]
