@@ -142,6 +142,7 @@ def make_span_proposer(
     proposals_key: str | None,
     names_key: str | None,
     names_threshold: float | None,
+    name_types: dict[str, str],
     overwrite: bool | list[str],
     set_sents: bool,
     batch_tokens: int,

@@ -1,6 +1,5 @@
 """The gold of en_mg_web: whole mentions from GUM, and bare names from EWT and from tweets."""
 
-import shutil
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -8,14 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from spacy.tokens import Doc
+from spacy.vocab import Vocab
 
 from scripts.corpora import find_splits
-from spacy_mdrnn.corpus.docbin import write_docbin
+from spacy_mdrnn.corpus.docbin import read_converted, write_docbin
 from spacy_mdrnn.corpus.document import Document, TokenText
 from spacy_mdrnn.corpus.labels import LabelRules
 from spacy_mdrnn.corpus.loader import GoldLoader
 from spacy_mdrnn.spans.gold import gold_attrs
 from spacy_mdrnn.text.tokenizer import blank
+
+from .readings import Reading, read_docs
 
 NON_COMMERCIAL = ("essay", "fiction", "letter", "podcast", "whow")
 NAME_LABELS = ["PER", "ORG", "LOC"]
@@ -42,21 +44,20 @@ def write_gold(data: Path, output: Path) -> None:
         write_docbin(output / split / "tweets.spacy", read_tweets(data, split))
 
 
-def write_teachers_epoch(data: Path, gold: Path, folder: Path) -> None:
-    """Names are learned sooner than whole mentions, so GUM gets most of the time."""
-    pieces = enumerate(read_ewt(data, "train", sentences=3))
-    write_docbin(folder / "ewt.spacy", (doc for n, doc in pieces if doc.ents or n % 3 == 0))
-    write_docbin(folder / "tweets.spacy", list(read_tweets(data, "train"))[::2])
-    for copy in ("gum-1", "gum-2"):
-        shutil.copyfile(gold / "train/gum.spacy", folder / f"{copy}.spacy")
+def read_gold(
+    folder: Path, vocab: Vocab, processes: int = 1
+) -> Iterator[tuple[Doc, Reading]]:
+    """Each Doc of a split with its reading, which is made the first time."""
+    for corpus in ("gum", "ewt", "tweets"):
+        docs = list(read_converted(folder / f"{corpus}.spacy", vocab))
+        for reading in read_docs(docs, folder.parent / "readings", processes):
+            yield docs[int(reading.id)], reading
 
 
-def read_ewt(data: Path, split: str, sentences: int = 0) -> Iterator[Doc]:
-    """With `sentences`, each document is cut into pieces of that many."""
+def read_ewt(data: Path, split: str) -> Iterator[Doc]:
     return GoldLoader(
         data=data / "ewt" / f"en_ewt-ud-{split}.iob2.gz",
         labels=LabelRules(keep=NAME_LABELS),
-        sentences=sentences,
         bare_names=True,
         make_nlp=_ENGLISH,
     ).docs()

@@ -1,45 +1,103 @@
 """The plain text from which en_mg_web learns: many genres, and many names."""
 
+import random
+import re
+import zlib
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import chain
 from pathlib import Path
 
-from spacy.util import minibatch
-from spacy.vocab import Vocab
-
-from spacy_mdrnn.corpus.docbin import read_converted
-from spacy_mdrnn.files.writing import write_json_lines
+from spacy_mdrnn.corpus.loader import GoldLoader
+from spacy_mdrnn.labelling.sample import TextPassage, count_words
 from spacy_mdrnn.predict.inputs import Record, find_inputs, read_records
 from spacy_mdrnn.text.passages import cut_text
+from spacy_mdrnn.text.tokenizer import blank
 
-# Of a document from these files, so many passages are taken. Its opening has the most new
-# names, and more documents are worth more than longer ones. Other files are taken whole.
-_OPENING_PASSAGES = {"wikipedia": 2, "oanc": 1, "speech": 8}
-# MASC has texts from these newspapers, whose terms do not allow a model to be shipped.
-_RESTRICTED = ("wsj", "nyt")
-_TWEETS_IN_A_TEXT = 12
+from .readings import PASSAGE_CHARACTERS
+
+# The words that are taken from the sources whose names start so.
+_WORDS = {
+    "wikinews": 200_000,
+    "wikipedia": 430_000,
+    "oanc/slate": 330_000,
+    "oanc/newspaper": 50_000,
+    "oanc/": 50_000,
+    "masc/email": 45_000,
+    "masc/blog": 25_000,
+    "masc/twitter": 15_000,
+    "masc/letters": 12_000,
+    "masc/": 45_000,
+    "dialogues": 25_000,
+    "policies": 12_000,
+    "sotu": 12_000,
+    "senedd": 8_000,
+    "sec": 20_000,
+}
+# MASC's newspapers have terms that allow no model to be shipped, and OntoNotes has some.
+_RESTRICTED = "masc/newspaper"
+_NEWS_SPLITS = {0: "dev", 1: "test", 2: "test"}  # of each twenty articles
+_NAME_WORD = re.compile(r"(?<=[^.!?\s]\s)[A-Z]\w+|[$£€%]")
+_ENOUGH_NAMES = 0.12  # as a share of the words; beyond it come only lists of references
 
 
-def write_text(data: Path, gold: Path, output: Path) -> None:
-    texts = chain(_modern(data / "modern"), _of_the_gold(gold / "train"))
-    write_json_lines(output, ({"text": text} for text in texts))
+def choose_passages(data: Path) -> list[TextPassage]:
+    """Shuffled, so that the first tenth of them is a fair trial."""
+    rng, by_source = random.Random(0), defaultdict(list)
+    for source, name, text in _documents(data):
+        if source != _RESTRICTED and _split(source, name) == "train":
+            by_source[next(filter(source.startswith, _WORDS))] += [
+                TextPassage(f"{source}/{name}@{start}", text[start:end].strip())
+                for start, end in cut_text(text, characters=PASSAGE_CHARACTERS)
+            ]
+    chosen = [
+        passage
+        for source, passages in by_source.items()
+        for passage in _richest(passages, _WORDS[source], rng)
+    ]
+    rng.shuffle(chosen)
+    return chosen
 
 
-def _modern(folder: Path) -> Iterator[str]:
-    for file in sorted(folder.glob("*.jsonl.gz")):
-        most = _OPENING_PASSAGES.get(file.name.partition(".")[0])
-        for record in read_records(find_inputs(file, "utf-8", []), "text"):
-            assert isinstance(record, Record), record
-            name = record.fields["id"].lower()
-            if not (file.name.startswith("masc") and any(p in name for p in _RESTRICTED)):
-                text = record.document.text
-                yield from [text[start:end] for start, end in cut_text(text)][:most]
+def held_out_news(data: Path, split: str) -> list[str]:
+    """Articles that the student never reads."""
+    articles = _records(data / "modern" / "wikinews.jsonl.gz")
+    return [text for source, name, text in articles if _split(source, name) == split]
 
 
-def _of_the_gold(folder: Path) -> Iterator[str]:
-    """The teacher adds whole mentions to the corpora of names, and bare names to GUM."""
-    for corpus in ("gum", "ewt"):
-        yield from (doc.text for doc in read_converted(folder / f"{corpus}.spacy", Vocab()))
-    tweets = read_converted(folder / "tweets.spacy", Vocab())
-    for batch in minibatch(tweets, _TWEETS_IN_A_TEXT):
-        yield "\n\n".join(doc.text for doc in batch)
+def _split(source: str, name: str) -> str:
+    if source != "wikinews":
+        return "train"
+    return _NEWS_SPLITS.get(zlib.crc32(name.encode()) % 20, "train")
+
+
+def _documents(data: Path) -> Iterator[tuple[str, str, str]]:
+    """The source, the name and the text of each."""
+    for file in sorted(data.glob("modern/*.jsonl.gz")):
+        yield from _records(file)
+    agreements = GoldLoader(data=data / "sec", make_nlp=lambda: blank("en")).docs()
+    for number, doc in enumerate(agreements):
+        yield "sec", str(number), doc.text
+
+
+def _records(file: Path) -> Iterator[tuple[str, str, str]]:
+    for record in read_records(find_inputs(file, "utf-8", []), "text"):
+        assert isinstance(record, Record), record
+        yield record.fields["source"], record.fields["id"], record.document.text
+
+
+def _richest(
+    passages: list[TextPassage], words: int, rng: random.Random
+) -> Iterator[TextPassage]:
+    """Those with many names that the other passages lack, and a few of any kind."""
+    names = {p: set(_NAME_WORD.findall(p.text)) for p in passages if p.text}
+    counts = Counter(word for found in names.values() for word in found)
+
+    def worth(passage: TextPassage) -> float:
+        novelty = sum(counts[word] ** -0.15 for word in sorted(names[passage]))
+        share = min(novelty / (count_words(passage.text) + 10), _ENOUGH_NAMES)
+        return share + rng.uniform(0, _ENOUGH_NAMES / 2)
+
+    for passage in sorted(names, key=worth, reverse=True):
+        if (words := words - count_words(passage.text)) < 0:
+            return
+        yield passage

@@ -16,10 +16,8 @@ from ..spans.table import NONE, SpanTable
 from ..spans.tokens import TokenTable
 
 COLUMNS = [IDX, LENGTH]  # that `write_groups` needs of the tokens
-_OUTSIDE, _BEGINS = (
-    2,
-    3,
-)  # spaCy's ENT_IOB. Without a type, the second marks a blocked token.
+# spaCy's ENT_IOB. Without a type, the second marks a blocked token.
+_OUTSIDE, _BEGINS = 2, 3
 _KINDS = np.array([*KINDS, None])
 _NO_HEAD = np.array(None)
 

@@ -169,18 +169,18 @@ class MentionPipe(TrainablePipe):
 
     def predict(self, docs: Iterable[Doc]) -> SpanTable:
         """The spans of all the Docs, still to be thresholded and chosen."""
-        docs = list(docs)
-        self._check_named_labels()
-        request = Request(
+        return self.model.predict(self._request(list(docs)))
+
+    def _request(self, docs: list[Doc]) -> Request:
+        if self.label_thresholds or self.rename:
+            self._check_named_labels()
+        return Request(
             docs=docs,
             backend=self.backend,
             batch_tokens=self.batch_tokens,
-            with_proposals=self.cfg.get("proposals_key") is not None,
             with_runners_up=self.agreement > 0,
             least_score=self._least_threshold(),
-            names_bonus=self._names_bonus(),
         )
-        return self.model.predict(request)
 
     def set_annotations(self, docs: Iterable[Doc], scores: SpanTable) -> None:
         if docs := list(docs):
@@ -193,16 +193,13 @@ class MentionPipe(TrainablePipe):
         """Choose among the spans, and write them. `threshold` is the least of any label."""
         raise NotImplementedError
 
-    def _names_bonus(self) -> float:
-        return 0.0
-
     def _least_threshold(self) -> float:
         return min([self.threshold, *(self.label_thresholds or {}).values()])
 
     def _check_named_labels(self) -> None:
         own = [*self.labels, *get_shim(self.model).spec.name_labels]
         known = {
-            "label_thresholds": [*self.labels, *map(self._renamed, self.labels)],
+            "label_thresholds": [*self.labels, *map(self.renamed, self.labels)],
             "rename": own,
         }
         for setting, labels in known.items():
@@ -226,7 +223,7 @@ class MentionPipe(TrainablePipe):
         if by_label := self.label_thresholds:
             least = np.array(
                 [
-                    by_label.get(old, by_label.get(self._renamed(old), self.threshold))
+                    by_label.get(old, by_label.get(self.renamed(old), self.threshold))
                     for old in self.labels
                 ],
                 "f",
@@ -238,7 +235,7 @@ class MentionPipe(TrainablePipe):
                 starts = self.segmenter.sentence_starts(doc)
                 write_sentences(doc, starts, doc.spans[self.spans_key])
 
-    def _renamed(self, label: str) -> str:
+    def renamed(self, label: str) -> str:
         return self.rename.get(label, label)
 
     def _write_groups(
@@ -251,7 +248,7 @@ class MentionPipe(TrainablePipe):
     ) -> None:
         """Where two labels of an extent get one name, the better stays."""
         if self.rename:
-            labels = list(map(self._renamed, labels))
+            labels = list(map(self.renamed, labels))
             spans["label"] = np.array(list(map(labels.index, labels)))[spans["label"]]
             rows = np.column_stack([spans[field] for field in ("start", "end", "label")])
             spans = spans[np.sort(np.unique(rows, axis=0, return_index=True)[1])]

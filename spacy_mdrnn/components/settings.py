@@ -35,11 +35,12 @@ def check_settings(settings: dict[str, Any]) -> None:
         raise InputError(
             f"label_thresholds must map labels to values from 0 to 1, not {by_label!r}."
         )
-    rename = settings.get("rename", {})
-    if not isinstance(rename, dict) or not all(
-        new and isinstance(new, str) for new in rename.values()
-    ):
-        raise InputError(f"rename must map labels to other labels, not {rename!r}.")
+    for name in ("rename", "name_types"):
+        labels = settings.get(name, {})
+        if not isinstance(labels, dict) or not all(
+            new and isinstance(new, str) for new in labels.values()
+        ):
+            raise InputError(f"{name} must map labels to other labels, not {labels!r}.")
     overlap = settings.get("overlap", "nested")
     if overlap not in ("nested", "any", "flat"):
         raise InputError(f"overlap must be 'nested', 'any' or 'flat', not {overlap!r}.")

@@ -1,6 +1,8 @@
 """The component for nested mentions."""
 
 import math
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,12 +10,14 @@ from spacy.tokens import Doc, Span
 
 from ..defaults import default_settings
 from ..errors import InputError
+from ..model.request import Request
 from ..model.shim import get_shim
 from ..spans.agreement import agree
 from ..spans.gold import Annotation, has_bare_names
+from ..spans.names import keep_people, with_mentions_of
 from ..spans.offsets import TokenMap
 from ..spans.overlap import Overlap
-from ..spans.records import FIRST_NAME, KINDS, PROPOSAL, Target
+from ..spans.records import FIRST_NAME, KINDS, PERSON_LABELS, PROPOSAL, Target, name_label
 from ..spans.table import NONE, SpanTable, is_best, without_conflicts
 from ..spans.tokens import TokenTable
 from ..text.segments import Segment
@@ -21,12 +25,13 @@ from ..text.targets import Lost, make_targets
 from .annotations import write_groups
 from .base import MentionPipe
 from .settings import Setting
+from .states import ListenedTo, States, leave_states, take_states
 
 _SECOND_LABEL = 0.5
 _LEAST_NAMES_THRESHOLD = 1e-4
 
 
-class SpanProposer(MentionPipe):
+class SpanProposer(ListenedTo, MentionPipe):
     """Learns and writes `doc.spans[spans_key]`, and on request `doc.ents`.
 
     From a corpus that is marked as bare names, it learns those with a tagger of their own,
@@ -41,6 +46,7 @@ class SpanProposer(MentionPipe):
     proposals_key = Setting[str | None]()
     names_key = Setting[str | None]()
     names_threshold = Setting[float | None]()
+    name_types = Setting[dict[str, str]]()
 
     @property
     def name_labels(self) -> tuple[str, ...]:
@@ -48,11 +54,16 @@ class SpanProposer(MentionPipe):
         return tuple(get_shim(self.model).spec.name_labels)
 
     @property
+    def bare_names_key(self) -> str | None:
+        """The group of its bare names, if it has learned any and writes them."""
+        return self.names_key if self.name_labels else None
+
+    @property
     def has_names_in_ents(self) -> bool:
         """Whether it writes `doc.ents`, and by kind or from bare names, not by extent alone."""
         if self.set_ents:
             return isinstance(self.set_ents, list)
-        return bool(self.name_labels and self.names_key)
+        return bool(self.bare_names_key)
 
     @property
     def max_span_length(self) -> int | None:
@@ -86,6 +97,32 @@ class SpanProposer(MentionPipe):
             for segment, names in zip(segments, targets, strict=True)
         ], lost
 
+    def predict(self, docs: Iterable[Doc]) -> SpanTable:
+        request = self._request(docs := list(docs))
+        if not self.listener_map:
+            return self.model.predict(request)
+        found, states = self._predict_with_states(request)
+        leave_states(self.model, docs, states)
+        return found
+
+    def states_of(self, doc: Doc) -> States:
+        """For a linker. The encoder runs only if it has not just read the Doc."""
+        if (states := take_states(self.model, doc)) is None:
+            states = self._predict_with_states(self._request([doc]))[1]
+        return states
+
+    def _predict_with_states(self, request: Request) -> tuple[SpanTable, States]:
+        shape = sum(map(len, request.docs)), get_shim(self.model).state_width
+        states = np.zeros(shape, np.int8)
+        return self.model.predict(replace(request, states=states)), states
+
+    def _request(self, docs: list[Doc]) -> Request:
+        return replace(
+            super()._request(docs),
+            with_proposals=self.proposals_key is not None,
+            names_bonus=self._names_bonus(),
+        )
+
     def _names_bonus(self) -> float:
         """The log odds against a name whose probability is just the threshold."""
         if self.names_threshold is None:
@@ -93,34 +130,27 @@ class SpanProposer(MentionPipe):
         least = min(max(self.names_threshold, _LEAST_NAMES_THRESHOLD), 0.5)
         return math.log((1 - least) / least)
 
-    def _write_names(self, tokens: TokenTable, key: str, names: SpanTable) -> None:
-        # Only here, because a component without names may well call its mentions "names".
-        for setting in ("spans_key", "proposals_key"):
-            if key == self.cfg[setting]:
-                raise InputError(
-                    f"names_key and {setting} are both {key!r}. They must differ."
-                )
-        names["label"], names["kind"] = FIRST_NAME - names["label"], KINDS.index("name")
-        if self.agreement:
-            names = agree(tokens, names, self.agreement)
-        if self.names_threshold:
-            # What counts is that there is a name, whatever its label.
-            extents = is_best(names).cumsum()
-            names = names.compress(
-                np.bincount(extents, names["score"])[extents] >= self.names_threshold
-            )
-        then = None if self.set_ents or self.ents_labels else self._write_ents
-        self._write_groups(
-            tokens, key, without_conflicts(names, "flat"), self.name_labels, then
-        )
-
     def _annotate(self, tokens: TokenTable, found: SpanTable, threshold: float) -> None:
         labels = found["label"]
         if self.proposals_key is not None:
             untyped = found.compress(labels == PROPOSAL)
             untyped["label"], untyped["kind"], untyped["head"] = 0, NONE, NONE
             write_groups(tokens, self.proposals_key, untyped, [""])
-        mentions = found.compress(labels >= 0)
+        mentions = self._choose_mentions(tokens, found.compress(labels >= 0), threshold)
+        if key := self.bare_names_key:
+            names = self._choose_names(tokens, found.compress(labels <= FIRST_NAME))
+            self._write_spans(tokens, self._with_mentions_of(names, mentions))
+            then = None if self.set_ents or self.ents_labels else self._write_ents
+            self._write_groups(tokens, key, names, self.name_labels, then)
+        else:
+            self._write_spans(tokens, mentions)
+        if self.set_ents or self.ents_labels:
+            for doc in tokens.docs:
+                self._write_ents(doc, self._ranked_for_ents(doc), is_flat=False)
+
+    def _choose_mentions(
+        self, tokens: TokenTable, mentions: SpanTable, threshold: float
+    ) -> SpanTable:
         if self.agreement:
             mentions = agree(tokens, mentions, self.agreement)
         is_kept = is_best(mentions)
@@ -128,22 +158,50 @@ class SpanProposer(MentionPipe):
             # Without agreement, the network has given only the labels that are likely.
             is_kept |= mentions["score"] > (_SECOND_LABEL if self.agreement else 0)
         likely = mentions.compress(is_kept & (mentions["score"] >= threshold))
-        self._write_spans(tokens, without_conflicts(likely, self.overlap))
-        if self.name_labels and self.names_key:
-            self._write_names(tokens, self.names_key, found.compress(labels <= FIRST_NAME))
-        if self.set_ents or self.ents_labels:
-            for doc in tokens.docs:
-                self._write_ents(doc, self._ranked_for_ents(doc), is_flat=False)
+        return without_conflicts(likely, self.overlap)
+
+    def _choose_names(self, tokens: TokenTable, names: SpanTable) -> SpanTable:
+        # Only here, because a component without names may well call its mentions "names".
+        for setting in ("spans_key", "proposals_key"):
+            if self.names_key == self.cfg[setting]:
+                raise InputError(
+                    f"names_key and {setting} are both {self.names_key!r}. They must differ."
+                )
+        names["label"], names["kind"] = name_label(names["label"]), KINDS.index("name")
+        if self.agreement:
+            for label in self.name_types.keys() & self.name_labels & {*PERSON_LABELS}:
+                names = keep_people(tokens, names, self.name_labels.index(label))
+            names = agree(tokens, names, self.agreement)
+        if self.names_threshold:
+            # What counts is that there is a name, whatever its label.
+            extents = is_best(names).cumsum()
+            names = names.compress(
+                np.bincount(extents, names["score"])[extents] >= self.names_threshold
+            )
+        return without_conflicts(names, "flat")
+
+    def _with_mentions_of(self, names: SpanTable, mentions: SpanTable) -> SpanTable:
+        if not (types := self.name_types):
+            return mentions
+        labels, name_labels = self.labels, self.name_labels
+        if unknown := [*{*types} - {*name_labels}, *{*types.values()} - {*labels}]:
+            raise InputError(
+                f"name_types has the label {min(unknown)!r}. It maps those of bare names "
+                f"({', '.join(name_labels)}) to those of mentions ({', '.join(labels)})."
+            )
+        codes = [labels.index(types[k]) if k in types else NONE for k in name_labels]
+        typed = names.copy()
+        typed["label"] = np.array(codes)[names["label"]]
+        mentions = with_mentions_of(typed.compress(typed["label"] != NONE), mentions)
+        return without_conflicts(mentions, "flat") if self.overlap == "flat" else mentions
 
     def _ranked_for_ents(self, doc: Doc) -> list[Span]:
         """The mentions that are asked for, the longest first, and then any bare names."""
         spans, wanted = list(group := doc.spans[self.spans_key]), self.set_ents
-        labels = set(map(self._renamed, self.ents_labels or ()))
+        labels = set(map(self.renamed, self.ents_labels or ()))
         ents = [span for span in spans if span.label_ in labels]
         if wanted:
             pairs = zip(spans, group.attrs.get("kinds", [None] * len(spans)), strict=True)
             ents += [span for span, kind in pairs if wanted is True or kind in wanted]
-        has_names = self.name_labels and self.names_key and not wanted
-        return sorted(ents, key=len, reverse=True) + list(
-            doc.spans[self.names_key] if has_names else ()
-        )
+        key = None if wanted else self.bare_names_key
+        return sorted(ents, key=len, reverse=True) + list(doc.spans[key] if key else ())

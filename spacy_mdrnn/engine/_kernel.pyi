@@ -37,12 +37,14 @@ def predict(
     names_bonus: float,
     with_proposals: bool,
     with_runners_up: bool,
+    states: NDArray[np.int8] | None,
     /,
 ) -> bytes:
     """Gives the spans by word, as `spans.table.SPAN` lays them out.
 
     vectors, gates: From `embed`.
-    words: (3, words): each word's row in `vectors`, the gap before it, and 1 if it is in
-        lower case.
+    words: (4, words): each word's row in `vectors`, the gap before it, 1 if it is in
+        lower case, and its row in `states`.
     segments: (segments, 4), as `find_windows` gives them.
+    states: Gets the encoder's states, as `Request.states` says.
     """

@@ -63,7 +63,7 @@ class Engine:
 
         rows, tables = self._cache.look_up(segments.layout.keys, fill)
         is_lower = segments.layout.table[IS_LOWER][segments.layout.tokens]
-        words = np.array([rows, segments.gaps, is_lower], np.int64)
+        words = np.array([rows, segments.gaps, is_lower, segments.layout.tokens], np.int64)
         return Prepared(tables, words, segments.windows)
 
     def predict(
@@ -74,11 +74,12 @@ class Engine:
         names_bonus: float,
         with_proposals: bool,
         with_runners_up: bool,
+        states: NDArray[np.int8] | None,
     ) -> SpanTable:
         """The spans, by the words of the whole batch, and in no order.
 
         least_score: Spans under it are left out, as `Request` says.
-        names_bonus: As in `Request`.
+        names_bonus, states: As in `Request`.
         with_proposals: Give the untyped candidates too.
         with_runners_up: Give each extent's less likely labels too.
         """
@@ -92,5 +93,6 @@ class Engine:
             names_bonus,
             with_proposals,
             with_runners_up,
+            states,
         )
         return np.frombuffer(packed, SPAN).copy()

@@ -203,4 +203,5 @@ def _run_engine(shim: NetworkShim, request: Request, segments: Segments) -> Span
         names_bonus=request.names_bonus,
         with_proposals=request.with_proposals,
         with_runners_up=request.with_runners_up,
+        states=request.states,
     )

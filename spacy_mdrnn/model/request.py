@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+from numpy.typing import NDArray
 from spacy.tokens import Doc
 
 from ..spans.records import Target
@@ -11,6 +13,7 @@ from ..text.segments import Segment
 from .binary_features import History
 
 Backend = Literal["auto", "engine", "torch"]
+STATE_SCALE = 48  # as in the kernel. Two LSTM layers give states from -2 to 2.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,3 +34,6 @@ class Request:
     # A second search for bare names adds this to the log odds of each word inside one. What
     # it finds beside the first search's names is added to them.
     names_bonus: float = 0.0
+    # (tokens, width), for all the Docs. It gets the encoder's state of each word, times
+    # STATE_SCALE, in the row of the word's first token.
+    states: NDArray[np.int8] | None = None

@@ -25,6 +25,7 @@ from ..text.segments import Segments, default_segmenter
 from . import saving
 from .architecture import Architecture, Spec
 from .binary_features import Featurizer
+from .default.stages import BiLSTMConfig
 from .embedder import Embedder
 
 if TYPE_CHECKING:
@@ -69,6 +70,14 @@ class NetworkShim(Shim):
                 "nlp.initialize(get_examples)."
             )
         return self._model
+
+    @property
+    def state_width(self) -> int:
+        """Of the encoder's output."""
+        encode = self.shaped_architecture.encode
+        if isinstance(encode, BiLSTMConfig):  # which is known without torch
+            return 2 * encode.hidden_width
+        return self.network.encoder.width
 
     @property
     def phase(self) -> Phase:

@@ -19,7 +19,7 @@ from ..text.characters import visible
 from ..text.layout import SPACE
 from .batching import by_length
 from .binary_features import History
-from .request import Request
+from .request import STATE_SCALE, Request
 from .shim import NetworkShim, count_mixes, get_shim
 
 
@@ -105,12 +105,19 @@ def predict(shim: NetworkShim, request: Request, contextual: torch.Tensor) -> Fo
         for wave in _waves(rows) if has_cache else [range(len(rows))]:
             ready = [_with_features(shim, rows[i], histories) for i in wave]
             for indices, inputs in batches(shim, request, ready, contextual):
-                predicted = network.predict(
+                batch = network.encode(
                     inputs,
+                    0.0,
                     with_proposals=request.with_proposals,
                     with_runners_up=request.with_runners_up,
-                    names_bonus=request.names_bonus,
                 )
+                if request.states is not None:
+                    scaled = (
+                        (STATE_SCALE * batch.states[batch.mask]).round().clamp(-127, 127)
+                    )
+                    positions = np.concatenate([ready[i].positions for i in indices])
+                    request.states[positions] = scaled.cpu().numpy()
+                predicted = network.predict(batch, request.names_bonus)
                 for index, spans in zip(indices, predicted, strict=True):
                     found[wave[index]] = spans
             if has_cache:

@@ -104,17 +104,8 @@ class Network(nn.Module):
             loss = loss + self.head_weight * self.heads.loss(batch, gold)
         return loss
 
-    def predict(
-        self,
-        inputs: Inputs,
-        *,
-        with_proposals: bool,
-        with_runners_up: bool,
-        names_bonus: float = 0.0,
-    ) -> Found:
-        batch = self.encode(
-            inputs, 0.0, with_proposals=with_proposals, with_runners_up=with_runners_up
-        )
+    def predict(self, batch: Batch, names_bonus: float) -> Found:
+        """For a batch that has its states."""
         found = self.decoder.predict(batch)
         if self.kinds is not None:
             found = self.kinds.predict(batch, found)

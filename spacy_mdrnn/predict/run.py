@@ -4,8 +4,8 @@ import json
 import sys
 import tempfile
 import time
-from collections.abc import Callable
-from contextlib import ExitStack, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -57,15 +57,9 @@ class Prediction:
                     folders=[self.output if is_folder else None],
                 )
             )
-            copy = stack.enter_context(rereadable(given)) if given else self.input
-            sources = find_inputs(
-                copy, self.encoding, [self.output, rejects], self.text_key
+            sources = stack.enter_context(
+                _opened(self.input, self.encoding, [self.output, rejects], self.text_key)
             )
-            if given and copy != given:
-                shown = "standard input" if given == STANDARD_STREAM else str(given)
-                sources = [
-                    replace(s, shown=shown) if s.path == copy else s for s in sources
-                ]
             pipeline = SharedPipeline.open(model, gpu_id=gpu_id)
             job = stack.enter_context(Job.for_file(home, self.restart).locked())
             with_docs = self.format == Output.SPACY
@@ -139,6 +133,19 @@ class Prediction:
         ]
 
 
+@contextmanager
+def _opened(
+    given: Path | list[Any], encoding: str, outputs: list[Path], text_key: str
+) -> Iterator[list[Source]]:
+    """A pipe is read from a copy, and messages still name it as the user did."""
+    with rereadable(given) if isinstance(given, Path) else nullcontext(given) as copy:
+        sources = find_inputs(copy, encoding, outputs, text_key)
+        if isinstance(given, Path) and copy != given:
+            shown = "standard input" if given == STANDARD_STREAM else str(given)
+            sources = [replace(s, shown=shown) if s.path == copy else s for s in sources]
+        yield sources
+
+
 def _shard_files(job: Job) -> list[Path]:
     return sorted(job.work.glob("*.shard"))
 
@@ -147,9 +154,8 @@ def predict_in_memory(
     nlp: Language, texts: Path | list[Any], encoding: str, text_key: str
 ) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
     """The records and the rejects, as a job would write them."""
-    with rereadable(texts) if isinstance(texts, Path) else nullcontext(texts) as copy:
-        rows = read_records(find_inputs(copy, encoding, [], text_key), text_key)
-        records, rejects = sort_out(rows, nlp)
+    with _opened(texts, encoding, [], text_key) as sources:
+        records, rejects = sort_out(read_records(sources, text_key), nlp)
     if rejects and not records:
         raise InputError(
             f"No record could be read. The first is {rejects[0].place}: {rejects[0].reason}"

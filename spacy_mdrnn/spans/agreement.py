@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from spacy.attrs import IS_LOWER, IS_SPACE, IS_STOP, LOWER
 
-from .table import SpanTable, in_order, is_best
+from .table import SpanTable, in_order, is_best, positions_in
 from .tokens import TokenTable
 
 COLUMNS = [LOWER, IS_LOWER, IS_STOP, IS_SPACE]  # that it needs of the tokens
@@ -72,7 +72,7 @@ def _keys(tokens: TokenTable, names: SpanTable) -> tuple[NDArray[Any], NDArray[A
     """A hash of each name's words and its Doc, and the same of its last word alone."""
     lengths = names["end"] - names["start"]
     firsts = lengths.cumsum() - lengths
-    positions = np.arange(lengths.sum()) + (names["start"] - firsts).repeat(lengths)
+    positions = positions_in(names)
     is_word = 1 - tokens[IS_SPACE][positions]
     places = is_word.cumsum()
     places -= places[firsts].repeat(lengths)

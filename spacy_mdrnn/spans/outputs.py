@@ -47,7 +47,7 @@ def kinds_in_ents(nlp: Language) -> list[str] | None:
 
 
 def _writes_bare_names(pipe: Any) -> bool:
-    return bool(getattr(pipe, "name_labels", ()) and pipe.cfg.get("names_key"))
+    return bool(getattr(pipe, "bare_names_key", None))
 
 
 def _is_flat(nlp: Language, name: str) -> bool:

@@ -1,9 +1,14 @@
 """Spans as plain values."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
+
+from numpy.typing import NDArray
+
+IndexT = TypeVar("IndexT", int, NDArray[Any])
 
 KINDS = ("name", "nominal", "pronoun")
+PERSON_LABELS = ("PERSON", "PER", "person")
 PROPOSAL = -1  # the label of an untyped candidate
 FIRST_NAME = -2  # bare names have labels of their own, which count down from here
 FAINT = 0.01  # a label this much less likely than an extent's best is no runner-up
@@ -44,7 +49,7 @@ class Target(NamedTuple):
     names: "Target | None" = None
 
 
-def name_label(index: int) -> int:
+def name_label(index: IndexT) -> IndexT:
     """From a bare name's place among its labels to its `Scored.label`, and back."""
     return FIRST_NAME - index
 

@@ -50,6 +50,13 @@ def is_best(spans: SpanTable) -> NDArray[np.bool_]:
     return is_first
 
 
+def positions_in(spans: SpanTable) -> NDArray[np.int64]:
+    """Those of each span's tokens, end to end."""
+    lengths = spans["end"] - spans["start"]
+    firsts = lengths.cumsum() - lengths
+    return np.arange(lengths.sum()) + (spans["start"] - firsts).repeat(lengths)
+
+
 class _Row(NamedTuple):
     start: int
     end: int

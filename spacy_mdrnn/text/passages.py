@@ -9,8 +9,7 @@ from spacy.tokens import Doc, Span
 
 from .segments import Segmenter
 
-_CHARACTERS = 1500
-# Where a passage of plain text ends once it has that many, from the best place to the worst.
+# Where a passage of plain text ends once it is long enough, from the best place to the worst.
 _ENDS = [
     re.compile(pattern)
     for pattern in (r"\n\s*\n", r"(?<=[a-z]{3}[.!?])\s+(?=[A-Z])|[。！？]", r"\n", r"\s")
@@ -33,11 +32,12 @@ def passage_starts(
 
 
 def cut_text(
-    text: str, keep_whole: Iterable[tuple[int, int]] = ()
+    text: str, keep_whole: Iterable[tuple[int, int]] = (), characters: int = 1500
 ) -> Iterator[tuple[int, int]]:
     """The extents of passages of a few paragraphs, which together hold the whole text.
 
     This is for text that is never tokenised as a whole, such as a corpus to sample from.
+    A passage has from `characters` to four times as many.
     """
     extents = sorted(keep_whole)
     firsts = [start for start, _ in extents]
@@ -48,7 +48,7 @@ def cut_text(
         return max(offset, reach[bisect_left(firsts, offset)])
 
     def next_end(start: int) -> int:
-        least, most = start + _CHARACTERS, start + 4 * _CHARACTERS
+        least, most = start + characters, start + 4 * characters
         for pattern in _ENDS if most < len(text) else _ENDS[:1]:
             for match in pattern.finditer(text, least, most):
                 if past_extents(match.end()) == match.end():

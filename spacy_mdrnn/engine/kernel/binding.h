@@ -9,7 +9,7 @@
 
 #define ANY_SIZE (-1)
 
-typedef enum { FLOAT32, INT16, INT64, BOOL } ItemType;
+typedef enum { FLOAT32, INT16, INT64, BOOL, INT8 } ItemType;
 
 /* Gets the buffer of a C-contiguous array with two axes of these sizes. If it is no such
    array, sets an exception and gives 0. The caller releases `view` either way. */

@@ -12,7 +12,7 @@ int view_array(PyObject *array, const char *name, ItemType type, Py_ssize_t rows
         const char *name, *codes;
         Py_ssize_t size;
     } types[] = {{"float32", "f", 4}, {"int16", "h", 2}, {"int64", "lq", 8},
-                 {"bool", "?", 1}};
+                 {"bool", "?", 1}, {"int8", "b", 1}};
     int flags = PyBUF_C_CONTIGUOUS | PyBUF_FORMAT | (writable ? PyBUF_WRITABLE : 0);
     if (PyObject_GetBuffer(array, view, flags) < 0) return 0;
     if (view->ndim != 2 || view->itemsize != types[type].size || strlen(view->format) != 1 ||
@@ -143,26 +143,31 @@ static int read_segments(const Py_buffer *table, size_t words, Request *request)
 }
 
 static PyObject *predict(PyObject *module, PyObject *arguments) {
-    PyObject *capsule, *given[4], *result = NULL;
+    PyObject *capsule, *given[5], *result = NULL;
     Request request = {0};
-    if (!PyArg_ParseTuple(arguments, "OOOOOfffpp", &capsule, given, given + 1, given + 2,
+    if (!PyArg_ParseTuple(arguments, "OOOOOfffppO", &capsule, given, given + 1, given + 2,
                           given + 3, &request.min_probability, &request.least_score,
-                          &request.names_bonus, &request.with_proposals, &request.with_runners_up))
+                          &request.names_bonus, &request.with_proposals, &request.with_runners_up,
+                          given + 4))
         return NULL;
     const Network *network = PyCapsule_GetPointer(capsule, CAPSULE);
-    Py_buffer vectors = {0}, gates = {0}, words = {0}, segments = {0};
+    Py_buffer vectors = {0}, gates = {0}, words = {0}, segments = {0}, states = {0};
     if (network &&
+        (given[4] == Py_None ||
+         view_array(given[4], "states", INT8, ANY_SIZE, network->state_width, 1, &states)) &&
         view_array(given[0], "vectors", FLOAT32, ANY_SIZE, network->word_width, 0, &vectors) &&
         view_array(given[1], "gates", INT16, vectors.shape[0], 8 * network->hidden_width, 0,
                    &gates) &&
-        view_array(given[2], "words", INT64, 3, ANY_SIZE, 0, &words) &&
+        view_array(given[2], "words", INT64, 4, ANY_SIZE, 0, &words) &&
         view_array(given[3], "segments", INT64, ANY_SIZE, SEGMENT_COLUMNS, 0, &segments)) {
         const size_t count = words.shape[1];
         request.vectors = vectors.buf, request.gates = gates.buf, request.types = words.buf;
         request.gaps = request.types + count, request.is_lower = request.gaps + count;
+        request.tokens = request.is_lower + count, request.kept_states = states.buf;
         if (all_below(request.types, count, vectors.shape[0], "types") &&
             all_below(request.gaps, count, GAP_KINDS, "gaps") &&
             all_below(request.is_lower, count, 2, "is_lower") &&
+            (!states.buf || all_below(request.tokens, count, states.shape[0], "tokens")) &&
             read_segments(&segments, count, &request)) {
             Spans found = {0};
             int ok;
@@ -176,7 +181,7 @@ static PyObject *predict(PyObject *module, PyObject *arguments) {
     }
     free(request.segments);
     PyBuffer_Release(&vectors), PyBuffer_Release(&gates);
-    PyBuffer_Release(&words), PyBuffer_Release(&segments);
+    PyBuffer_Release(&words), PyBuffer_Release(&segments), PyBuffer_Release(&states);
     return result;
 }
 

@@ -26,6 +26,23 @@ static void place_in_request(const Segment *segment, Span *span) {
     if (span->head != NONE) span->head += first;
 }
 
+#define STATE_SCALE 48
+
+static void keep_states(const Request *request, const Segment *segment, const float *states,
+                        size_t width) {
+    for (int word = 0; word < segment->length; word++, states += width) {
+        if (!owns(segment, word, word + 1)) continue;
+        int8_t *row = request->kept_states + request->tokens[segment->first + word] * width;
+#pragma omp simd
+        for (size_t i = 0; i < width; i++) {
+            /* Shifted, so that the cast rounds to the nearest. A NaN becomes the least. */
+            float value = states[i] * STATE_SCALE + 128.5f;
+            value = value > 1 ? value : 1;
+            row[i] = (int8_t)((int)(value < 255 ? value : 255) - 128);
+        }
+    }
+}
+
 int predict_spans(const Network *network, Request *request, Spans *found) {
     Segment *segments = request->segments;
     const size_t count = request->segment_count;
@@ -51,6 +68,7 @@ int predict_spans(const Network *network, Request *request, Spans *found) {
         for (const Segment *segment = segments + first; segment < segments + first + rows;
              states += (size_t)segment->length * network->state_width, segment++) {
             const size_t before = found->count;
+            if (request->kept_states) keep_states(request, segment, states, network->state_width);
             if (tagger) {
                 tag(tagger, request, segment, states, 0, found);
             } else {

@@ -126,6 +126,8 @@ typedef struct {
     float min_probability, least_score;
     float names_bonus; /* as `Request` has it in model/request.py */
     int with_proposals, with_runners_up;
+    const int64_t *tokens; /* (words): each one's row in `kept_states` */
+    int8_t *kept_states;   /* (tokens, state_width), or NULL */
 } Request;
 
 typedef struct {

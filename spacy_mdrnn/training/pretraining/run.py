@@ -1,40 +1,23 @@
 """The whole of `pretrain`: passages, the teacher's pass, the student's, and the saved base."""
 
-from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import spacy
-import torch
-from spacy.language import Language
-from spacy.util import load_model_from_config
-from spacy.vocab import Vocab
-from thinc.api import fix_random_seed
 
-from ...components.threads import torch_threads
 from ...errors import InputError
 from ...files.jobs import Job, checksum
 from ...labelling.sample import REJECTS, Sample
 from ...labelling.teacher_pass import in_shards
-from ...model import bridge
-from ...model.shim import NetworkShim, get_shim
-from ...model.statistics import CorpusStatistics
 from ...progress import logger
 from ...text.tokenizer import blank
-from ..plan import Start, load_template
-from .student import Student
-from .teacher import Teacher
-from .teacher_outputs import OutputShard, read_words
+from ..plan import Start
+from .new_student import NewStudent
+from .teacher import add_cuts
 from .teaching import Teaching
 
 BASE, LESSONS = "base", "lessons"
 _SHARD_WORDS = 40_000
-# A component needs a label. A base that has learned none never gives this one.
-_NO_LABEL = "UNTRAINED"
-# With millions of words to learn from, most of the noise that a corpus needs only slows.
-_EMBED_NOISE = {"dropout": 0.05, "word_dropout": 0.15, "token_dropout": 0.02}
-_OTHER_DROPOUT = 0.05
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,60 +64,24 @@ class Pretraining:
         batches = list(in_shards(passages, _SHARD_WORDS))
         shards = self.teaching.run(batches, job.output / LESSONS, processes)
 
-        fix_random_seed(seed)
-        nlp, shim, words = self._new_student(self.teaching.load(), shards, vocab)
-        learns_spans = self.teaching.load().component is not None
-        self.teaching.unload()
-        student = Student(
-            shim,
-            nlp.vocab,
-            state_width=OutputShard.read(shards[0]).states.shape[1],
-            learns_spans=learns_spans,
+        loaded = self.teaching.load()
+        known = loaded.component and loaded.component.spec
+        student = NewStudent(
+            factory=loaded.factory,
+            known=known,
+            vocab=vocab,
+            lang=self.start.lang,
+            hidden_width=self.hidden_width,
+            depth=self.depth,
             bfloat16=self.teaching.bfloat16,
         )
-        with torch_threads(1):
-            student.train(
-                shards, epochs=self.epochs, seed=seed, checkpoint=job.work / "student.pt"
-            )
-        if not learns_spans:
-            decoder: Any = shim.network.decoder
-            torch.nn.init.zeros_(decoder.output.weight)
+        cuts = loaded.learned_cuts
+        del loaded
+        self.teaching.unload()
+        nlp = student.train(shards, self.epochs, seed, job.work / "student.pt")
+        add_cuts(nlp, cuts)
         name = self.teaching.teacher
-        nlp.meta.update(
-            name="base",
-            license=self.license,
-            pretrained={
-                "teacher": Path(name).name if learns_spans else name,
-                "tokens": words,
-                "epochs": self.epochs,
-            },
-        )
+        nlp.meta.update(name="base", license=self.license)
+        nlp.meta["pretrained"]["teacher"] = Path(name).name if known else name
         nlp.to_disk(job.result / BASE)
         job.publish()
-
-    def _new_student(
-        self, teacher: Teacher, shards: list[Path], vocab: Vocab
-    ) -> tuple[Language, NetworkShim, int]:
-        """It has the teacher's component and labels. Also gives the number of tokens."""
-        config = load_template(teacher.factory, self.start.lang)
-        model = config["components"][teacher.factory]["model"]
-        model["embed"].update(_EMBED_NOISE)
-        model["encode"].update(
-            hidden_width=self.hidden_width, depth=self.depth, dropout=_OTHER_DROPOUT
-        )
-        if "classify" in model:
-            model["classify"]["dropout"] = _OTHER_DROPOUT
-        nlp = load_model_from_config(config, auto_fill=True)
-        teacher.pass_on_cuts(nlp)
-        pipe: Any = nlp.get_pipe(teacher.factory)
-        shim = get_shim(pipe.model)
-        statistics = CorpusStatistics(shim.architecture.features)
-        statistics.words = Counter(word for path in shards for word in read_words(path))
-        if teacher.component is None:
-            shim.add_labels([_NO_LABEL])
-        else:
-            known = teacher.component.spec
-            shim.spec = replace(known, contextual_width=0, embed=None)
-            statistics.has_kinds, statistics.has_heads = known.has_kinds, known.has_heads
-        bridge.initialize(pipe.model, statistics, vocab, {})
-        return nlp, shim, statistics.words.total()

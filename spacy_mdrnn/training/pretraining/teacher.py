@@ -23,7 +23,7 @@ from ...model.transformer.fine_tuned import NAME as FINE_TUNED
 from ...model.transformer.layer import get_shim as get_transformer_shim
 from ...model.transformer.passages import find_passages
 from ...spans.records import Found
-from ...text.segments import Segmenter
+from ...text.segments import Segment, Segmenter
 from ...text.tokenizer import MentionTokenizer
 from .teacher_outputs import OutputShard
 
@@ -92,11 +92,6 @@ class Teacher:
                 total = zlib.crc32(coarse.numpy().data, total)
         return total
 
-    def pass_on_cuts(self, nlp: Language) -> None:
-        """Let a pipeline's tokenizer cut where the teacher's has learned to."""
-        if isinstance(nlp.tokenizer, MentionTokenizer):
-            nlp.tokenizer.add_cuts(self.learned_cuts)
-
     def fit_reduction(self, docs: list[Doc]) -> Reduction:
         states = self._read(docs)[0]
         return Reduction.fit(states[states.any(dim=1)])
@@ -113,18 +108,7 @@ class Teacher:
             segments = self.component.segment(docs).listed()
             request = Request(docs=docs, segments=segments, with_runners_up=True)
             found = torch_path.predict(self.component, request, last_layer[:, None])
-        firsts = np.cumsum([0, *map(len, docs)])
-        nothing = np.zeros(0, np.int64)
-        tokens = np.concatenate([nothing, *(firsts[s.doc] + s.tokens for s in segments)])
-        gaps = [segment.gaps for segment in segments]
-        reduced = (states[torch.from_numpy(tokens)].cpu() - reduction.mean) @ reduction.axes
-        return OutputShard(
-            words=[word for segment in segments for word in segment.words],
-            lengths=np.array([len(segment.tokens) for segment in segments], np.int64),
-            gaps=np.concatenate([nothing, *gaps]),
-            states=reduced.half().numpy(),
-            found=[[s for s in spans if s.score >= _LEAST_SCORE] for spans in found],
-        )
+        return output_shard(docs, segments, states, reduction, found)
 
     def _read(self, docs: list[Doc]) -> tuple[Tensor, Tensor]:
         """For each token, the mean of the upper half of the layers, and the last layer."""
@@ -145,6 +129,34 @@ class Teacher:
                 upper[positions] = layers[:, layers.shape[1] // 2 :].mean(dim=1).cpu()
                 last[positions.to(model.device)] = layers[:, -1]
         return upper, last
+
+
+def output_shard(
+    docs: list[Doc],
+    segments: list[Segment],
+    states: Tensor,
+    reduction: Reduction,
+    found: Found,
+) -> OutputShard:
+    """`states` has a row for each token of the Docs, and `found` a list for each segment."""
+    firsts = np.cumsum([0, *map(len, docs)])
+    nothing = np.zeros(0, np.int64)
+    tokens = np.concatenate([nothing, *(firsts[s.doc] + s.tokens for s in segments)])
+    gaps = [segment.gaps for segment in segments]
+    reduced = (states[torch.from_numpy(tokens)].cpu() - reduction.mean) @ reduction.axes
+    return OutputShard(
+        words=[word for segment in segments for word in segment.words],
+        lengths=np.array([len(segment.tokens) for segment in segments], np.int64),
+        gaps=np.concatenate([nothing, *gaps]),
+        states=reduced.half().numpy(),
+        found=[[s for s in spans if s.score >= _LEAST_SCORE] for spans in found],
+    )
+
+
+def add_cuts(nlp: Language, cuts: list[str]) -> None:
+    """Let a pipeline's tokenizer cut where the teacher's has learned to."""
+    if isinstance(nlp.tokenizer, MentionTokenizer):
+        nlp.tokenizer.add_cuts(cuts)
 
 
 def is_pipeline(name: str) -> bool:

@@ -17,7 +17,7 @@ from ...predict.workers import local_workers
 from ...progress import logger
 from ...text.segments import default_segmenter
 from ...text.tokenizer import blank
-from .teacher import Reduction, Teacher
+from .teacher import Reduction, Teacher, add_cuts
 from .teacher_outputs import FORMAT_VERSION
 
 
@@ -50,7 +50,7 @@ class Teaching:
         _load.cache_clear()
 
     def _docs(self, passages: list[TextPassage]) -> list[Doc]:
-        self.load().pass_on_cuts(nlp := blank(self.lang))
+        add_cuts(nlp := blank(self.lang), self.load().learned_cuts)
         return list(nlp.pipe(without_surrogates(passage.text) for passage in passages))
 
     def _teach(self, reduction: Path, passages: list[TextPassage]) -> bytes:
