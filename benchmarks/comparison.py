@@ -16,7 +16,7 @@ from spacy_mdrnn.spans.outputs import set_threshold
 
 from . import speed
 from .corpora import ELSEWHERE, TITLES
-from .layouts import f1_a_sentence_a_line, same_when_wrapped
+from .layouts import f1_in_lines, same_when_wrapped
 from .measure import against_torch, f1, megabytes, scores
 from .peers import LOWER_CASE_NER, PIPELINES
 from .results import Row, spread
@@ -80,9 +80,7 @@ class Comparison:
         for name, models in self.systems.items():
             yield {
                 "system": title(name),
-                "a sentence a line": spread(
-                    f1_a_sentence_a_line(m.nlp, self.test) for m in models
-                ),
+                "a sentence a line": spread(f1_in_lines(m.nlp, self.test) for m in models),
                 "run together": spread(f1(m.nlp, self.test, raw=True) for m in models),
                 "% of spans the same when wrapped": round(
                     same_when_wrapped(models[0].nlp, self.test), 1

@@ -16,7 +16,7 @@ from spacy_mdrnn.spans.outputs import output_layers
 _COLUMNS, _PARAGRAPH_SENTENCES = 72, 5
 
 
-def f1_a_sentence_a_line(nlp: Language, data: Path) -> float:
+def f1_in_lines(nlp: Language, data: Path) -> float:
     key = output_layers(nlp)[0]
     layer, gold = Layer(key, key), list(read_converted(data, nlp.vocab))
     texts = ("\n".join(_sentences(doc)) for doc in gold)

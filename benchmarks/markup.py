@@ -11,7 +11,7 @@ import spacy
 
 from spacy_mdrnn import api
 
-from .names import Text, a_sentence_a_line, score_names
+from .names import Text, in_lines, score_names
 from .results import RUNS, Figures, percent
 
 _WRAPPED_NAMES, _WRAPPED_WORDS = 0.5, 0.05
@@ -63,7 +63,7 @@ def markup(*, data: Path, model: str = "en_mg_web", output: Path = RUNS) -> Figu
     """Score the names of WikiGold in plain text, in HTML and in Markdown."""
     nlp, texts = (
         spacy.load(model),
-        list(map(a_sentence_a_line, api.convert(data / "wikigold").docs)),
+        list(map(in_lines, api.convert(data / "wikigold").docs)),
     )
     for name, style in STYLES.items():
         draw = random.Random(0)

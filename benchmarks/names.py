@@ -8,6 +8,7 @@ from typing import NamedTuple
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
+from pipelines.recipes.readings import a_sentence_a_line
 from spacy_mdrnn.evaluation.pairs import shares
 
 LABELS = {
@@ -25,12 +26,8 @@ class Text(NamedTuple):
     names: set[tuple[int, int, str]]  # by character
 
 
-def a_sentence_a_line(gold: Doc) -> Text:
-    characters = list(gold.text)
-    for sentence in list(gold.sents)[1:] if gold.has_annotation("SENT_START") else ():
-        if characters[sentence.start_char - 1] == " ":
-            characters[sentence.start_char - 1] = "\n"
-    return Text("".join(characters), _names(gold.ents))
+def in_lines(gold: Doc) -> Text:
+    return Text(a_sentence_a_line(gold), _names(gold.ents))
 
 
 def lower_cased(text: Text) -> Text:

@@ -13,7 +13,7 @@ from spacy_mdrnn import api
 from spacy_mdrnn.corpus.docbin import read_converted
 
 from .measure import breakdown, empty_caches, scores
-from .names import Text, a_sentence_a_line, lower_cased, score_names
+from .names import Text, in_lines, lower_cased, score_names
 from .peers import use_fast_matrix_product
 from .results import RUNS, Figures, Row, hundreds, percent
 
@@ -22,10 +22,10 @@ _ROUNDS = 5
 
 def name_sets(gold: Path, data: Path) -> dict[str, list[Text]]:
     ewt, tweets = (
-        list(map(a_sentence_a_line, read_converted(gold / f"{name}.spacy", Vocab())))
+        list(map(in_lines, read_converted(gold / f"{name}.spacy", Vocab())))
         for name in ("ewt", "tweets")
     )
-    wikigold = list(map(a_sentence_a_line, api.convert(data / "wikigold").docs))
+    wikigold = list(map(in_lines, api.convert(data / "wikigold").docs))
     return {
         "EWT": ewt,
         "EWT, in lower case": list(map(lower_cased, ewt)),

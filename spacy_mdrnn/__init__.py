@@ -1,4 +1,4 @@
-"""Trainable spaCy components for flat and nested mentions.
+"""Trainable spaCy components for flat and nested mentions, and for linking them.
 
 spaCy finds everything through entry points, so programs need not import this package.
 """
@@ -8,22 +8,38 @@ from typing import TYPE_CHECKING, Any
 
 from . import registry as registry
 from .errors import InputError
+from .spans.chains import Chain, replace_pronouns
 
 if TYPE_CHECKING:
     from .components.mention_detector import MentionDetector
+    from .components.mention_linker import MentionLinker
+    from .components.replacing import replace_ner
     from .components.span_proposer import SpanProposer
     from .corpus.document import Document, Mention
     from .corpus.source import Source
 
-__all__ = ["Document", "InputError", "Mention", "MentionDetector", "Source", "SpanProposer"]
+__all__ = [
+    "Document",
+    "InputError",
+    "Mention",
+    "MentionDetector",
+    "MentionLinker",
+    "Source",
+    "SpanProposer",
+    "Chain",
+    "replace_ner",
+    "replace_pronouns",
+]
 
 # spaCy imports this file for every pipeline of the environment, so these wait for their use.
 _HOMES = {
     "Document": "corpus.document",
     "Mention": "corpus.document",
     "MentionDetector": "components.mention_detector",
+    "MentionLinker": "components.mention_linker",
     "Source": "corpus.source",
     "SpanProposer": "components.span_proposer",
+    "replace_ner": "components.replacing",
 }
 
 

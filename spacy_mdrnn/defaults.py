@@ -8,6 +8,7 @@ from typing import Any
 from thinc.api import Config
 
 COMPONENTS = ("mention_detector", "span_proposer")  # Each has a config of its name.
+LINKER = "mention_linker"  # So has this one, which finds no spans of its own.
 
 
 def shipped_configs() -> dict[str, Path]:

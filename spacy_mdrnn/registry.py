@@ -13,12 +13,14 @@ from spacy.language import Language
 from thinc.api import Model
 
 from .defaults import default_settings
+from .spans.chains import CHAIN_EXTENSIONS
 from .spans.extensions import EXTENSIONS
 
 # The entry point of `spacy-mdrnn.BiLSTM.v1` is this module's attribute `BiLSTM_v1`.
 _BUILDERS = {
     "MentionDetector_v2": "model.builders:build_mention_detector",
     "SpanProposer_v2": "model.builders:build_span_proposer",
+    "MentionLinker_v1": "linking.model:build_linker",
     "BinaryFeatures_v1": "model.binary_features:BinaryFeatures",
     "WordEmbed_v2": "model.default.embedder:WordEmbedConfig",
     "BiLSTM_v1": "model.default.stages:BiLSTMConfig",
@@ -47,6 +49,7 @@ _BUILDERS = {
     "EpochDecay_v1": "training.schedules:epoch_decay",
     "EntsScorer_v1": "evaluation.scores:build_ents_scorer",
     "SpansScorer_v1": "evaluation.scores:build_spans_scorer",
+    "ChainsScorer_v1": "evaluation.chain_scores:build_chains_scorer",
 }
 _TUNED = default_settings("mention_detector")
 _EMBED, _SEGMENTER = (
@@ -154,3 +157,25 @@ def make_span_proposer(
     from .components.span_proposer import SpanProposer
 
     return SpanProposer.for_pipeline(**arguments)
+
+
+@Language.factory(
+    "mention_linker",
+    assigns=CHAIN_EXTENSIONS,
+    requires=["doc.spans"],
+    default_config=default_settings("mention_linker"),
+    default_score_weights={"chains_f": 1.0, "chains_p": 0.0, "chains_r": 0.0},
+)
+def make_mention_linker(
+    nlp: Language,
+    name: str,
+    model: Model,
+    scorer: Callable[..., dict[str, Any]] | None,
+    link_threshold: float,
+    settle_labels: bool,
+    clusters_prefix: str | None,
+) -> Any:
+    arguments = dict(locals())
+    from .components.mention_linker import MentionLinker
+
+    return MentionLinker(arguments.pop("nlp").vocab, **arguments)

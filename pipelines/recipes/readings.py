@@ -54,15 +54,20 @@ def read_passages(passages: list[TextPassage], folder: Path, processes: int) -> 
     return teacher_pass(read, READER, shards, folder, workers, len(shards))
 
 
+def a_sentence_a_line(doc: Doc) -> str:
+    """Its text, in which every character keeps its place."""
+    characters = list(doc.text)
+    for token in doc[1:]:
+        if token.is_sent_start and characters[token.idx - 1] == " ":
+            characters[token.idx - 1] = "\n"
+    return "".join(characters)
+
+
 def read_docs(docs: list[Doc], folder: Path, processes: int) -> Iterator[Reading]:
     """One reading of each gold Doc, which is read in passages, with a sentence a line."""
     passages = []
     for number, doc in enumerate(docs):
-        characters = list(doc.text)
-        for token in doc[1:]:
-            if token.is_sent_start and characters[token.idx - 1] == " ":
-                characters[token.idx - 1] = "\n"
-        text = "".join(characters)
+        text = a_sentence_a_line(doc)
         passages += [
             TextPassage(f"{number}@{start}", text[start:end])
             for start, end in cut_text(text, characters=PASSAGE_CHARACTERS)

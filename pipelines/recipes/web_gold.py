@@ -20,6 +20,7 @@ from spacy_mdrnn.text.tokenizer import blank
 from .readings import Reading, read_docs
 
 NON_COMMERCIAL = ("essay", "fiction", "letter", "podcast", "whow")
+READINGS = "readings"  # the folder beside the splits
 NAME_LABELS = ["PER", "ORG", "LOC"]
 _GUM_LABELS = {"person": "PER", "organization": "ORG", "place": "LOC"} | {
     label: label.upper()
@@ -50,7 +51,7 @@ def read_gold(
     """Each Doc of a split with its reading, which is made the first time."""
     for corpus in ("gum", "ewt", "tweets"):
         docs = list(read_converted(folder / f"{corpus}.spacy", vocab))
-        for reading in read_docs(docs, folder.parent / "readings", processes):
+        for reading in read_docs(docs, folder.parent / READINGS, processes):
             yield docs[int(reading.id)], reading
 
 

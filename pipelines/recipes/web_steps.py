@@ -1,19 +1,27 @@
 """The steps of the workflow `web`, which builds en_mg_web."""
 
-import tempfile
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import spacy
+import torch
+from spacy.vocab import Vocab
 
-from spacy_mdrnn.api.arguments import Switch
 from spacy_mdrnn.cli import make_app, run
-from spacy_mdrnn.defaults import shipped_configs
+from spacy_mdrnn.files.writing import atomic_folder
+from spacy_mdrnn.labelling.sample import TextPassage
 from spacy_mdrnn.text.tokenizer import MentionTokenizer, blank
+from spacy_mdrnn.training.pretraining.new_student import NewStudent
+from spacy_mdrnn.training.pretraining.teacher import Reduction
 
-from .final_steps import VECTORS_SOURCE, add_trained, train_on_gold, write_package
-from .web_gold import write_gold, write_teachers_epoch
-from .web_text import write_text
+from .annotator import train_annotator
+from .final_steps import VECTORS_SOURCE, add_trained, write_package
+from .name_shapes import shaped_names
+from .readings import a_sentence_a_line, load_readings, read_passages
+from .web_gold import READINGS, read_gold, write_gold
+from .web_lessons import Annotator, Lesson
+from .web_text import choose_passages
 
 # name, author, licence
 _SOURCES = [
@@ -43,41 +51,77 @@ META = {
 }
 
 
+_SHAPED_NAMES, _SHARDS_FOR_SHAPES = 3600, 20
+_HIDDEN_WIDTH, _DEPTH = 160, 2
+
+
 def gold(data: Path, output: Path) -> None:
-    """Convert the three corpora, and gather the plain text."""
+    """Convert the corpora."""
     write_gold(data, output)
-    write_text(data, output, output / "text.jsonl")
 
 
-def teacher(
+def read(data: Path, gold: Path, *, share: float = 1.0, n_process: int = 1) -> None:
+    """Let en_core_web_trf read the gold and the plain text, or that share of the text."""
+    for split in ("train", "dev"):
+        for _ in read_gold(gold / split, Vocab(), n_process):
+            pass
+    _made_up(_plain(data, gold, share, n_process), gold, n_process)
+
+
+def _plain(data: Path, gold: Path, share: float, processes: int = 1) -> list[Path]:
+    passages = choose_passages(data)
+    return read_passages(
+        passages[: round(share * len(passages))], gold / READINGS, processes
+    )
+
+
+def _made_up(plain: list[Path], gold: Path, processes: int = 1) -> list[Lesson]:
+    shaped = list(shaped_names(load_readings(plain[:_SHARDS_FOR_SHAPES]), _SHAPED_NAMES))
+    passages = [TextPassage(str(number), text) for number, (text, _) in enumerate(shaped)]
+    readings = load_readings(read_passages(passages, gold / READINGS, processes))
+    return [Lesson(reading, made_up=shaped[int(reading.id)][1]) for reading in readings]
+
+
+def annotator(gold: Path, output: Path, *, steps: int = 2000) -> None:
+    """Learn the gold from the reader's states."""
+    train_annotator(gold, output, steps)
+
+
+def student(
     data: Path,
     gold: Path,
+    annotator: Path,
     output: Path,
     *,
-    transformer: str = "FacebookAI/roberta-base",
-    steps: int = 720,
-    bfloat16: Switch = False,
+    vectors: str = "en_core_web_lg",
+    share: float = 1.0,
+    epochs: int = 10,
 ) -> None:
-    """Fine-tune a transformer on the gold."""
-    from .teacher import train_teacher  # only this step needs the extra `transformers`
-
-    with tempfile.TemporaryDirectory() as epoch:
-        write_teachers_epoch(data, gold, Path(epoch))
-        train_teacher(
-            Path(epoch),
-            gold / "dev/gum.spacy",
-            output,
-            student=spacy.util.load_config(shipped_configs()["span_proposer"]),
-            transformer=transformer,
-            steps=steps,
-            bfloat16=bfloat16,
+    """Let a default network learn the reader's states, the entities and the mentions."""
+    plain = _plain(data, gold, share)
+    states = np.concatenate([reading.states for reading in load_readings(plain[:2])])
+    teacher = Annotator(annotator, Reduction.fit(torch.from_numpy(states).float()))
+    folder = output / "lessons"
+    shards = [*teacher.write(map(Lesson, load_readings(plain)), folder / "plain")]
+    shards += 2 * [*teacher.write(_made_up(plain, gold), folder / "made-up")]
+    # The gold is seen twice in an epoch: as running text, and with a sentence a line.
+    for name, layout in (("gold", lambda doc: doc.text), ("gold-lines", a_sentence_a_line)):
+        lessons = (
+            Lesson(reading._replace(text=layout(doc)), gold=doc)
+            for doc, reading in read_gold(gold / "train", Vocab())
         )
-
-
-def train(gold: Path, base: Path, output: Path) -> None:
-    """Go on from the pretrained base, on the gold."""
-    config = spacy.util.load_config(shipped_configs()["span_proposer"])
-    train_on_gold(config, gold / "train", gold / "dev", base, output)
+        shards += teacher.write(lessons, folder / name)
+    nlp = NewStudent(
+        factory="span_proposer",
+        known=teacher.student_spec,
+        vocab=spacy.load(vectors).vocab,
+        lang="en",
+        hidden_width=_HIDDEN_WIDTH,
+        depth=_DEPTH,
+        bfloat16=False,
+    ).train(shards, epochs, 0, output / "student.pt")
+    with atomic_folder(output / "base") as partial:
+        nlp.to_disk(partial)
 
 
 def package(trained: Path, base: Path) -> None:
@@ -90,6 +134,6 @@ def package(trained: Path, base: Path) -> None:
 
 
 if __name__ == "__main__":
-    steps: list[Any] = [gold, teacher, train, package]
+    steps: list[Any] = [gold, read, annotator, student, package]
     help = "These steps build en_mg_web. Run them with `spacy project run web`."
     run(make_app(help, steps), "python -m pipelines.recipes.web_steps")

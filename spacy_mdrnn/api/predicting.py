@@ -14,7 +14,7 @@ from ..errors import InputError
 from ..evaluation.tables import Table
 from ..predict.outputs import Output, format_of
 from ..predict.run import Prediction, predict_in_memory
-from ..predict.shards import SHARD_CHARACTERS
+from ..predict.shards import OUTPUT_KEYS, SHARD_CHARACTERS
 from .arguments import (
     FilePath,
     Pipeline,
@@ -85,7 +85,7 @@ def predict(
         )
     if format and output is None:
         raise InputError("format says how an output is written. Name one.")
-    if text_key in ("spans", "ents"):
+    if text_key in OUTPUT_KEYS:
         raise InputError(f"--text-key {text_key}: the output needs that key.")
     texts = path_of(input) or as_list(input)
     if output is None and not ray and n_process in (None, 1):

@@ -8,13 +8,14 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..components.loading import load_pipeline, our_components
+from ..components.mention_linker import NEEDS_CHAINS
 from ..corpus.docbin import write_docbin
 from ..corpus.labels import listed
 from ..corpus.learnability import check_has_context
 from ..corpus.loader import load_gold
 from ..corpus.profile_report import choose_component
 from ..corpus.splitting import Entry, hold_out, into_passages, splits_among
-from ..defaults import COMPONENTS
+from ..defaults import COMPONENTS, LINKER
 from ..errors import InputError
 from ..evaluation.page import write_report
 from ..evaluation.scoring import score, tune_thresholds
@@ -26,7 +27,7 @@ from ..files.jobs import output_job
 from ..files.writing import write_json, write_json_lines
 from ..labelling.suspects import Suspect, rank_suspects
 from ..progress import logger
-from ..spans.gold import GOLD_KEY, RANDOM_ATTR, gold_attrs
+from ..spans.gold import GOLD_KEY, RANDOM_ATTR, gold_attrs, gold_links
 from ..text.tokenizer import blank
 from ..training.background import (
     SMALL_CORPUS_WORDS,
@@ -59,6 +60,10 @@ _BACKGROUND = "corpus/background.spacy"
 _CONFIG, _REPORT, _METRICS = "config.cfg", "report.html", "metrics.json"
 # A model that only has to point at mistakes needs a shorter run.
 _AUDIT_SHARE_OF_STEPS = 0.5
+_LINKER_ADVICE = (
+    "The gold has chains too. To learn them, train again with "
+    "--component mention_linker --base {}"
+)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -119,7 +124,7 @@ def train(
         small corpus gets some.
     threshold: Keep the spans that have this score. By default it is tuned on dev.
     """
-    _check_choices(component, steps)
+    _check_choices(component, steps, LINKER)
     check_least(0, swapped_copies=swapped_copies)
     check_share(threshold=threshold)
     if not 0 < dev_share < 1:
@@ -134,11 +139,22 @@ def train(
         )
         fitting, why = choose_component(training)
         component = fitting if component == AUTO else component
+        has_chains = any(gold_links(doc) is not None for doc in training)
+        if is_linker := component == LINKER:
+            why = "it links the mentions of the base's span_proposer, which stays as it is"
+            if not has_chains:
+                raise InputError(
+                    f"{name_of(data, 'The data')}: has no chains. {NEEDS_CHAINS}"
+                )
+            if threshold is not None:
+                raise InputError(
+                    f"--threshold is that of spans, and a {LINKER} finds none."
+                )
         words = sum(map(len, training))
         copies = choose_copies(swapped_copies, words, component, start)
         corpora = {"train": _TRAIN, "dev": _DEV}
         background = []
-        if start.base and words <= SMALL_CORPUS_WORDS:
+        if start.base and words <= SMALL_CORPUS_WORDS and not is_linker:
             everyday = background_docs(blank(lang))
             background = unlike_the_gold(everyday, training, load_pipeline(start.base))
         can_choose = _mentions(held_out) >= ENOUGH_TO_JUDGE
@@ -173,11 +189,13 @@ def train(
         run = Run(config=config, corpora=corpora, gpu_id=gpu_id)
         is_new = run.train_for(job, start, tunes_threshold=threshold is None)
         best = (job.result if is_new else output) / BEST
-        pipe = our_components(nlp := load_pipeline(best, gpu_id))[component]
-        if is_new and threshold is None and can_choose:
+        pipe = our_components(nlp := load_pipeline(best, gpu_id))[
+            "span_proposer" if is_linker else component
+        ]
+        if is_new and threshold is None and can_choose and not is_linker:
             tune_thresholds(nlp, score(nlp, held_out, raw=True, sweep=True))
             pipe.to_disk(best / component, exclude=["vocab", "model"])
-        scored = score(nlp, held_out, raw=True, training=training, sweep=True)
+        scored = score(nlp, held_out, raw=True, training=training, sweep=not is_linker)
         if is_new:
             shutil.copyfile(best / _CONFIG, job.result / _CONFIG)
             write_json(job.result / _METRICS, scored.report)
@@ -193,6 +211,10 @@ def train(
             *_dev_summary(evaluation),
             f"Wrote {output / BEST}, its report {output / _REPORT}, and {output / _CONFIG} "
             "for spacy train",
+            *(
+                [_LINKER_ADVICE.format(output / BEST)]
+                * (has_chains and component == "span_proposer")
+            ),
         ],
         component=component,
         base=start.base,
@@ -312,11 +334,11 @@ def audit(
     return Audit(path=path, suspects=suspects, summary=summary)
 
 
-def _check_choices(component: str, steps: int | None) -> None:
+def _check_choices(component: str, steps: int | None, *others: str) -> None:
     check_least(1, steps=steps)
-    if component not in (AUTO, *COMPONENTS):
+    if component not in (AUTO, *(known := [*COMPONENTS, *others])):
         raise InputError(
-            f"--component must be {', '.join(COMPONENTS)} or {AUTO}, not {component!r}."
+            f"--component must be {', '.join(known)} or {AUTO}, not {component!r}."
         )
 
 
@@ -383,6 +405,8 @@ def _dev_summary(evaluation: Evaluation) -> list[str]:
     line = "On dev: precision {:.1f}, recall {:.1f}, F1 {:.1f}".format(*scores)
     low, high = f1_interval(section)
     lines = [f"{line} (95% interval {100 * low:.0f} to {100 * high:.0f})"]
+    if "chains" in section:
+        lines.append(f"Chains on dev: CoNLL F1 {100 * section['chains']['mean']['f']:.1f}")
     if section["gold"] < ENOUGH_TO_JUDGE:
         lines.append(
             f"The dev set has too few mentions to judge the model: {section['gold']}, where "

@@ -1,14 +1,19 @@
 """Writing what a component has found to a batch of Docs."""
 
+import re
+import zlib
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from spacy.attrs import ENT_IOB, ENT_TYPE, IDX, LENGTH, SENT_START
 from spacy.strings import get_string_id
 from spacy.tokens import Doc, Span, SpanGroup
 
+from ..spans.chains import forget_chains, get_mention_chains
 from ..spans.extensions import DETAILS, IDENTITIES, OURS, details_key, identities
 from ..spans.overlap import select
 from ..spans.records import KINDS
@@ -88,12 +93,67 @@ def _held_by_others(doc: Doc, key: str, known: Any) -> list[int]:
 
 def forget_details(docs: Iterable[Doc], groups: Sequence[str | None]) -> None:
     """Those of an earlier run."""
-    for user_data in (doc.user_data for doc in docs if doc.user_data):
+    for doc in docs:
+        if not (user_data := doc.user_data) and not doc.spans.data:
+            continue
+        forget_chains(doc)
         for key in [k for k in user_data if isinstance(k, tuple) and k[1:2] == (DETAILS,)]:
             if kept := [
                 entry for entry in user_data.pop(key) if entry["group"] not in groups
             ]:
                 user_data[key] = tuple(kept)
+
+
+def write_chains(doc: Doc, key: str, numbers: NDArray[np.int64]) -> None:
+    """Give each span of a group of ours the number of its chain."""
+    attrs, user_data = doc.spans[key].attrs, doc.user_data
+    known = identities(doc.spans[key])
+    # Two Docs get other numbers, so their chains stay apart in `Doc.from_docs`.
+    salt = zlib.crc32(known.tobytes() + attrs["scores"].tobytes()) << 20
+    attrs["chains"] = chains = (numbers - numbers[:1] + salt).tolist()
+    for place, chain in zip(
+        map(details_key, *known[:, :2].T.tolist()), chains, strict=True
+    ):
+        for entry in user_data.get(place, ()):
+            if entry["group"] == key:
+                entry["chain"] = chain
+    forget_chains(doc)
+
+
+def write_clusters(doc: Doc, prefix: str) -> None:
+    """A group for each chain of several mentions, numbered from 1 as spaCy's are."""
+    for key in [k for k in doc.spans if re.fullmatch(rf"{re.escape(prefix)}_\d+", k)]:
+        del doc.spans[key]
+    for chain in get_mention_chains(doc):
+        if len(chain) > 1:
+            doc.spans[f"{prefix}_{chain.number + 1}"] = chain.mentions
+
+
+def relabel(doc: Doc, key: str, start_char: int, end_char: int, label: str) -> None:
+    """Change the label of a span in a group of ours, and that of its copy in `doc.ents`."""
+    group, known = doc.spans[key], identities(doc.spans[key])
+    row = bisect_left(known[:, 0], start_char)
+    while row < len(known) and known[row, 0] == start_char and known[row, 1] != end_char:
+        row += 1
+    if row >= len(group) or ((span := group[row]).start_char, span.end_char) != (
+        start_char,
+        end_char,
+    ):
+        return  # It has no such span, or somebody has changed the group.
+    is_last = span.end == len(doc) or doc[span.end].ent_iob_ != "I"
+    tags = [(token.ent_iob_, token.ent_type) for token in span]
+    is_ent = is_last and tags == [("B", span.label), *[("I", span.label)] * (len(span) - 1)]
+    span.label_ = label
+    group[row] = span
+    if not known.flags.writeable:  # as it is in a Doc that was read from bytes
+        group.attrs[IDENTITIES] = known = known.copy()
+    known[row, 2] = span.label
+    for entry in doc.user_data.get(details_key(start_char, end_char), ()):
+        if entry["group"] == key:
+            entry["label"] = label
+    if is_ent:
+        for token in span:
+            token.ent_type = span.label
 
 
 def write_ents(

@@ -1,25 +1,21 @@
-"""What both components share: labels, settings, prediction, training and saving."""
+"""What both components that find spans share: labels, prediction and training."""
 
 import warnings
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
-from copy import deepcopy
 from dataclasses import replace
-from pathlib import Path
-from typing import Any, ClassVar, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import spacy
-import srsly
 from spacy.language import Language
-from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc, Span
 from spacy.training import Example, validate_examples
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
-from ..defaults import default_base_learn_rate, default_settings
+from ..defaults import default_base_learn_rate
 from ..engine.lock import engine_lock
 from ..errors import InputError, require_torch
 from ..model import bridge
@@ -44,17 +40,15 @@ from . import annotations, storage
 from .annotations import forget_details, write_ents, write_groups, write_sentences
 from .host import lift_length_limit, support_schedule
 from .loading import open_base
-from .settings import Setting, changed_settings, check_settings, restored_settings
+from .settings import Setting
+from .stored import StoredPipe
 from .threads import guard_forks, guard_worker, torch_threads
 
 PipeT = TypeVar("PipeT", bound="MentionPipe")
-# The parts of a component's config that do not live in its `cfg`.
-_NO_SETTINGS = ("model", "segmenter", "scorer", "max_text_length")
 _COLUMNS = [*agreement.COLUMNS, *annotations.COLUMNS]
 
 
-class MentionPipe(TrainablePipe):
-    factory: ClassVar[str]
+class MentionPipe(StoredPipe):
     spans_key = Setting[str]()
     threshold = Setting[float]()
     label_thresholds = Setting[dict[str, float] | None]()
@@ -77,15 +71,8 @@ class MentionPipe(TrainablePipe):
         **settings: Any,
     ) -> None:
         """A setting that is not given has its default."""
-        self.vocab = vocab
-        self.model = model
-        self.name = name
+        super().__init__(vocab, model, name, scorer, settings)
         self.segmenter = segmenter
-        self.scorer = scorer
-        defaults = default_settings(self.factory).items()
-        self.cfg = {k: v for k, v in defaults if k not in _NO_SETTINGS} | settings
-        check_settings(self.cfg)
-        self._configured = deepcopy(self.cfg)
         self._host: Language | None = None  # until the component has weights
         self._warned: set[str] = set()
         # `spacy train` does not initialise a sourced component, so `update` makes the
@@ -543,67 +530,22 @@ class MentionPipe(TrainablePipe):
             self._host = None
 
     def _config_changes(self) -> dict[str, Any]:
-        """Where the component differs from its config: by a base, or by a change in code."""
-        shim, changed = get_shim(self.model), changed_settings(self._configured, self.cfg)
-        changes = {name: self.cfg[name] for name in changed}
+        """A base changes the model's stages too."""
+        shim, changes = get_shim(self.model), super()._config_changes()
         if stages := shim.architecture.config_changes(shim.spec):
             changes["model"] = stages
         return changes
 
-    def to_bytes(self, *, exclude: Collection[str] = ()) -> bytes:
-        files = self._save(exclude, in_config=())
-        if "vocab" not in exclude:
-            files["vocab"] = self.vocab.to_bytes(exclude=exclude)
-        return srsly.msgpack_dumps(files)
+    def _save_model(self) -> dict[str, bytes]:
+        return storage.save_model(self.model)
 
-    def from_bytes(
-        self: PipeT, bytes_data: bytes, *, exclude: Collection[str] = ()
-    ) -> PipeT:
-        files = srsly.msgpack_loads(bytes_data)
-        if "vocab" in files and "vocab" not in exclude:
-            self.vocab.from_bytes(files["vocab"], exclude=exclude)
-        self._load(files, exclude, source=self.name)
-        return self
-
-    def to_disk(self, path: str | Path, *, exclude: Collection[str] = ()) -> None:
-        path = Path(path)
-        path.mkdir(parents=True, exist_ok=True)
-        in_config = storage.update_saved_config(path, self._config_changes())
-        for name, content in self._save(exclude, in_config).items():
-            (path / name).write_bytes(content)
-        if "vocab" not in exclude:
-            self.vocab.to_disk(path / "vocab", exclude=exclude)
-
-    def from_disk(self: PipeT, path: str | Path, *, exclude: Collection[str] = ()) -> PipeT:
-        path = Path(path)
-        if (path / "vocab").exists() and "vocab" not in exclude:
-            self.vocab.from_disk(path / "vocab", exclude=exclude)
-        names = [name for name in storage.FILES if (path / name).exists()]
-        self._load({n: (path / n).read_bytes() for n in names}, exclude, source=str(path))
-        return self
-
-    def _save(
-        self, exclude: Collection[str], in_config: Collection[str]
-    ) -> dict[str, bytes]:
-        files = {} if "model" in exclude else storage.save_model(self.model)
-        if "cfg" not in exclude:
-            changed = changed_settings(self._configured, self.cfg)
-            others = {name: changed[name] for name in changed if name not in in_config}
-            files[storage.SETTINGS] = srsly.json_dumps(others).encode()
-        return files
+    def _load_model(self, files: dict[str, bytes]) -> dict[str, Any]:
+        return storage.load_model(self.model, files)
 
     def _load(
         self, files: dict[str, bytes], exclude: Collection[str], *, source: str
     ) -> None:
-        try:
-            changed = {} if "model" in exclude else storage.load_model(self.model, files)
-            if "cfg" not in exclude:
-                changed |= srsly.json_loads(files[storage.SETTINGS])
-        except KeyError as error:
-            raise InputError(f"Cannot load {source}: {error} is missing.") from None
-        except ValueError as error:
-            raise InputError(f"Cannot load {source}: {error}") from None
-        self.cfg.update(restored_settings(self._configured, changed))
+        super()._load(files, exclude, source=source)
         shim = get_shim(self.model)
         for label in shim.spec.labels:
             self.vocab.strings.add(label)

@@ -16,6 +16,7 @@ from ..files.input_file import InputFile
 from ..files.jobs import files_checksum
 from ..model.shim import get_shim, has_network
 from ..model.warm_start import Base
+from .states import ListenedTo
 
 
 def load_pipeline(name: str | Path, gpu_id: int = -1) -> Language:
@@ -62,6 +63,11 @@ def with_own_settings(nlp: Language) -> Language:
         if "spans_key" in getattr(pipe, "cfg", ()):
             pipe: Any = copy(pipe)  # type: ignore[no-redef]
             pipe.cfg = dict(pipe.cfg)  # type: ignore[attr-defined]
+        elif hasattr(pipe, "listen_to"):
+            pipe = copy(pipe)
+            for _, earlier in twin._components:
+                if isinstance(earlier, ListenedTo):
+                    earlier.find_listeners(pipe)
         twin._components.append((name, pipe))
     return twin
 

@@ -25,7 +25,7 @@ class Setting(Generic[ValueT]):
 
 
 def check_settings(settings: dict[str, Any]) -> None:
-    for name in ("threshold", "names_threshold", "agreement"):
+    for name in ("threshold", "names_threshold", "link_threshold", "agreement"):
         if not 0 <= (settings.get(name) or 0) <= 1:
             raise InputError(f"{name} must be from 0 to 1, not {settings[name]}.")
     by_label = settings.get("label_thresholds") or {}

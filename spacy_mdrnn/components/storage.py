@@ -29,21 +29,32 @@ def save_model(model: Model) -> dict[str, bytes]:
     files = {WEIGHTS: shim.weights()}
     if model.has_ref("tok2vec"):
         files[TOK2VEC] = model.get_ref("tok2vec").to_bytes()
+    return described(shim.describe(), files)
+
+
+def described(about: dict[str, Any], files: dict[str, bytes]) -> dict[str, bytes]:
+    """The files, and the one that describes them and has their checksums."""
     checksums = {name: zlib.crc32(content) for name, content in files.items()}
-    description = shim.describe() | {"checksums": checksums}
-    return files | {DESCRIPTION: srsly.json_dumps(description).encode()}
+    return files | {
+        DESCRIPTION: srsly.json_dumps(about | {"checksums": checksums}).encode()
+    }
 
 
-def load_model(model: Model, files: dict[str, bytes]) -> dict[str, Any]:
-    """Gives the changes of settings that the weights imply, as the file `cfg` has them."""
-    description = srsly.json_loads(files[DESCRIPTION])
-    for name, checksum in description.pop("checksums", {}).items():
+def description(files: dict[str, bytes]) -> dict[str, Any]:
+    """The reverse of `described`."""
+    about = srsly.json_loads(files[DESCRIPTION])
+    for name, checksum in about.pop("checksums", {}).items():
         if zlib.crc32(files[name]) != checksum:
             raise InputError(
                 f"the weights are damaged: {name} does not match the checksum in "
                 f"{DESCRIPTION}. Copy or install the pipeline again."
             )
-    implied = get_shim(model).restore(description, files[WEIGHTS])
+    return about
+
+
+def load_model(model: Model, files: dict[str, bytes]) -> dict[str, Any]:
+    """Gives the changes of settings that the weights imply."""
+    implied = get_shim(model).restore(description(files), files[WEIGHTS])
     if model.has_ref("tok2vec"):
         model.get_ref("tok2vec").from_bytes(files[TOK2VEC])
     return implied

@@ -16,6 +16,7 @@ from ..spans.gold import (
     FORMAT_VERSION,
     GOLD_KEY,
     RANDOM_ATTR,
+    UNLABELLED_ATTR,
     VERSION_ATTR,
     set_flat_layer,
     unknown_key,
@@ -219,6 +220,11 @@ def _annotate(
             _head(m, span, starts, ends) for m, span in zip(mentions, spans, strict=True)
         ]
         attrs["heads"], attrs["head_extents"] = map(list, zip(*heads, strict=True))
+    if any(mention.chain is not None for mention in mentions):
+        attrs["chains"] = [m.chain and without_surrogates(m.chain) for m in mentions]
+    if document.unlabelled:
+        links = ((to_span(mention), mention.chain) for mention in document.unlabelled)
+        attrs[UNLABELLED_ATTR] = [[span.start, span.end, chain] for span, chain in links]
     doc.spans[GOLD_KEY] = SpanGroup(doc, name=GOLD_KEY, attrs=attrs, spans=spans)
     if unknown:
         doc.spans[unknown_key(GOLD_KEY)] = list(map(to_span, unknown))

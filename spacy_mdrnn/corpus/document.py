@@ -16,6 +16,8 @@ _UNSPACED = re.compile(
 )
 UNSPACED_OR_KOREAN = re.compile(f"{_UNSPACED.pattern}|[\uac00-\ud7a3]")
 _FEW_WORDS = 3
+UNTYPED_LABEL = "MENTION"
+UNTYPED = f"mentions have no type, and get the label {UNTYPED_LABEL}"
 
 
 class Mention(NamedTuple):
@@ -30,6 +32,7 @@ class Mention(NamedTuple):
     score: float | None = None  # if it is a prediction
     # Where the head word starts, counted from the start of `head`. None takes its last word.
     head_word: int | None = None
+    chain: str | None = None  # the same for all mentions of one entity in a document
 
     def repaired(self, reason: str, start: int, end: int) -> "Mention":
         return self._replace(start=start, end=end, repairs=(*self.repairs, reason))
@@ -62,6 +65,8 @@ class Document:
     # Mentions that cannot be kept, each with its reason. Their extents become unknown.
     skipped: list[tuple[Mention, str]] = field(default_factory=list)
     unknown: list[tuple[int, int]] = field(default_factory=list)  # further such regions
+    # Mentions that have a chain and no label, where the others have labels.
+    unlabelled: list[Mention] = field(default_factory=list)
     covers: list[str] | None = None  # the labels that were annotated, if not all
     fields: dict[str, Any] = field(default_factory=dict)  # for `predict` to pass on
     real_text: bool = True  # false if the spacing was made up, because the file has none

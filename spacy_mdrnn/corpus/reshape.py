@@ -43,6 +43,7 @@ def cut(document: Document, sentences: int) -> Iterator[Document]:
         yield document
         return
     known = [*(document.mentions or ()), *(mention for mention, _ in document.skipped)]
+    known += document.unlabelled
     inside = {at for mention in known for at in range(mention.start + 1, mention.end)}
     starts = sorted({0, *document.sentence_starts} - inside)
     edges = [at for at in starts[::sentences] if at < len(document.text)]
@@ -80,6 +81,9 @@ def cut(document: Document, sentences: int) -> Iterator[Document]:
         part, first = home(mention.start)
         assert part.mentions is not None
         part.mentions.append(_shifted(mention, first))
+    for mention in document.unlabelled:
+        part, first = home(mention.start)
+        part.unlabelled.append(_shifted(mention, first))
     for mention, reason in document.skipped:
         part, first = home(mention.start)
         part.skipped.append((_shifted(mention, first), reason))

@@ -5,7 +5,7 @@ gold tokens. Here every gold span and every prediction counts.
 """
 
 from bisect import bisect_left, bisect_right
-from itertools import accumulate
+from itertools import accumulate, zip_longest
 from typing import NamedTuple
 
 from spacy.tokens import Doc
@@ -24,6 +24,7 @@ class Item(NamedTuple):
     kind: str | None = None
     score: float | None = None
     words: int = 0  # in the gold's tokens
+    chain: object = None
 
 
 class Pair(NamedTuple):
@@ -46,9 +47,13 @@ class Pair(NamedTuple):
 def predictions(doc: Doc, key: str | None) -> list[Item]:
     """A span group, or `ents` for no key, by offsets that count no whitespace."""
     at = solid_offsets(doc)
+    spans = scored_spans(doc, key)
+    chains = doc.spans[key].attrs.get("chains", ()) if key in doc.spans else ()
     return [
-        Item(at[span.start], at[span.end], span.label_, kind, score)
-        for span, score, kind in scored_spans(doc, key)
+        Item(at[span.start], at[span.end], span.label_, kind, score, chain=chain)
+        for (span, score, kind), chain in zip_longest(
+            spans, chains if len(chains) == len(spans) else ()
+        )
     ]
 
 

@@ -11,6 +11,7 @@ from ..errors import InputError
 from ..spans.gold import has_real_tokens, layer_name
 from ..spans.outputs import thresholded_pipes
 from .breakdowns import break_down
+from .chain_scores import chain_scores
 from .pairs import Pair, row
 from .statistics import Counts, difference_interval, p_value
 from .systems import Layer, run_pipeline, without_thresholds
@@ -48,6 +49,8 @@ def _section(layer: Layer, seen: Collection[str] | None) -> dict[str, Any]:
         section["gold_kinds"] = layer.kinds
     if has_scores(layer.pairs):
         section["calibration"] = calibration(layer.pairs)
+    if any(predicted for _, predicted in layer.chains):
+        section["chains"] = chain_scores(layer.chains)
     if layer.proposals:
         section["proposals"] = layer.proposals.row()
     if layer.against_all and (whole := break_down(layer.against_all))["inner"]["gold"]:

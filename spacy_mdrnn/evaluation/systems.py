@@ -27,6 +27,7 @@ from ..spans.outputs import output_layers, set_threshold, thresholded_pipes
 from ..spans.overlap import outermost
 from ..spans.tokens import bare_copy
 from .breakdowns import words_of
+from .chain_scores import Chains, chain_pair
 from .pairs import Item, Pair, make_pair, predictions
 from .proposals import ProposalScores, write_proposals
 
@@ -41,6 +42,7 @@ class Layer:
     gold_key: str | None
     pairs: list[Pair] = field(default_factory=list)
     against_all: list[Pair] = field(default_factory=list)  # a flat layer, and nested gold
+    chains: list[tuple[Chains, Chains]] = field(default_factory=list)  # where gold has any
     proposals: ProposalScores | None = None
     kinds: list[str] | None = None  # if it holds no others, and the gold has kinds
 
@@ -55,6 +57,8 @@ class Layer:
             self.pairs.append(pair)
         if self.key is None and (pair := make_pair(reference, GOLD_KEY, predicted)):
             self.against_all.append(pair)
+        if chains := chain_pair(reference, predicted):
+            self.chains.append(chains)
 
 
 def run_pipeline(nlp: Language, gold: list[Doc], *, raw: bool, source: str) -> list[Layer]:
@@ -121,7 +125,10 @@ def read_predictions(given: Source, gold: list[Doc], *, source: str) -> list[Lay
 def _items(document: Document) -> list[Item]:
     at = [0, *accumulate(not character.isspace() for character in document.text)]
     mentions = sorted(document.mentions or (), key=lambda mention: mention.start)
-    return [Item(at[m.start], at[m.end], m.label, m.kind, m.score) for m in mentions]
+    return [
+        Item(at[m.start], at[m.end], m.label, m.kind, m.score, chain=m.chain)
+        for m in mentions
+    ]
 
 
 def _with_gold(layers: list[Layer], gold: list[Doc], source: str) -> list[Layer]:

@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 import wasabi
 
+from .chain_scores import METRICS
+
 SIGNIFICANT = 0.05
 _INPUTS = {
     "raw": "raw text, with the pipeline's own tokens and sentences",
@@ -54,6 +56,12 @@ def section_tables(section: dict[str, Any]) -> Iterator[Table]:
     yield Table(
         ["error", "count"], [[name, f"{n:,}"] for name, n in section["errors"].items()]
     )
+    if chains := section.get("chains"):
+        cells = [
+            [title, *(_percent(chains[k][key]) for key in "prf")]
+            for k, title in METRICS.items()
+        ]
+        yield Table(["chains", "P", "R", "F1"], cells)
     if swept := section.get("sweep"):
         rows = [(f"{point['threshold']:.2f}", point) for point in swept["curve"][::2]]
         rows.append((f"best: {swept['best']['threshold']:.2f}", swept["best"]))

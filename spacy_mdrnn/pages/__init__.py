@@ -26,14 +26,18 @@ def write_page(path: Path, template: str, **values: Any) -> None:
 
 def drawn(span: Mapping[str, Any], origin: int = 0, focus: bool = False) -> list[Any]:
     """A span as the script takes it, in a text that starts at `origin`."""
-    score = None if span["score"] is None else round(span["score"], 2)
+    score = None if span["score"] is None else round(span["score"], 6)
     start, end = span["start"] - origin, span["end"] - origin
-    return [start, end, span["label"], score, span.get("kind"), focus]
+    return [start, end, span["label"], score, span.get("kind"), focus, span.get("chain")]
 
 
 def entries(
-    heading: str, text: str, spans: Sequence[Mapping[str, Any]]
+    heading: str,
+    text: str,
+    spans: Sequence[Mapping[str, Any]],
+    chains: Sequence[Mapping[str, Any]] = (),
 ) -> Iterator[dict[str, Any]]:
+    """A record in passages. The first has the number, the name and the label of its chains."""
     spans = sorted(spans, key=lambda span: span["start"])
     starts = [span["start"] for span in spans]
     extents = cut_text(text, [(span["start"], span["end"]) for span in spans])
@@ -43,5 +47,6 @@ def entries(
             "heading": heading,
             "continues": start > 0,
             "text": text[start:end],
+            "chains": [] if start else list(chains),
             "rows": {"": [drawn(span, start) for span in inside]},
         }

@@ -17,7 +17,9 @@ class Listing {
       (changes) => changes.filter((change) => change.isIntersecting).forEach((change) => this.drawItem(change.target)),
       { rootMargin: "100% 0px" },
     );
-    this.pages.addEventListener("change", () => this.showPage());
+    this.highlighted = new Set();
+    this.pages.addEventListener("change", () => this.keepingInView(() => this.showPage()));
+    addEventListener("beforeprint", () => [...this.undrawn.keys()].forEach((item) => this.drawItem(item)));
   }
 
   // Calls `filter` now and at each change. The controls are kept in the history, so that Back brings both back.
@@ -25,14 +27,37 @@ class Listing {
     const controls = [...this.form.querySelectorAll("[name]")];
     const key = [...document.forms].indexOf(this.form);
     const property = (control) => (control.type === "checkbox" ? "checked" : "value");
-    history.state?.[key]?.forEach((value, index) => (controls[index][property(controls[index])] = value));
+    const values = () => controls.map((control) => control[property(control)]);
+    const remember = () => history.replaceState({ ...history.state, [key]: values() }, "");
+    const restore = () => history.state?.[key]?.forEach((value, index) => (controls[index][property(controls[index])] = value));
     this.form.addEventListener("submit", (event) => event.preventDefault());
-    this.form.addEventListener("change", (event) => {
+    // Not at "change", which a typed score gets only with the next click, and would swallow it.
+    this.form.addEventListener("input", (event) => {
       if (event.target === this.pages) return;
-      history.replaceState({ ...history.state, [key]: controls.map((control) => control[property(control)]) }, "");
-      filter();
+      remember();
+      this.keepingInView(filter);
     });
+    addEventListener("popstate", () => {
+      const before = String(values());
+      restore();
+      remember();
+      if (String(values()) !== before) filter();
+    });
+    restore();
+    remember();
     filter();
+  }
+
+  // A reader who is deep in the list goes to its start, and not to whatever follows a shorter one.
+  keepingInView(change) {
+    const isInside = this.list.getBoundingClientRect().top < 0;
+    change();
+    if (isInside) this.list.scrollIntoView();
+  }
+
+  highlight(spans) {
+    this.highlighted = spans;
+    for (const mark of this.list.querySelectorAll("mark")) mark.classList.toggle("same", spans.has(mark.span));
   }
 
   // Adds a box to tick for each value. With none ticked, all values pass.
@@ -89,6 +114,7 @@ class Listing {
     Object.values(entry.rows).forEach((spans, row) => {
       item.marks = draw(texts[row], Array.from(entry.text), spans.filter(this.isWanted));
     });
+    for (const mark of item.querySelectorAll("mark")) mark.classList.toggle("same", this.highlighted.has(mark.span));
   }
 
   jumpTo(entry, span) {

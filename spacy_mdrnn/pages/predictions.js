@@ -1,27 +1,24 @@
 "use strict";
-// The page of `predict`: filters for the mentions, and a list of the most frequent.
-
-const MOST_FREQUENT = 100;
+// The page of `predict`: filters for the mentions, and lists of the entities and of the most frequent.
 
 const listing = new Listing(document.querySelector(".listing"));
+const entities = new Entities(listing);
+let chains; // those of the record that is being read, by their numbers
 const mentions = listing.entries.flatMap((entry) => {
   const characters = Array.from(entry.text);
+  if (!entry.continues) chains = new Map(entry.chains.map((chain) => [chain.chain, chain]));
   return entry.rows[""].map((span) => {
     const text = characters.slice(span[0], span[1]).join("").replace(/\s+/g, " ");
-    return { entry, span, text, key: `${span[2]}\n${text.toLowerCase()}` };
+    return { entry, span, text, key: `${span[2]}\n${text.toLowerCase()}`, entity: chains.get(span[6]) };
   });
 });
 
 function listFrequent(shown) {
-  const uses = new Map();
-  for (const mention of shown) (uses.get(mention.key) ?? uses.set(mention.key, []).get(mention.key)).push(mention);
   const list = document.querySelector(".frequent ol");
   list.replaceChildren();
-  for (const same of [...uses.values()].sort((a, b) => b.length - a.length).slice(0, MOST_FREQUENT)) {
-    const button = element(element(list, "li"), "button");
-    element(button, "bdi", "", same[0].text);
-    colour(element(button, "span", "label", same[0].span[2]), same[0].span[2]);
-    const count = element(button, "span", "uses", same.length.toLocaleString("en"));
+  for (const same of largest(grouped(shown, ({ key }) => key))) {
+    const button = listButton(list, same[0].text, same[0].span[2], same.length);
+    const count = button.querySelector(".uses");
     let next = 0;
     button.addEventListener("click", () => {
       listing.jumpTo(same[next].entry, same[next].span);
@@ -41,5 +38,6 @@ listing.follow(() => {
   const entries = shown.length === mentions.length ? listing.entries : [...new Set(shown.map(({ entry }) => entry))];
   listing.show(entries, counted(shown.length, mentions.length, "mentions"), isWanted);
   listFrequent(shown);
+  entities.show(shown);
 });
-document.querySelector(".frequent").open = matchMedia("(min-width: 50rem)").matches;
+(entities.panel.hidden ? document.querySelector(".frequent") : entities.panel).open = matchMedia("(min-width: 50rem)").matches;

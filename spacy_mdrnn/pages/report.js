@@ -12,8 +12,9 @@ for (const section of document.querySelectorAll(".listing")) {
   });
   for (const button of section.querySelectorAll("table button")) {
     button.addEventListener("click", () => {
+      history.pushState(history.state, ""); // so that Back leads to the table again
       for (const box of listing.form.querySelectorAll("input")) box.checked = box.value === button.dataset[box.name];
-      listing.form.dispatchEvent(new Event("change"));
+      listing.form.dispatchEvent(new Event("input"));
       listing.list.scrollIntoView();
     });
   }

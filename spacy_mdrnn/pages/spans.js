@@ -1,5 +1,5 @@
 "use strict";
-// Draws spans in a text. A span is [start, end, label, score, kind, isFocus], by code point.
+// Draws spans in a text. A span is [start, end, label, score, kind, isFocus, chain], by code point.
 
 // The usual labels get hues that lie far apart. Any other gets its hue from its name.
 const HUES = {
@@ -10,6 +10,7 @@ const MOST_PADDING = 3;
 // In these scripts, a letter's form depends on its neighbours. So does that of any combining mark.
 const JOINED_LETTER = /[\p{sc=Arabic}\p{sc=Syriac}\p{sc=Nko}\p{sc=Mongolian}\p{sc=Adlam}]/u;
 const LETTER = /[\p{L}\p{M}]/u;
+const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
 const COMBINING = /\p{M}/u;
 
 function element(parent, tag, className = "", text = "") {
@@ -30,6 +31,12 @@ function isInsideJoinedWord(characters, at) {
   return LETTER.test(before) && (COMBINING.test(after) || (LETTER.test(after) && JOINED_LETTER.test(after)));
 }
 
+// The direction of the last letter before this place, if there is one near.
+function directionAt(characters, at) {
+  const letter = characters.slice(Math.max(0, at - 200), at).findLast((character) => /\p{L}/u.test(character));
+  return letter === undefined ? "" : RIGHT_TO_LEFT.test(letter) ? "after-rtl" : "after-ltr";
+}
+
 // Spans become marks inside marks. One that crosses another is drawn in pieces.
 function draw(root, characters, spans) {
   const waiting = [...spans].sort((a, b) => b[0] - a[0] || a[1] - b[1]);
@@ -48,14 +55,15 @@ function draw(root, characters, spans) {
   const start = (span) => {
     const mark = colour(element(innermost(), "mark", span[5] ? "focus" : ""), span[2]);
     mark.classList.toggle("joined-start", isInsideJoinedWord(characters, at));
+    mark.span = span;
     if (!marks.has(span)) marks.set(span, mark);
     open.push({ span, mark, height: 0 });
   };
   const addTags = () => {
     for (const [, , label, score, kind] of isInsideJoinedWord(characters, at) ? [] : untagged.splice(0)) {
-      const tag = colour(element(innermost(), "span", "tag"), label);
+      const tag = colour(element(innermost(), "span", `tag ${directionAt(characters, at)}`), label);
       tag.dataset.label = label;
-      tag.dataset.details = [kind, score?.toFixed(2)].filter(Boolean).join(" ");
+      element(tag, "span").dataset.details = [kind, score?.toFixed(2)].filter(Boolean).join(" ");
     }
   };
   const close = () => {

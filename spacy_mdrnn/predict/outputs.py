@@ -23,7 +23,7 @@ from ..pages import entries, write_page
 from .brat import write_brat
 from .inputs import find_key
 from .parquet import write_parquet
-from .shards import Finished
+from .shards import CHAINS_KEY, OUTPUT_KEYS, Finished
 
 _SPAN_COLUMNS = ("start", "end", "text", "label", "kind", "score", "head")
 
@@ -115,9 +115,10 @@ def _write_jsonl(results: Results, path: Path) -> None:
 
 
 def _write_table(results: Results, path: Path, *, encoding: str, **dialect: Any) -> None:
-    span_columns = ["record", "id", *_SPAN_COLUMNS]
     keys = dict.fromkeys(key for record in results for key in record)
-    fields = [key for key in keys if key not in ("id", "text", "spans", "ents")]
+    columns = [*_SPAN_COLUMNS, "chain"] if CHAINS_KEY in keys else _SPAN_COLUMNS
+    span_columns = ["record", "id", *columns]
+    fields = [key for key in keys if key not in ("id", "text", *OUTPUT_KEYS)]
     with _text_file(path, encoding) as stream:
         writer = csv.writer(stream, **dialect)
         writer.writerow(
@@ -130,7 +131,7 @@ def _write_table(results: Results, path: Path, *, encoding: str, **dialect: Any)
             for span in record["spans"]:
                 if head := span.get("head"):
                     span["head"] = record["text"][head["start"] : head["end"]]
-                cells = [number, record.get("id"), *map(span.get, _SPAN_COLUMNS)]
+                cells = [number, record.get("id"), *map(span.get, columns)]
                 writer.writerow(map(as_text, [*cells, *map(record.get, fields)]))
 
 
@@ -149,6 +150,7 @@ def _write_html(results: Results, path: Path) -> None:
             str(record.get("id", number)),
             without_surrogates(record["text"]),
             record["spans"],
+            record.get(CHAINS_KEY, ()),
         )
     )
     write_page(path, "predictions", title="Mentions", entries=shown)
@@ -178,9 +180,7 @@ def label_studio_task(record: dict[str, Any]) -> dict[str, Any]:
     ]
     score = min((result["score"] for result in results if "score" in result), default=1.0)
     return {
-        "data": {
-            key: value for key, value in record.items() if key not in ("spans", "ents")
-        },
+        "data": {key: value for key, value in record.items() if key not in OUTPUT_KEYS},
         "predictions": [
             {"model_version": "spacy-mdrnn", "score": score, "result": results}
         ],

@@ -9,6 +9,7 @@ from typing import Any
 from spacy.util import minibatch
 
 from ..files.rows import without_surrogates
+from .shards import CHAINS_KEY
 
 _ROWS_AT_ONCE = 10_000
 
@@ -40,6 +41,10 @@ def write_parquet(records: Iterable[dict[str, Any]], path: Path) -> None:
     span = {"start": whole, "end": whole, "text": text, "label": text}
     span |= {"score": real, "kind": text}
     span["head"] = pyarrow.struct({"start": whole, "end": whole})
+    if CHAINS_KEY in found:
+        span["chain"] = whole
+        chain = pyarrow.struct({"chain": whole, "name": text, "label": text})
+        types[CHAINS_KEY] = pyarrow.list_(chain)
     spans = pyarrow.list_(pyarrow.struct(span))
     types |= {"spans": spans} | ({"ents": spans} if found and ents_are_ours else {})
     schema = pyarrow.schema({_storable(key): type_ or text for key, type_ in types.items()})

@@ -14,10 +14,12 @@ from spacy.tokens import Doc, DocBin, Span, SpanGroup
 from spacy.training.batchers import minibatch_by_words
 
 from ..components.loading import our_components
+from ..components.stored import StoredPipe
 from ..corpus.align import Aligner
 from ..corpus.log import ConversionLog
 from ..files.rows import without_surrogates
 from ..files.writing import json_line
+from ..spans.chains import get_mention_chain, get_mention_chains
 from ..spans.extensions import get_mention_head
 from ..spans.gold import FORMAT_VERSION, GOLD_KEY, VERSION_ATTR
 from ..spans.outputs import output_layers, scored_spans
@@ -25,6 +27,8 @@ from .inputs import Record, Reject
 from .pipeline import SharedPipeline
 
 SHARD_CHARACTERS = 500_000
+CHAINS_KEY = "mention_chains"
+OUTPUT_KEYS = ("spans", "ents", CHAINS_KEY)  # that a record may gain
 _BATCH_CHARACTERS = 100_000
 _RECORD_COST = 100  # in characters: a Doc takes memory however short it is
 
@@ -108,7 +112,9 @@ def _passing_words(nlp: Language, *, are_kept: bool) -> Iterator[None]:
     vocab: Any = nlp.vocab
     getters = vocab.lex_attr_getters
     ours = our_components(nlp).values()
-    is_alone = len(ours) == len(nlp.pipeline) and isinstance(nlp.tokenizer, Tokenizer)
+    is_alone = isinstance(nlp.tokenizer, Tokenizer) and all(
+        isinstance(pipe, StoredPipe) for _, pipe in nlp.pipeline
+    )
     if (
         is_alone
         and not are_kept
@@ -169,17 +175,29 @@ def _doc(record: Record, nlp: Language, align: Aligner) -> Doc:
 
 def _predictions(doc: Doc, text: str, layers: list[str | None]) -> dict[str, Any]:
     """`spans` has the span groups, or the entities of a flat pipeline. With both, `ents`."""
+    chains = get_mention_chains(doc)
     spans = {
-        key: [_span(text, *scored) for scored in scored_spans(doc, key)] for key in layers
+        key: [_span(text, *scored, bool(chains)) for scored in scored_spans(doc, key)]
+        for key in layers
     }
     ents = spans.pop(None, None)
     if not spans:
         return {"spans": ents}
     groups = {"spans": [span for group in spans.values() for span in group]}
-    return groups if ents is None else groups | {"ents": ents}
+    if ents is not None:
+        groups["ents"] = ents
+    if any("chains" in group.attrs for group in doc.spans.values()):
+        groups[CHAINS_KEY] = [
+            {"chain": chain.number, "name": chain.name, "label": chain.label}
+            for chain in chains
+            if len(chain) > 1
+        ]
+    return groups
 
 
-def _span(text: str, span: Span, score: float | None, kind: str | None) -> dict[str, Any]:
+def _span(
+    text: str, span: Span, score: float | None, kind: str | None, is_linked: bool
+) -> dict[str, Any]:
     found = {
         "start": span.start_char,
         "end": span.end_char,
@@ -191,6 +209,8 @@ def _span(text: str, span: Span, score: float | None, kind: str | None) -> dict[
         found["kind"] = kind
     if (head := get_mention_head(span)) is not None:
         found["head"] = {"start": head.idx, "end": head.idx + len(head)}
+    if is_linked and (chain := get_mention_chain(span)):
+        found["chain"] = chain.number
     return found
 
 

@@ -55,22 +55,38 @@ def _details(span: Span) -> dict[str, Any]:
 
 def _in_groups(span: Span) -> Iterator[dict[str, Any]]:
     for group in span.doc.spans.values():
-        if not (attrs := group.attrs).get(OURS):
+        if not group.attrs.get(OURS):
             continue
         starts = (known := identities(group))[:, 0]
         for row in range(
             *(find(starts, span.start_char) for find in (bisect_left, bisect_right))
         ):
-            _, end, label, id = known[row].tolist()
-            if (end, label) == (span.end_char, span.label):
-                head = attrs["heads"][row] if "heads" in attrs else None
-                yield {
-                    "label": span.label_,
-                    "id": span.id_ if id == span.id else None,
-                    "score": float(attrs["scores"][row]),
-                    "kind": attrs["kinds"][row] if "kinds" in attrs else None,
-                    "head": head and span[head].idx - span.start_char,
-                }
+            if known[row, 1:3].tolist() == [span.end_char, span.label]:
+                yield _entry(group, row, span)
+
+
+def group_details(group: SpanGroup) -> Iterator[tuple[int, int, dict[str, Any]]]:
+    """The characters and the details of each span that we wrote to a group."""
+    doc = group.doc
+    for row, (start, end, label, _) in enumerate(identities(group).tolist()):
+        span = doc.char_span(start, end, label, alignment_mode="expand")
+        assert span is not None
+        yield start, end, _entry(group, row, span)
+
+
+def _entry(group: SpanGroup, row: int, span: Span) -> dict[str, Any]:
+    attrs = group.attrs
+    kind, head, chain = (
+        attrs[name][row] if name in attrs else None for name in ("kinds", "heads", "chains")
+    )
+    return {
+        "label": span.label_,
+        "id": group.name if attrs[IDENTITIES][row, 3] else "",
+        "score": float(attrs["scores"][row]),
+        "kind": kind,
+        "head": head and span[min(head, len(span) - 1)].idx - span.start_char,
+        "chain": chain,
+    }
 
 
 def identities(group: SpanGroup) -> NDArray[np.uint64]:

@@ -15,7 +15,9 @@ VERSION_ATTR = "mdrnn_version"
 RANDOM_ATTR = "random_sample"  # `select` drew the passage at random, for the dev set
 BARE_NAMES_ATTR = "bare_names"
 # The lists in a gold group's attrs that have one value for each of its spans.
-PER_SPAN_ATTRS = ("kinds", "heads", "head_extents")
+PER_SPAN_ATTRS = ("kinds", "heads", "head_extents", "chains")
+# The start, the end and the chain of mentions that have no label, and so are in no group.
+UNLABELLED_ATTR = "unlabelled_links"
 
 
 def unknown_key(spans_key: str) -> str:
@@ -90,6 +92,21 @@ def read_layer(doc: Doc, spans_key: str | None) -> Annotation | None:
     return Annotation(spans, unknown, kinds, _covers(doc, key, spans), heads)
 
 
+def gold_links(doc: Doc) -> list[tuple[int, int, object]] | None:
+    """The tokens and the chain of each mention. None if the Doc is not annotated for chains."""
+    attrs = gold_attrs(doc)
+    if "chains" not in attrs and UNLABELLED_ATTR not in attrs:
+        return None
+    spans = list(doc.spans[GOLD_KEY])
+    chains = span_values(doc, GOLD_KEY, "chains", spans)
+    links = {
+        (span.start, span.end): (span.start, span.end) if chain is None else chain
+        for span, chain in zip(spans, chains, strict=True)
+    }
+    links |= {(start, end): chain for start, end, chain in attrs.get(UNLABELLED_ATTR, ())}
+    return [(*extent, chain) for extent, chain in links.items()]
+
+
 def _covers(doc: Doc, key: str, spans: list[Span]) -> list[str] | None:
     covers = doc.spans[key].attrs.get("covers") if key in doc.spans else None
     if covers is None:
@@ -131,6 +148,7 @@ def replace_gold(doc: Doc, key: str, spans: list[Span], **attrs: Any) -> None:
 _VALUES: dict[str, tuple[str, Callable[[Span, Any], bool]]] = {
     "kinds": (f"one of {', '.join(KINDS)}", lambda span, kind: kind in KINDS),
     "heads": ("a token's place in the span", lambda span, head: head in range(len(span))),
+    "chains": ("a string or a number", lambda span, chain: isinstance(chain, str | int)),
     "head_extents": (
         "a start and an end in the span",
         lambda span, extent: 0 <= extent[0] < extent[1] <= len(span),

@@ -11,11 +11,12 @@ from thinc.api import Config
 
 from ..components.loading import (
     licence_of,
+    load_pipeline,
     our_components,
     pipeline_checksum,
     pipeline_folder,
 )
-from ..defaults import COMPONENTS, shipped_configs
+from ..defaults import COMPONENTS, LINKER, shipped_configs
 from ..errors import InputError
 from ..spans.gold import GOLD_KEY
 from ..text.tokenizer import MentionTokenizer
@@ -34,6 +35,7 @@ _TRAINED_RATE_FACTOR = 0.5
 # Copies fill a small corpus up to so many words. With more, the batch would grow too.
 _WORDS_WITH_COPIES, _MOST_COPIES = 32_000, 7
 _STEPS_FOR_COPIES = 200
+_LINKER_EPOCHS, _LEAST_LINKER_STEPS = 12, 100
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -107,7 +109,9 @@ class Plan:
     has_dev: bool = True  # that is large enough to choose the best model
 
     def config(self) -> Config:
-        if self.start.model is None:
+        if self.template == LINKER:
+            config = self._for_a_linker()
+        elif self.start.model is None:
             config = self._from_template()
         else:
             config = _from_model(self.start.model)
@@ -156,6 +160,34 @@ class Plan:
             initialize["base_learn_rate"] = self.base_learn_rate
             for stage in ("embed", "encode"):
                 component["model"][stage]["dropout"] = _DROPOUT
+        return config
+
+    def _for_a_linker(self) -> Config:
+        """Over the base's proposer, and on from the base's own linker if it has one."""
+        config, base = load_template(LINKER, self.start.lang), self.start.base
+        source = load_pipeline(base) if base else None
+        factories = (
+            {source.get_pipe_meta(name).factory: name for name in source.pipe_names}
+            if source
+            else {}
+        )
+        if "span_proposer" not in factories:
+            raise InputError(
+                f"A {LINKER} links the mentions of a trained span_proposer. Name a pipeline "
+                f"that has one as --base{f': {base} has none' if base else ''}."
+            )
+        config["paths"]["source"] = base
+        for factory in factories.keys() & config["components"].keys():
+            config["components"][factory] = {
+                "source": "${paths.source}",
+                "component": factories[factory],
+            }
+        steps = _LINKER_EPOCHS * self.words // config["training"]["batcher"]["size"]
+        if LINKER in factories:
+            config["training"]["optimizer"]["learn_rate"]["initial_rate"] *= (
+                _TRAINED_RATE_FACTOR
+            )
+        set_steps(config, min(max(steps, _LEAST_LINKER_STEPS), 10_000))
         return config
 
     def _fitted_steps(self) -> int:

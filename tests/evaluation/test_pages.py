@@ -155,7 +155,7 @@ def test_filters_and_back(cli, page):
     spans = [(0, 3, "PER", 0.9, "name"), (4, 7, "PER", 0.4, "pronoun")]
     spans += [(8, 12, "LOC", 0.8, "name"), (13, 17, "ORG", 0.7, "name")]
     show(page, "Ann her Rome Acme", spans)
-    assert page.locator(".tag").first.get_attribute("data-details") == "name 0.90"
+    assert page.locator(".tag span").first.get_attribute("data-details") == "name 0.90"
     tick(page, "label", "PER")
     tick(page, "label", "LOC")
     assert marks(page) == ["Ann", "her", "Rome"]

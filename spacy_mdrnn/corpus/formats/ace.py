@@ -90,11 +90,12 @@ def _claims(
         ) from None
     except ParseError as error:
         raise InputError(f"{source}: not valid XML ({error}).") from None
-    for entity in root.iter("entity"):
+    for number, entity in enumerate(root.iter("entity")):
+        chain = entity.get("ID") or str(number)
         for mention in entity.findall("entity_mention"):
             place = f"{source}, mention {mention.get('ID')}"
             kind = ACE_KINDS.get(mention.get("TYPE", "").upper())
-            blank = Mention(0, 0, entity.get("TYPE", ""), kind, place=place)
+            blank = Mention(0, 0, entity.get("TYPE", ""), kind, place=place, chain=chain)
             extent, head = (mention.find(f"{name}/charseq") for name in ("extent", "head"))
             if extent is None or not blank.label:
                 raise InputError(f"{place}: needs an extent, and an entity with a TYPE.")

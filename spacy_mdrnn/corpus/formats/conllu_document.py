@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ...errors import InputError
 from ...spans.tags import tags_to_spans
-from ..document import Document, Mention, TokenText
+from ..document import UNTYPED, UNTYPED_LABEL, Document, Mention, TokenText
 from ..heads import Node, find_head, kind_of, whole_name
 from ..source import Source
 from ..tagged import NUMBERED_SPANS, TagReader
@@ -17,7 +17,6 @@ ROW = re.compile(r"\d{1,5}([-.]\d{1,5})?(\t[^\t]*){9}")
 # "(e1-PER" opens a mention, "e1)" closes one, and "(e1-PER)" does both.
 _BRACKET = re.compile(r"\((?P<opens>[^()]+)(?P<single>\))?|(?P<closes>[^()]+)\)")
 _TAG_KEYS = ("name", "ne", "ner")
-_UNTYPED_LABEL = "MENTION"
 
 
 @lru_cache(maxsize=1)
@@ -161,8 +160,8 @@ class GrowingDocument:
             return label
         if _has_types(self.source, tuple(fields)):
             return ""
-        self.source.log.note(f"mentions have no type, and get the label {_UNTYPED_LABEL}")
-        return _UNTYPED_LABEL
+        self.source.log.note(UNTYPED)
+        return UNTYPED_LABEL
 
     def _close(self, line: int, entity: str) -> None:
         if not self._open[entity]:
@@ -178,7 +177,8 @@ class GrowingDocument:
             mention = text.mention(start, len(text.tokens), label, place)
             text.skipped.append((mention, "part of a discontinuous mention"))
         else:
-            text.mentions.append(self._mention(opening, len(text.tokens)))
+            mention = self._mention(opening, len(text.tokens))
+            text.mentions.append(mention._replace(chain=entity))
 
     def _mention(self, opening: _Opening, end: int) -> Mention:
         start, nodes = opening.token, self._nodes

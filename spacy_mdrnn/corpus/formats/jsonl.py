@@ -134,4 +134,5 @@ def character_claim(source: Source, span: Fields) -> Mention:
         span.place,
         _stated_words(span, label, end - start),
         score=score,
+        chain=span.name("chain"),
     )

@@ -12,6 +12,7 @@ from ...files import limits
 from ...spans.gold import (
     GOLD_KEY,
     RANDOM_ATTR,
+    UNLABELLED_ATTR,
     gold_attrs,
     has_bare_names,
     has_ents,
@@ -62,6 +63,10 @@ def to_documents(source: Source, docs: Iterable[Doc]) -> Iterator[Document]:
             unknown=_extents(doc[start:end] for start, end in layer.unknown)
             if layer
             else [],
+            unlabelled=[
+                Mention(*_extents([doc[start:end]])[0], "", chain=chain)
+                for start, end, chain in attrs.get(UNLABELLED_ATTR, ())
+            ],
             domain=attrs.get("domain"),
             covers=attrs.get("covers"),
             real_text=attrs.get("real_text", not is_joined_from_tokens(doc)),
@@ -105,13 +110,16 @@ def _mentions(doc: Doc, key: str | None, place: str) -> list[Mention]:
     assert layer
     scores = group_scores(doc.spans[key]) if key else [None] * len(layer.spans)
     extents = span_values(doc, key or GOLD_KEY, "head_extents", layer.spans)
+    chains = span_values(doc, key or GOLD_KEY, "chains", layer.spans)
     mentions = []
-    for span, kind, score, word, extent in zip(
-        layer.spans, layer.kinds, scores, layer.heads, extents, strict=True
+    for span, kind, score, word, extent, chain in zip(
+        layer.spans, layer.kinds, scores, layer.heads, extents, chains, strict=True
     ):
         mention = Mention(
             span.start_char, span.end_char, span.label_, kind, place=place, score=score
         )
+        if chain is not None:
+            mention = mention._replace(chain=str(chain))
         if word is not None:
             head = span[slice(*extent or (word, word + 1))]
             mention = mention._replace(

@@ -1,0 +1,238 @@
+"""The component that links a span_proposer's mentions into chains."""
+
+import random
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from spacy.language import Language
+from spacy.strings import get_string_id
+from spacy.tokens import Doc
+from spacy.training import Example, validate_examples
+from spacy.vocab import Vocab
+from thinc.api import Model, Optimizer
+
+from ..engine.lock import engine_lock
+from ..errors import InputError, require_torch
+from ..linking import model as linker_model
+from ..linking.decoding import link, settled_labels
+from ..linking.mentions import OTHER_LABEL, Ints, Mentions, read_mentions
+from ..linking.targets import gold_chains
+from ..model.shim import get_shim
+from ..spans.extensions import OURS, identities
+from ..spans.gold import gold_links, has_real_tokens
+from ..spans.records import PERSON_LABELS
+from ..spans.tokens import bare_copy
+from . import storage
+from .annotations import relabel, write_chains, write_clusters
+from .settings import Setting
+from .span_proposer import SpanProposer
+from .stored import StoredPipe
+from .threads import torch_threads
+
+_MENTIONS_IN_A_STEP = 300  # about; gradients are divided by it
+
+
+class Links(NamedTuple):
+    """For each span of the Docs' groups, end to end."""
+
+    chains: Ints  # the number of its chain, which no other Doc of the batch has
+    labels: Ints  # the label that its chain gives it, or -1
+
+
+class _Lesson(NamedTuple):
+    steps: int  # of the proposer, when it found the mentions
+    mentions: Mentions | None
+    chains: Ints
+
+
+# A frozen proposer need read each Example only once in each of its two sets of tokens.
+_lessons: WeakKeyDictionary[Doc, dict[tuple[int, bool], _Lesson]] = WeakKeyDictionary()
+
+
+class MentionLinker(StoredPipe):
+    """Gives each mention of the span_proposer before it a chain: `doc._.mention_chains`."""
+
+    factory = "mention_linker"
+    link_threshold = Setting[float]()
+    settle_labels = Setting[bool]()
+    clusters_prefix = Setting[str | None]()
+
+    def __init__(
+        self,
+        vocab: Vocab,
+        model: Model,
+        name: str,
+        *,
+        scorer: Callable[..., dict[str, Any]] | None,
+        **settings: Any,
+    ) -> None:
+        super().__init__(vocab, model, name, scorer, settings)
+        self._proposer: SpanProposer | None = None
+        self._fits = False
+
+    def listen_to(self, proposer: SpanProposer) -> None:
+        """spaCy has each proposer before it call this, so the nearest has the last word."""
+        self._fits &= proposer is self._proposer
+        self._proposer = proposer
+        proposer.add_listener(self.model, self.name)
+
+    @property
+    def proposer(self) -> SpanProposer:
+        if self._proposer is None:
+            raise InputError(
+                f"{self.name}: needs a span_proposer before it in the pipeline, whose mentions "
+                "it links. Add the one that it was trained with, or exclude the linker too."
+            )
+        return self._proposer
+
+    def _fitting_proposer(self) -> SpanProposer:
+        proposer = self.proposer
+        if not (self._fits or linker_model.fits(self.model, get_shim(proposer.model))):
+            raise InputError(
+                f"{self.name}: was trained on the states of another span_proposer than "
+                f"{proposer.name!r}. Take both from one pipeline, or train a linker for this "
+                "one with `spacy-mdrnn train --component mention_linker --base PIPELINE`."
+            )
+        self._fits = True
+        if self.name not in proposer.listener_map:  # as after `nlp.enable_pipe`
+            proposer.add_listener(self.model, self.name)
+        return proposer
+
+    def predict(self, docs: Iterable[Doc]) -> Links:
+        self._fitting_proposer()
+        if (mentions := self._read(list(docs))) is None:
+            return Links(np.zeros(0, np.int64), np.zeros(0, np.int64))
+        known = self.model.attrs["labels"]
+        people = [number for number, label in enumerate(known) if label in PERSON_LABELS]
+        chains = link(mentions, self.model.predict(mentions), people, self.link_threshold)
+        labels = settled_labels(mentions, chains, people)
+        # Only an extent with one label changes it, and only among those that the linker knows.
+        stays = (labels == mentions.label) | (np.bincount(mentions.of_row) > 1)
+        labels[stays | (np.maximum(labels, mentions.label) >= OTHER_LABEL)] = -1
+        return Links(chains[mentions.of_row], labels[mentions.of_row])
+
+    def _read(self, docs: list[Doc]) -> Mentions | None:
+        """None if the Docs have no mention."""
+        proposer, key = self.proposer, self.proposer.spans_key
+        if not all(key in doc.spans and doc.spans[key].attrs.get(OURS) for doc in docs):
+            raise InputError(
+                f"{self.name}: {proposer.name!r} has not written doc.spans[{key!r}]. Is it "
+                "disabled or removed, or has another component replaced that group?"
+            )
+        states = list(map(proposer.states_of, docs))
+        if not any(len(identities(doc.spans[key])) for doc in docs):
+            return None
+        labels: dict[int, int] = {}
+        for number, label in enumerate(self.model.attrs["labels"]):
+            labels.setdefault(get_string_id(proposer.renamed(label)), number)
+        with engine_lock():
+            return read_mentions(docs, key, labels, states)
+
+    def set_annotations(self, docs: Iterable[Doc], scores: Links) -> None:
+        proposer, start = self.proposer, 0
+        changed = (scores.labels >= 0).nonzero()[0].tolist() if self.settle_labels else []
+        changed.reverse()
+        with engine_lock():
+            for doc in docs:
+                end = start + len(identities(doc.spans[proposer.spans_key]))
+                while changed and changed[-1] < end:
+                    label = self.model.attrs["labels"][scores.labels[row := changed.pop()]]
+                    self._relabel(doc, row - start, label)
+                write_chains(doc, proposer.spans_key, scores.chains[start:end])
+                if self.clusters_prefix:
+                    write_clusters(doc, self.clusters_prefix)
+                start = end
+
+    def _relabel(self, doc: Doc, row: int, label: str) -> None:
+        """The bare name on the same words changes too, so that the two layers still agree."""
+        proposer = self.proposer
+        extent = identities(doc.spans[proposer.spans_key])[row, :2].tolist()
+        relabel(doc, proposer.spans_key, *extent, proposer.renamed(label))
+        if key := proposer.bare_names_key:
+            types = proposer.name_types
+            own = [name for name in proposer.name_labels if types.get(name, name) == label]
+            if len(own) == 1:
+                relabel(doc, key, *extent, proposer.renamed(own[0]))
+
+    def initialize(
+        self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
+    ) -> None:
+        """Start with fresh weights, for the proposer before it, which has weights by now."""
+        require_torch()
+        linker_model.start_anew(self.model, get_shim(self.proposer.model))
+        has_examples = False
+        for example in get_examples():
+            if gold_links(example.reference) is not None:
+                return
+            has_examples = True
+        if has_examples:
+            raise InputError(
+                f"{self.name}: the training data has no chains. {NEEDS_CHAINS}"
+            )
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        """Learn from the Examples that have chains, on the mentions that the proposer finds."""
+        require_torch()
+        from ..linking.learning import loss_and_gradients
+
+        validate_examples(examples := list(examples), "MentionLinker.update")
+        losses = {} if losses is None else losses
+        losses.setdefault(self.name, 0.0)
+        examples = [eg for eg in examples if gold_links(eg.reference) is not None]
+        if examples:
+            linker_model.follow(self.model, get_shim(self.proposer.model))
+        for _, mentions, chains in map(self._lesson, examples):
+            if mentions is None:
+                continue
+            with torch_threads(1):
+                loss, gradients = loss_and_gradients(
+                    linker_model.weights_of(self.model),
+                    mentions,
+                    chains,
+                    self.model.attrs["dropout"],
+                )
+            losses[self.name] += loss / _MENTIONS_IN_A_STEP
+            for name, gradient in gradients.items():
+                self.model.inc_grad(name, gradient / _MENTIONS_IN_A_STEP)
+        if sgd not in (None, False):
+            self.finish_update(sgd)
+        return losses
+
+    def _lesson(self, example: Example) -> _Lesson:
+        """Half of the time on the corpus's own tokens and sentences, if it has any."""
+        proposer, reference = self.proposer, example.reference
+        is_own = has_real_tokens(reference) and random.random() < 0.5
+        known, key = _lessons.setdefault(reference, {}), (self.model.id, is_own)
+        steps = get_shim(proposer.model).steps
+        if key not in known or known[key].steps != steps:
+            source = reference if is_own else example.predicted
+            mentions = self._read([proposer(bare_copy(source, example.predicted.vocab))])
+            chains = np.zeros(0, np.int64)
+            if mentions is not None:
+                chains = gold_chains(mentions, reference, self.model.attrs["labels"])
+            known[key] = _Lesson(steps, mentions, chains)
+        return known[key]
+
+    def _save_model(self) -> dict[str, bytes]:
+        description, weights = linker_model.describe(self.model)
+        return storage.described(description, {storage.WEIGHTS: weights})
+
+    def _load_model(self, files: dict[str, bytes]) -> dict[str, Any]:
+        linker_model.restore(self.model, storage.description(files), files[storage.WEIGHTS])
+        self._fits = False
+        return {}
+
+
+NEEDS_CHAINS = (
+    'They come from CorefUD, CoNLL-2012, ACE, and a "chain" on each span in JSONL. A corpus '
+    "that was converted before spacy-mdrnn kept chains has to be converted again."
+)

@@ -1,0 +1,28 @@
+"""Putting one of our pipelines in the place of spaCy's `ner`."""
+
+from pathlib import Path
+
+import spacy
+from spacy.language import Language
+
+from ..errors import InputError
+
+
+def replace_ner(nlp: Language, source: str | Path = "en_mg_web") -> Language:
+    """Put the components of `source` where `ner` is, or else at the end. Gives `nlp` itself."""
+    ours = spacy.load(source)
+    if ours.lang != nlp.lang:
+        raise InputError(
+            f"{source} is for the language {ours.lang!r}, and the pipeline for {nlp.lang!r}."
+        )
+    if taken := [name for name in ours.pipe_names if name in nlp.component_names]:
+        raise InputError(f"The pipeline has a component named {taken[0]!r} already.")
+    if not ours.vocab.vectors.size:
+        # The components carry their own vectors, so spaCy's warning W113 does not apply.
+        ours.vocab.vectors = nlp.vocab.vectors
+    before = "ner" if "ner" in nlp.component_names else None
+    for name in ours.pipe_names:
+        nlp.add_pipe(name, source=ours, before=before)
+    if before:
+        nlp.remove_pipe(before)
+    return nlp

@@ -1,0 +1,112 @@
+"""From ranked candidates to chains, one mention at a time, with what each chain holds so far."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+from spacy.attrs import ORTH
+
+from ..spans.person_words import GROUP_GENDERS
+from .mentions import NAME, PRONOUN, Ints, Mentions
+from .people import Person, same_people
+from .ranker import Ranking
+
+_FAINT = 0.03  # a link that is less likely is left out
+_SURE_NAME = 0.7  # the score from which a name's label is believed
+_SETTLED_GENDER = 2  # so many more pronouns of one gender close a chain to the other
+_SURE_LABEL = 0.95  # a mention with this score keeps its label, whatever its chain says
+_SAY = np.array(
+    [3.0, 2.0, 1.0]
+)  # of a name, a nominal and a pronoun in their chain's label
+
+# For each mention, the probability that it starts a chain, and its likely antecedents.
+_Options = dict[int, tuple[float, list[tuple[int, float]]]]
+
+
+def link(
+    m: Mentions, rankings: Iterable[Ranking], people: list[int], threshold: float
+) -> Ints:
+    """Gives the first mention of each mention's chain.
+
+    A name goes where the same name has gone before, at any distance. Any other mention joins
+    the chain whose mentions together are likeliest, if that chain admits it.
+
+    people: The labels of persons.
+    threshold: The share that a chain needs, between itself and a new one.
+    """
+    options = _options(rankings)
+    is_name, is_person = m.kind == NAME, np.isin(m.label, people)
+    # Capitals tell a name from a word that the network has only taken for one.
+    is_sure = is_name & (m.tokens[ORTH][m.head] != m.words(m.head))
+    is_sure &= is_person | (m.score > _SURE_NAME)
+    keys = np.where(is_person, m.name_key, ~m.text_key) + m.doc
+    names = dict(zip(is_sure.nonzero()[0].tolist(), keys[is_sure].tolist(), strict=True))
+    groups, person = m.group.tolist(), is_person.tolist()
+
+    chains, by_name = list(range(len(m))), dict[int, int]()
+    genders: dict[int, int] = defaultdict(int)  # male pronouns less female ones, by chain
+    persons: dict[int, Person] = {}  # by chain
+    named: set[int] = set()
+    odds = threshold / max(1 - threshold, 1e-9)
+    for i in sorted(options.keys() | names.keys()):
+        key, gender = names.get(i), GROUP_GENDERS.get(groups[i], 0)
+        if key is not None and key in by_name:
+            chains[i] = chain = by_name[key]
+            if person[i]:
+                persons[chain].count += 1
+            continue
+        new = Person.of(m, i) if key is not None and person[i] else None
+        gender = new.title_gender if new else gender
+        alone, antecedents = options.get(i, (1.0, []))
+        shares: dict[int, float] = {}
+        for j, probability in antecedents:
+            shares[chains[j]] = shares.get(chains[j], 0.0) + probability
+        chain, best = i, alone * odds
+        for other, share in shares.items():
+            if share <= best or (gender and gender * genders[other] <= -_SETTLED_GENDER):
+                continue
+            # One wrong link between two names would join two people for a whole book.
+            if key is None or not (other in persons or (new and other in named)):
+                chain, best = other, share
+        chains[i] = chain
+        if gender:
+            genders[chain] += gender * (1000 if new else 1)
+        if key is not None:
+            by_name[key] = chain
+            named.add(chain)
+        if new:
+            persons[chain] = new
+    first = np.arange(len(m))
+    for same in same_people(persons, genders):
+        first[same] = min(same)
+    return first[chains]
+
+
+def _options(rankings: Iterable[Ranking]) -> _Options:
+    options: _Options = {}
+    for found, _, rows, columns, scores in rankings:
+        odds = np.exp(scores.clip(max=50))
+        totals = 1 + np.bincount(rows, odds)[rows]
+        is_kept = odds > _FAINT * totals
+        pairs = (
+            found.mentions[rows],
+            found.antecedents[rows, columns],
+            odds / totals,
+            1 / totals,
+        )
+        for i, j, probability, alone in zip(
+            *(a[is_kept].tolist() for a in pairs), strict=True
+        ):
+            options.setdefault(i, (alone, []))[1].append((j, probability))
+    return options
+
+
+def settled_labels(m: Mentions, chains: Ints, people: list[int]) -> NDArray[np.int64]:
+    """An unsure pronoun takes its chain's label, as does one word in a person's chain."""
+    count = m.label.max() + 1
+    votes = np.bincount(chains * count + m.label, _SAY[m.kind] * m.score**2, len(m) * count)
+    label = votes.reshape(len(m), count).argmax(axis=1)[chains]
+    is_surname = (m.kind == NAME) & (m.end - m.start == 1) & np.isin(label, people)
+    is_open = ((m.kind == PRONOUN) | is_surname) & (m.score < _SURE_LABEL)
+    return np.where(is_open, label, m.label)

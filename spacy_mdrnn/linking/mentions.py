@@ -1,0 +1,209 @@
+"""The mentions of a batch of Docs as arrays, with what their words and their place say."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from spacy.attrs import IDX, IS_ALPHA, IS_SPACE, IS_STOP, LOWER, ORTH, SENT_START
+from spacy.strings import get_string_id
+from spacy.tokens import Doc
+
+from ..spans.extensions import identities
+from ..spans.person_words import PRONOUN_GROUPS
+from ..spans.records import KINDS
+from ..spans.table import SPAN, SpanTable, is_best, positions_in
+from ..spans.tokens import TokenTable
+
+Ints = NDArray[np.int64]
+
+NAME, NOMINAL, PRONOUN = range(len(KINDS))
+OTHER_LABEL = 15  # stands for all labels after the first so many
+_KIND_CODES: dict[str | None, int] = {None: -1} | {k: n for n, k in enumerate(KINDS)}
+_COLUMNS = [IDX, ORTH, LOWER, IS_ALPHA, IS_STOP, IS_SPACE, SENT_START]
+_MIX = 0x2545F4914F6CDD1D
+
+# What a token can be, beside a pronoun of a group.
+_STOP, _PARAGRAPH, _OPENS, _CLOSES, _TOGGLES, _APOSTROPHE, _CLITIC, _ARTICLE = range(20, 28)
+_ROLES = {
+    **dict(enumerate(map(str.split, PRONOUN_GROUPS), 1)),
+    _STOP: [".", "!", "?", "。", "！", "？"],
+    _PARAGRAPH: [end * count for end in ("\n", "\r\n") for count in (2, 3, 4)],
+    _OPENS: ["“", "‘", "„", "«", "``", "「"],
+    _CLOSES: ["”", "»", "''", "」"],
+    _TOGGLES: ['"'],
+    _APOSTROPHE: ["’"],
+    _CLITIC: ["'s", "’s", "'"],
+    _ARTICLE: ["the", "a", "an"],
+}
+_ROLE_KEYS, _ROLE_VALUES = np.array(
+    sorted(
+        (np.uint64(get_string_id(word)).view(np.int64), role)
+        for role, words in _ROLES.items()
+        for word in words
+    )
+).T
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mentions:
+    """One for each extent, in reading order. Places are positions in the batch."""
+
+    tokens: TokenTable
+    of_row: Ints  # for each span of the groups, end to end, its mention
+    doc: Ints
+    start: Ints
+    end: Ints
+    head: Ints
+    label: Ints
+    kind: Ints
+    score: NDArray[np.float32]
+    group: Ints  # of a pronoun, and else 0
+    sentence: Ints
+    quote: Ints  # counts the edges of quotations, so it is odd inside one
+    name_start: Ints  # the words with capitals around a name's head, and else the head
+    name_end: Ints
+    text_key: Ints  # a hash of its words, without articles and "'s"
+    name_key: Ints  # the same, of the words from name_start to name_end
+    # A Bloom filter of its words that are no stop words, and of its head alone.
+    word_bits: Ints
+    head_bits: Ints
+    states: NDArray[np.int8]  # (mentions, 3 * width), of the first word, the last, the head
+
+    def __len__(self) -> int:
+        return len(self.start)
+
+    def words(self, positions: Ints) -> Ints:
+        """A hash of each of those tokens in lower case."""
+        return self.tokens[LOWER][positions]
+
+
+def read_mentions(
+    docs: Sequence[Doc], key: str, labels: Mapping[int, int], states: Sequence[NDArray[Any]]
+) -> Mentions:
+    """Each Doc has a group of ours by that key, and one of them has a span.
+
+    labels: From the hash of a label to its number.
+    """
+    tokens = TokenTable(docs, _COLUMNS)
+    spans = _span_table(tokens, key, labels)
+    is_first = is_best(spans)
+    spans = spans.compress(is_first)
+    start, end, head = (spans[field].astype(np.int64) for field in ("start", "end", "head"))
+    doc, lower = tokens.doc_numbers(start), tokens[LOWER]
+    at = _ROLE_KEYS.searchsorted(lower) % len(_ROLE_KEYS)
+    roles = np.where(_ROLE_KEYS[at] == lower, _ROLE_VALUES[at], 0)
+
+    group = np.where((end - start == 1) & (roles[start] < _STOP), roles[start], 0)
+    is_capital = tokens[ORTH] != lower
+    guessed = np.where(group > 0, PRONOUN, np.where(is_capital[head], NAME, NOMINAL))
+    kind = np.where(spans["kind"] < 0, guessed, spans["kind"])
+    name_start, name_end = _names(tokens, spans, kind == NAME, is_capital)
+
+    is_slight = (roles >= _APOSTROPHE) | (tokens[IS_SPACE] > 0)
+    sums = np.append(0, np.where(is_slight, 0, lower * _MIX).cumsum())
+    bits = (1 << (lower & 63)) | (1 << ((lower >> 6) & 63))
+    is_content = ~is_slight & (tokens[IS_STOP] == 0) & (roles == 0)
+    lengths = end - start
+    content = (bits * is_content)[positions_in(spans)]
+    opens_sentence = tokens[SENT_START] == 1
+    opens_sentence[1:] |= (roles[:-1] == _STOP) | (roles[:-1] == _PARAGRAPH)
+    places = np.column_stack([start, end - 1, head]) - tokens.firsts[doc, None]
+    bounds = start.searchsorted(tokens.firsts).tolist()
+    return Mentions(
+        tokens=tokens,
+        of_row=is_first.cumsum() - 1,
+        doc=doc,
+        start=start,
+        end=end,
+        head=head,
+        label=spans["label"].astype(np.int64),
+        kind=kind,
+        score=spans["score"],
+        group=group,
+        sentence=opens_sentence.cumsum()[start],
+        quote=_quotations(tokens, roles)[start],
+        name_start=name_start,
+        name_end=name_end,
+        text_key=sums[end] - sums[start],
+        name_key=sums[name_end] - sums[name_start],
+        word_bits=np.bitwise_or.reduceat(content, lengths.cumsum() - lengths),
+        head_bits=bits[head],
+        states=np.concatenate(
+            [
+                rows[places[a:b]]
+                for rows, a, b in zip(states, bounds, bounds[1:], strict=False)
+            ]
+        ).reshape(len(start), -1),
+    )
+
+
+def _span_table(tokens: TokenTable, key: str, labels: Mapping[int, int]) -> SpanTable:
+    """By their characters, so that it holds after tokens were merged."""
+    groups = [doc.spans[key] for doc in tokens.docs]
+    known = [identities(group) for group in groups]
+    counts = list(map(len, known))
+    rows = np.concatenate(known)
+
+    def values(name: str) -> list[Any]:
+        each = zip(groups, counts, strict=True)
+        return list(chain(*(group.attrs.get(name) or [None] * n for group, n in each)))
+
+    shifts = np.arange(len(groups)) << 40
+    characters = tokens[IDX] + shifts.repeat(np.diff(tokens.firsts))
+    edges = rows[:, :2].astype(np.int64) + shifts.repeat(counts)[:, None]
+    spans = np.empty(len(rows), SPAN)
+    spans["start"] = characters.searchsorted(edges[:, 0], "right") - 1
+    spans["end"] = characters.searchsorted(edges[:, 1])
+    spans["label"] = [labels.get(label, OTHER_LABEL) for label in rows[:, 2].tolist()]
+    spans["kind"] = list(map(_KIND_CODES.__getitem__, values("kinds")))
+    heads = np.array([len(tokens) if head is None else head for head in values("heads")])
+    spans["head"] = np.minimum(spans["start"] + heads, spans["end"] - 1)
+    spans["score"] = np.concatenate([group.attrs["scores"] for group in groups])
+    return spans
+
+
+def _names(
+    tokens: TokenTable, spans: SpanTable, is_name: NDArray[Any], is_capital: NDArray[Any]
+) -> tuple[Ints, Ints]:
+    """A name whose head has no capital is taken whole."""
+    head, is_part = spans["head"], is_capital.copy()
+    # A line may end inside a name, and the stop of "Mr." may be a token of its own.
+    is_part[1:-1] |= (
+        (tokens[IS_ALPHA][1:-1] == 0)
+        & is_capital[:-2]
+        & is_capital[2:]
+        & ((tokens[IS_SPACE][1:-1] > 0) | (tokens[ORTH][1:-1] == _FULL_STOP))
+    )
+    others = np.r_[-1, (~is_part).nonzero()[0], len(tokens)]
+    after = others.searchsorted(head)
+    in_capitals = is_part[head]
+    start = np.maximum(spans["start"], np.where(in_capitals, others[after - 1] + 1, 0))
+    end = np.minimum(spans["end"], np.where(in_capitals, others[after], len(tokens)))
+    return np.where(is_name, start, head), np.where(is_name, end, head + 1)
+
+
+_FULL_STOP = np.uint64(get_string_id(".")).view(np.int64)
+
+
+def _quotations(tokens: TokenTable, roles: Ints) -> Ints:
+    """For each token, the edges of quotations up to it. A paragraph or a Doc ends one."""
+    roles = np.append(roles, 0)
+    firsts = tokens.firsts[:-1]
+    marks = ((roles >= _PARAGRAPH) & (roles <= _APOSTROPHE)).nonzero()[0]
+    events = [(at, 0) for at in firsts.tolist()]
+    events += zip(marks.tolist(), roles[marks].tolist(), strict=True)
+    edges, is_inside, is_single = np.zeros(len(roles), np.int64), False, False
+    for at, role in sorted(events):
+        if role == _APOSTROPHE and not is_single:
+            continue
+        if is_inside != (role == _OPENS or (role == _TOGGLES and not is_inside)):
+            edges[at] += 1
+            is_inside = not is_inside
+            is_single = is_inside and tokens[ORTH][at] == _SINGLE_QUOTE
+    return edges.cumsum()
+
+
+_SINGLE_QUOTE = np.uint64(get_string_id("‘")).view(np.int64)

@@ -1,0 +1,114 @@
+"""Which of a document's names are one person: "Dorothea", "Miss Brooke", "Dorothea Brooke"."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from spacy.attrs import LOWER
+
+from ..spans.person_words import FAMILY_TITLES, TITLE_GENDERS, name_words
+from .mentions import Mentions
+
+_CLEAR_GENDER = 2  # pronouns of one gender more than of the other
+# Somebody who goes by a given name this often is not also the family's "Mr." or "Mrs.".
+_GOES_BY_GIVEN_NAME = 5
+_MOST_CANDIDATES = 50  # so that a list of a thousand Smiths takes no quadratic time
+
+
+@dataclass
+class Person:
+    """One way in which a person is named."""
+
+    doc: int
+    titles: tuple[str, ...]
+    words: tuple[str, ...]
+    count: int = 1
+
+    @classmethod
+    def of(cls, m: Mentions, i: int) -> "Person":
+        doc = m.doc.item(i)
+        strings = m.tokens.docs[doc].vocab.strings
+        keys = m.tokens[LOWER][m.name_start[i] : m.name_end[i]].view("u8").tolist()
+        return cls(doc, *name_words([strings[key] for key in keys]))
+
+    @property
+    def title_gender(self) -> int:
+        return next((TITLE_GENDERS[t] for t in self.titles if t in TITLE_GENDERS), 0)
+
+    @property
+    def family_title(self) -> str | None:
+        return next((title for title in self.titles if title in FAMILY_TITLES), None)
+
+
+@dataclass
+class _Entity:
+    words: tuple[str, ...]  # of its fullest name
+    family_title: str | None = None
+    gender: int = 0
+    count: int = 0
+    given_name_count: int = 0
+    chains: list[int] = field(default_factory=list)
+
+    def admits(self, name: Person, gender: int) -> bool:
+        if min(abs(gender), abs(self.gender)) >= _CLEAR_GENDER and gender * self.gender < 0:
+            return False
+        title = name.family_title
+        if title and self.family_title not in (None, title):
+            return False
+        is_formal = (
+            title in ("mr", "mrs") and not self.family_title and len(name.words) == 1
+        )
+        if is_formal and self.given_name_count >= _GOES_BY_GIVEN_NAME:
+            return False
+        rest = iter(self.words)
+        return all(
+            any(_is_same(word, other) for other in rest) for word in name.words
+        ) and (
+            len(name.words) == 1
+            or name.words[-1] == self.words[-1]
+            or self.words[-1] in _JUNIOR
+        )
+
+
+_JUNIOR = ("jr", "sr", "ii", "iii")
+
+
+def _is_same(word: str, other: str) -> bool:
+    return word == other or (min(len(word), len(other)) == 1 and word[0] == other[0])
+
+
+def same_people(
+    persons: Mapping[int, Person], genders: Mapping[int, int]
+) -> Iterator[list[int]]:
+    """Lists of chains that are one person. Each chain has one name, and perhaps a gender.
+
+    The fuller names come first, and each shorter one joins the most mentioned person whose
+    name holds it.
+    """
+    first_words = {(p.doc, p.words[0]) for p in persons.values() if len(p.words) > 1}
+
+    def turn(chain: int) -> tuple[int, bool, bool, int]:
+        name = persons[chain]
+        is_given = not name.titles and (name.doc, name.words[0]) in first_words
+        return -len(name.words), not is_given, not name.titles, -name.count
+
+    by_word: dict[tuple[int, str], list[_Entity]] = defaultdict(list)
+    entities = []
+    for chain in sorted((c for c in persons if persons[c].words), key=turn):
+        name, gender = persons[chain], genders.get(chain, 0)
+        others = by_word[name.doc, name.words[-1]][:_MOST_CANDIDATES]
+        fitting = [other for other in others if other.admits(name, gender)]
+        if fitting:
+            # A bare surname is the man of the family, if there is one.
+            entity = max(fitting, key=lambda e: (e.gender * (gender or 1) > 0, e.count))
+        else:
+            entities.append(entity := _Entity(name.words))
+            for word in dict.fromkeys(name.words):
+                by_word[name.doc, word].append(entity)
+        entity.chains.append(chain)
+        entity.count += name.count
+        entity.gender += gender
+        entity.family_title = entity.family_title or name.family_title
+        if not name.titles and name.words == entity.words[:1] != entity.words:
+            entity.given_name_count += name.count
+    return (entity.chains for entity in entities if len(entity.chains) > 1)

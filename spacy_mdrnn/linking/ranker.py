@@ -1,0 +1,165 @@
+"""The network, which ranks a mention's candidates coarsely, and then the best of them finely.
+
+The same lines run on numpy's arrays for prediction, and on torch's tensors for training.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..model.request import STATE_SCALE
+from .mentions import Ints, Mentions
+from .pairs import (
+    COARSE_SIZES,
+    FINE_SIZES,
+    FLAGS,
+    MENTION_SIZES,
+    Candidates,
+    Drafts,
+    candidates,
+    far_candidates,
+    mention_features,
+    pair_features,
+)
+
+NEVER = -1e4  # the score of a link that cannot be
+_PLAUSIBLE = 0.01  # a candidate's probability in the coarse ranking, to be in the fine one
+_AT_ONCE = 512  # mentions, so that no table grows with the square of a document
+_LIKENESS = 32  # the width in which two mentions are compared
+
+
+def new_weights(state_width: int, width: int) -> dict[str, NDArray[np.float32]]:
+    def normal(rows: int, columns: int, deviation: float = 0.0) -> NDArray[np.float32]:
+        return np.random.normal(0, deviation or rows**-0.5, (rows, columns)).astype("f")
+
+    return {
+        "states": normal(3 * state_width, width),
+        "mention_features": normal(sum(MENTION_SIZES), width, 0.1),
+        "coarse_roles": normal(width, 2 * _LIKENESS + 2, 0.5 * width**-0.5),
+        "coarse_features": normal(sum(COARSE_SIZES), 1, 0.01),
+        "as_mention": normal(width, width + 2 * _LIKENESS),
+        "as_antecedent": normal(width, width + 2 * _LIKENESS),
+        "pair_features": normal(sum(FINE_SIZES), width, 0.05),
+        "flags": normal(FLAGS, width),
+        "likeness": normal(2 * _LIKENESS, width),
+        "hidden": normal(width, width // 2),
+        "output": normal(width // 2, 1, 0.02),
+    }
+
+
+class Ranking(NamedTuple):
+    """Of a run of mentions. To start a new chain has the score 0."""
+
+    candidates: Candidates
+    coarse: Any  # (mentions, candidates)
+    # The plausible pairs, as places in that table, and their fine scores.
+    rows: Ints
+    columns: Ints
+    fine: Any
+
+
+def _as_it_is(values: Any) -> Any:
+    return values
+
+
+@dataclass(frozen=True)
+class Ranker:
+    """The defaults serve numpy."""
+
+    weights: dict[str, Any]
+    wrap: Callable[[NDArray[Any]], Any] = _as_it_is  # from numpy
+    unwrap: Callable[[Any], NDArray[Any]] = _as_it_is
+    join: Callable[[list[Any]], Any] = np.concatenate
+    take: Callable[[Any, Any], Any] = lambda table, rows: table.take(rows, axis=0)
+    drop: Callable[[Any], Any] = _as_it_is
+
+    def __call__(self, m: Mentions) -> Iterator[Ranking]:
+        runs = [(first, first + _AT_ONCE) for first in range(0, len(m), _AT_ONCE)]
+        features, far = mention_features(m), far_candidates(m)
+        vectors = self.join(
+            [self._vectors(m.states[a:b], features[:, a:b]) for a, b in runs]
+        )
+        roles = vectors @ self.weights["coarse_roles"]
+        parents, kept = [], []
+        for first, after in runs:
+            found = candidates(m, far, first, after)
+            coarse = self._coarse(roles, found)
+            odds = np.exp(self.unwrap(coarse).clip(max=50))
+            best = found.antecedents[np.arange(len(odds)), odds.argmax(axis=1)]
+            total = odds.sum(axis=1, keepdims=True)
+            parents.append(np.where(total[:, 0] > 1, best, found.mentions))
+            odds /= total + 1
+            rows, columns = (odds > _PLAUSIBLE).nonzero()
+            kept.append(
+                (
+                    found._replace(features=far[:0]),
+                    coarse,
+                    rows,
+                    columns,
+                    odds[rows, columns],
+                )
+            )
+        drafts = Drafts.of(m, np.concatenate(parents))
+        for found, coarse, rows, columns, probability in kept:
+            i, j = found.mentions[rows], found.antecedents[rows, columns]
+            fine = self._fine(
+                vectors, i, j, drafts.name[j], *pair_features(m, drafts, i, j, probability)
+            )
+            fine = fine + coarse[self.wrap(rows), self.wrap(columns)]
+            yield Ranking(found, coarse, rows, columns, fine)
+
+    def _at(self, table: Any, rows: Ints) -> Any:
+        return self.take(table, self.wrap(rows))
+
+    def _vectors(self, states: NDArray[np.int8], features: Ints) -> Any:
+        inputs = self.wrap(np.multiply(states, 2 / STATE_SCALE, dtype=np.float32))
+        hidden = (self.drop(inputs) @ self.weights["states"]).clip(min=0)
+        return self.drop(hidden) + self._at(self.weights["mention_features"], features).sum(
+            0
+        )
+
+    def _coarse(self, roles: Any, found: Candidates) -> Any:
+        """score = u(i)·v(j) + a(i) + b(j) + the weights of the pair's features"""
+        own = self._at(roles, found.mentions)
+        others = self._at(roles[:, _LIKENESS : 2 * _LIKENESS], found.antecedents)
+        scores = (others @ own[:, :_LIKENESS, None])[:, :, 0] + own[:, -2:-1]
+        scores = scores + self._at(roles[:, -1:], found.antecedents)[:, :, 0]
+        # Each of these weights has a large part to play, and is seldom met.
+        scores = (
+            scores
+            + 8 * self._at(self.weights["coarse_features"], found.features).sum(0)[:, :, 0]
+        )
+        return scores - 3 + self.wrap(np.float32(NEVER) * ~found.is_real)
+
+    def _fine(
+        self,
+        vectors: Any,
+        i: Ints,
+        j: Ints,
+        named: Ints,
+        features: Ints,
+        flags: NDArray[Any],
+    ) -> Any:
+        """`named` stands for the chain of each `j`."""
+        weights, width = self.weights, vectors.shape[1]
+        own = self._projected(vectors, i, "as_mention")
+        others = self._projected(vectors, np.append(j, named), "as_antecedent")
+        other, chain = others[: len(j)], others[len(j) :]
+        middle = width + _LIKENESS
+        hidden = own[:, :width] + other[:, :width] + self.wrap(flags) @ weights["flags"]
+        hidden += (own[:, width:middle] * other[:, width:middle]) @ weights["likeness"][
+            :_LIKENESS
+        ]
+        hidden += (own[:, middle:] * chain[:, middle:]) @ weights["likeness"][_LIKENESS:]
+        hidden += self._at(weights["pair_features"], features).sum(0)
+        return ((hidden.clip(min=0) @ weights["hidden"]).clip(min=0) @ weights["output"])[
+            :, 0
+        ]
+
+    def _projected(self, vectors: Any, mentions: Ints, name: str) -> Any:
+        """Each mention is projected once, however many pairs it is in."""
+        distinct, places = np.unique(mentions, return_inverse=True)
+        return self._at(self._at(vectors, distinct) @ self.weights[name], places)
