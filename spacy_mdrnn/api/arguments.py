@@ -54,6 +54,7 @@ _SHARED = {
     "vectors": "Take the word vectors of this pipeline, in place of a base.",
     "steps": "Train for so many steps. By default they fit the size of the corpus.",
     "lang": "Read the text as this language, such as nl.",
+    "labels": 'Let a GLiNER teacher find these labels, as in "drug,side effect".',
     "seed": "Draw the random numbers from this seed.",
     "encoding": "Read the input's files in this encoding, such as latin-1.",
     "text_key": "Take each record's text from this key or column.",

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..components.loading import load_pipeline
+from ..components.loading import licence_of, load_pipeline
+from ..components.teachers import is_from_hub
 from ..corpus.docbin import write_docbin
-from ..corpus.labels import LabelRules
+from ..corpus.labels import LabelRules, listed
 from ..corpus.loader import load_gold
 from ..defaults import COMPONENTS
 from ..errors import InputError, require_torch
@@ -22,6 +23,7 @@ from ..labelling.teacher_pass import LABEL_FILES, label_sample
 from ..predict.pipeline import SharedPipeline
 from ..progress import logger, progress
 from ..spans.gold import GOLD_KEY
+from ..text.language import DEFAULT_LANGUAGE, check_english
 from ..text.tokenizer import blank
 from ..training.plan import AUTO, NO_BASE, Plan, Start, load_template
 from ..training.run import BEST, LAST, Run
@@ -37,6 +39,7 @@ from .arguments import (
     check_share,
     command,
     is_path,
+    name_of,
     path_of,
     saved_pipeline,
     several,
@@ -70,7 +73,8 @@ def distill(
     dev: Gold | None = None,
     output: FilePath | None = None,
     *,
-    config: FilePath = "span_proposer",
+    config: FilePath = AUTO,
+    labels: Several = None,
     test: Corpora = None,
     words: int | None = None,
     sure: float = 0.5,
@@ -91,11 +95,13 @@ def distill(
 ) -> Trained:
     """Let a teacher label plain text, and train a fast student on that and on any gold.
 
-    teacher: The teacher is a pipeline's folder, or the name of an installed one.
+    teacher: The teacher is a spaCy pipeline, a Hugging Face model that tags words, or a GLiNER
+        model, by its name or its folder.
     train: The student learns this gold too. With no gold, name the output here.
     dev: This gold chooses `model-best`.
     output: This folder gets the teacher's labels and the student.
-    config: Train the student with this config, which is a shipped one's name or a file.
+    config: Train the student with this config, which is a shipped one's name or a file. By
+        default it is mention_detector for a teacher from Hugging Face, and else span_proposer.
     test: Leave the documents of this gold out of the text too.
     words: Take a random sample of so many words. By default all the text is read.
     sure: The student learns the spans that have this score.
@@ -118,6 +124,8 @@ def distill(
     for path in filter(None, map(path_of, (teacher, text, train, dev, *tests))):
         if path.resolve().is_relative_to(output.resolve()):
             raise InputError(f"{output}: holds {path}, and is written to. Name another.")
+    if config == AUTO:
+        config = "mention_detector" if is_from_hub(teacher) else "span_proposer"
     section = load_template(str(config), lang)["nlp"]
     # Any other config says itself what it starts from.
     if base is None or (base == AUTO and config not in COMPONENTS):
@@ -138,16 +146,19 @@ def distill(
         )
         kept_out = [doc.text for docs in (held_out, *others) for doc in docs]
         sample = Sample.of(text, encoding, text_key, output, words, seed, kept_out)
-        pipeline = SharedPipeline.open(name, floor=unsure, bfloat16=bfloat16, gpu_id=gpu_id)
+        if lang is None and start.lang == DEFAULT_LANGUAGE:
+            check_english(sample.texts(), name_of(text, "The text"))
+        wanted = tuple(listed(several(labels)))
+        pipeline = SharedPipeline.open(name, unsure, bfloat16, gpu_id, start.lang, wanted)
         labelled = label_sample(pipeline, sample, labelling, n_process)
-        title = pipeline.title()
+        origin = {"teacher": pipeline.title(), "license": licence_of(pipeline.load().meta)}
         pipeline.unload()
 
-        labels = {
+        known = {
             span.label_ for d in gold for span in (*d.ents, *d.spans.get(GOLD_KEY, ()))
         }
         rules = LabelRules(rename=several(rename))
-        silver = Silver(nlp, labels=labels if gold else None, rules=rules, sure=sure)
+        silver = Silver(nlp, labels=known if gold else None, rules=rules, sure=sure)
         silver.write(
             labelled, job.result / _SILVER, None if held_out else job.result / _SILVER_DEV
         )
@@ -172,7 +183,7 @@ def distill(
             corpora=corpora,
             gpu_id=gpu_id,
             streams=bool(gold) or silver.words > _WORDS_IN_MEMORY,
-            meta={"distilled": {"teacher": title, "model_labelled_words": silver.words}},
+            meta={"distilled": origin | {"model_labelled_words": silver.words}},
         )
         if run.train_for(job, start):
             job.publish()
@@ -186,6 +197,7 @@ def bootstrap(
     output: FilePath,
     *,
     label: str | None = None,
+    labels: Several = None,
     words: int = 500_000,
     base: FilePath = AUTO,
     vectors: FilePath | None = None,
@@ -199,7 +211,8 @@ def bootstrap(
 ) -> Bootstrapped:
     """Train with no gold, and find the terms that the source lacks.
 
-    source: The source is a file of `entity_ruler` patterns or of terms, or any pipeline.
+    source: The source is a file of `entity_ruler` patterns or of terms, or any teacher that
+        `distill` takes.
     output: This folder gets `model-best` and the new terms.
     label: Give this label to the terms that have none.
     words: Take a random sample of so many words from a longer text.
@@ -213,7 +226,8 @@ def bootstrap(
         )
     files = [REJECTS, _MATCHED, _TERMS]
     with output_job(output, [source, text, knowledge], files, [LAST, BEST], restart) as job:
-        find_matches, origin = open_source(source, lang, label, encoding)
+        wanted = listed(several(labels))
+        find_matches, origin, licence = open_source(source, lang, label, wanted, encoding)
         sample = Sample.of(text, encoding, text_key, output, words, seed)
         texts = [without_surrogates(p.text) for p in sample.take(job.result / REJECTS)]
         matches = list(
@@ -237,7 +251,13 @@ def bootstrap(
             config=plan.config(),
             corpora={"train": _MATCHED, "dev": _MATCHED},
             gpu_id=gpu_id,
-            meta={"bootstrapped": {"source": origin, "labels": "model-labelled"}},
+            meta={
+                "bootstrapped": {
+                    "source": origin,
+                    "license": licence,
+                    "labels": "model-labelled",
+                }
+            },
             report=logger.debug,  # Scores on its own training data would say nothing.
         )
         is_new = run.train_for(job, start)
@@ -278,7 +298,8 @@ def pretrain(
     """Make a base: a fast network that imitates a transformer on plain text.
 
     output: This folder gets the base, and keeps what the teacher has made of the text.
-    teacher: Imitate this Hugging Face encoder, or a pipeline from one of the `_trf` configs.
+    teacher: Imitate this Hugging Face encoder or tagger, or a pipeline from one of the `_trf`
+        configs.
     vectors: Let the base carry the word vectors of this pipeline.
     words: Take a random sample of so many words. By default all the text is read.
     epochs: Show the student each word so many times.

@@ -28,6 +28,7 @@ from ..files.writing import write_json, write_json_lines
 from ..labelling.suspects import Suspect, rank_suspects
 from ..progress import logger
 from ..spans.gold import GOLD_KEY, RANDOM_ATTR, gold_attrs, gold_links
+from ..text.language import DEFAULT_LANGUAGE, check_english
 from ..text.tokenizer import blank
 from ..training.background import (
     SMALL_CORPUS_WORDS,
@@ -109,7 +110,7 @@ def train(
     steps: int | None = None,
     swapped_copies: int | None = None,
     threshold: float | None = None,
-    lang: str = "en",
+    lang: str | None = None,
     seed: int = 0,
     encoding: str = "utf-8",
     gpu_id: int = -1,
@@ -123,20 +124,23 @@ def train(
     swapped_copies: Add so many copies of flat gold, with its mentions swapped. By default a
         small corpus gets some.
     threshold: Keep the spans that have this score. By default it is tuned on dev.
+    lang: Read the text as this language, such as nl. By default it has to be English.
     """
     _check_choices(component, steps, LINKER)
     check_least(0, swapped_copies=swapped_copies)
     check_share(threshold=threshold)
     if not 0 < dev_share < 1:
         raise InputError(f"--dev-share must be between 0 and 1, not {dev_share}.")
-    output, start = Path(output), Start.choose(lang, base, vectors)
+    output, start = Path(output), Start.choose(lang or DEFAULT_LANGUAGE, base, vectors)
     files = [_TRAIN, _DEV, _BACKGROUND, _CONFIG, _REPORT, _METRICS]
     with output_job(
         output, [data, dev, *start.pipelines], files, [LAST, BEST], restart
     ) as job:
         training, held_out = _read_splits(
-            data, dev, dev_share, blank(lang), encoding, job.outputs
+            data, dev, dev_share, blank(start.lang), encoding, job.outputs
         )
+        if lang is None:
+            check_english((doc.text for doc in training), name_of(data, "The data"))
         fitting, why = choose_component(training)
         component = fitting if component == AUTO else component
         has_chains = any(gold_links(doc) is not None for doc in training)
@@ -155,7 +159,7 @@ def train(
         corpora = {"train": _TRAIN, "dev": _DEV}
         background = []
         if start.base and words <= SMALL_CORPUS_WORDS and not is_linker:
-            everyday = background_docs(blank(lang))
+            everyday = background_docs(blank(start.lang))
             background = unlike_the_gold(everyday, training, load_pipeline(start.base))
         can_choose = _mentions(held_out) >= ENOUGH_TO_JUDGE
         config = Plan(

@@ -87,6 +87,11 @@ class Sample:
             seed=seed,
         )
 
+    def texts(self) -> Iterator[str]:
+        """Those of all the records that can be read, and not of the sample alone."""
+        records = read_records(self.sources, self.text_key)
+        return (record.document.text for record in records if isinstance(record, Record))
+
     def take(self, rejects: Path) -> Iterator[TextPassage]:
         """In the text's order. The records that cannot be read are listed in `rejects`."""
         return (passage for _, passage in self._ranked(rejects))

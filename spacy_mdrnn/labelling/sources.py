@@ -1,6 +1,6 @@
 """What `bootstrap` starts from: patterns, a list of terms, or any pipeline."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,8 @@ from spacy.language import Language
 from spacy.matcher import PhraseMatcher
 from spacy.tokens import Doc, Span, Token
 
-from ..components.loading import load_pipeline
+from ..components.loading import licence_of
+from ..components.teachers import load_teacher, title_of
 from ..errors import InputError
 from ..files.terms import Pattern, read_patterns
 from ..model.embedder import plain
@@ -26,14 +27,18 @@ _SAME_MARKS = str.maketrans("ʼ´`‐‑", "'''--")
 
 
 def open_source(
-    source: str | Path | Language, lang: str, label: str | None, encoding: str
-) -> tuple[FindMatches, str]:
-    """Also gives the source's name."""
+    source: str | Path | Language,
+    lang: str,
+    label: str | None,
+    labels: Sequence[str],
+    encoding: str,
+) -> tuple[FindMatches, str, str]:
+    """Also gives the source's name and its licence. `labels` are for a GLiNER model."""
     if not isinstance(source, Language):
         if (path := Path(source)).is_file():
-            return _Patterns(read_patterns(path, label, encoding), lang), path.name
-        source = load_pipeline(source)
-    return partial(_predict, source), "{lang}_{name}".format(**source.meta)
+            return _Patterns(read_patterns(path, label, encoding), lang), path.name, ""
+        source = load_teacher(str(source), lang, labels)
+    return partial(_predict, source), title_of(source), licence_of(source.meta)
 
 
 def _predict(nlp: Language, texts: Iterable[str]) -> Iterator[list[Match]]:

@@ -73,12 +73,14 @@ def predict_arguments(kernel, network, lengths):
     kernel.embed(network, *embedded)
     random, count = np.random.default_rng(0), sum(lengths)
     words = random.integers(0, [[5], [6], [2]], (3, count), np.int64)
+    words = np.vstack([words, np.arange(count)])
     rows = [
         (first, n, 0, 2 * n)
         for first, n in zip(np.cumsum([0, *lengths]), lengths, strict=False)
     ]
     segments = np.array(rows, np.int64).reshape(-1, 4)
-    return [*embedded[-2:], words, segments, 0.05, 0.0, 2.0, True, True]
+    states = np.zeros((count, 2 * HIDDEN), np.int8)
+    return [*embedded[-2:], words, segments, 0.05, 0.0, 2.0, True, True, states]
 
 
 def run_all(kernel):

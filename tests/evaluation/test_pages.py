@@ -216,3 +216,88 @@ def test_a_narrow_window_in_the_dark(report, page):
     page.goto(report.as_uri())
     assert page.evaluate("document.documentElement.scrollWidth") <= 340
     assert max(map(int, re.findall(r"\d+", colour(page, "body")))) < 50
+
+
+def in_window(page, selector):
+    return (
+        0 <= page.locator(selector).first.bounding_box()["y"] < page.viewport_size["height"]
+    )
+
+
+@pytest.mark.slow
+def test_an_entitys_mentions_are_marked_and_stepped_through(cli, page):
+    filler = "It rained on the fields.\n\n" * 300
+    text = (
+        f"Angela Merkel smiled. She waved to Tom Hanks. He left.\n\n{filler}Merkel slept."
+    )
+    Path("in.txt").write_text(text)
+    cli("predict", "en_mg_web", "in.txt", "view.html")
+    page.goto(Path("view.html").resolve().as_uri())
+    page.click(".entities button:has-text('Angela Merkel')")
+    assert marks(page, "mark.same") == ["Angela Merkel", "She"]
+    page.click(".previous")
+    assert page.locator("mark.focus.same").text_content() == "Merkel"
+    assert in_window(page, "mark.focus")
+    assert page.locator(".stepper output").text_content() == "3 of 3"
+    page.click(".next")
+    page.click("mark:text-is('He')")
+    assert page.locator("mark.same").all_text_contents() == ["Tom Hanks", "He"]
+
+
+@pytest.mark.slow
+def test_a_printed_page_has_all_its_marks(cli, page):
+    spans = [(at, at + 3, "PER", 1, "name") for at in range(0, 11 * 555, 11)]
+    show(page, "Ann left.\n\n" * 555, spans)
+    assert page.locator("mark").count() < 555
+    page.pdf()
+    assert page.locator("mark").count() == 555
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("text", ["We met عمر زيد today", "قابلنا Ann Bob اليوم"])
+def test_a_tag_stays_beside_its_mention_against_the_texts_direction(cli, page, text):
+    extents = [match.span() for match in re.finditer(r"\S+", text)][-3:-1]
+    show(page, text, [(*extent, "PER", 1, None) for extent in extents])
+    words = """mark => {
+        const range = document.createRange();
+        range.selectNodeContents(mark.firstChild);
+        const [word, tag] = [range, mark.querySelector(".tag")].map(e => e.getBoundingClientRect());
+        return [word.left, Math.max(word.left - tag.right, tag.left - word.right)];
+    }"""
+    first, second = (mark.evaluate(words) for mark in page.locator("mark").all())
+    assert max(first[1], second[1]) < 12
+    assert (first[0] > second[0]) == text.startswith("We")  # The words keep their order.
+
+
+@pytest.mark.slow
+def test_the_first_click_after_a_score_counts_and_scores_are_exact(cli, page):
+    show(page, "Ann Bob Cy", [(0, 3, "PER", 0.846, None), (4, 7, "PER", 0.85, None)])
+    page.locator("[name=score]").fill("")
+    page.keyboard.type("0.85")
+    page.click(".frequent button:has-text('Bob')")
+    assert marks(page) == marks(page, "mark.focus") == ["Bob"]
+
+
+@pytest.mark.slow
+def test_moving_about_a_report_of_two_sections(cli, page):
+    text = "Ann Lee met Acme Inc in Rome."
+    wrong = [{"start": 0, "end": 3, "label": "X"}, {"start": 24, "end": 28, "label": "Y"}]
+    records = [{"text": text, "spans": wrong[: 1 + (n == 0)]} for n in range(100)]
+    Path("gold.jsonl").write_text("\n".join(map(json.dumps, records)))
+    cli("evaluate", "en_mg_web", "gold.jsonl", "--html", "report.html")
+    page.goto(Path("report.html").resolve().as_uri())
+    page.click("a[href='#section-2']")
+    assert in_window(page, "#section-2")
+    page.go_back()
+
+    first = page.locator(".listing").first
+    first.locator(".entries li").nth(80).scroll_into_view_if_needed()
+    first.get_by_label("Y", exact=True).check()
+    assert in_window(page, ".entries li")
+
+    button = "button[data-label=X][data-error='']"
+    page.locator(button).first.click()
+    assert first.locator("output").text_content().startswith("100 of")
+    page.go_back()
+    assert page.url.endswith("report.html") and in_window(page, button)
+    assert first.locator("output").text_content().startswith("1 of")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +46,16 @@ def build_frozen_mix(
     return FrozenMix(shim, sentences=sentences, scales=scales)
 
 
+def require_transformers() -> None:
+    try:
+        import_module(".shim", __package__)
+    except ModuleNotFoundError as error:
+        raise ImportError(
+            f"This model uses a transformer, and {error.name} is not installed. "
+            'Run: pip install "spacy-mdrnn[transformers]"'
+        ) from None
+
+
 def _shim(
     name: str,
     sentences: int,
@@ -58,13 +69,9 @@ def _shim(
             f"A transformer needs sentences >= 1 and max_pieces >= {_MIN_PIECES}, not "
             f"{sentences} and {max_pieces}."
         )
-    try:
-        from .shim import TransformerShim
-    except ModuleNotFoundError as error:
-        raise ImportError(
-            f"This model uses a transformer, and {error.name} is not installed. "
-            'Run: pip install "spacy-mdrnn[transformers]"'
-        ) from None
+    require_transformers()
+    from .shim import TransformerShim
+
     return TransformerShim(
         name,
         max_pieces=max_pieces,

@@ -7,6 +7,7 @@ wordpiece, and runs a whole Doc as one batch.
 import unicodedata
 import warnings
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Any
 
 import torch
@@ -73,8 +74,11 @@ class TransformerShim(HFShim):
         self._opening = ids[: mask.index(0)]
         self._closing = ids[len(ids) - mask[::-1].index(0) :]
         self._unknown = tokenizer.unk_token_id or 0
-        positions = getattr(self._model.config, "max_position_embeddings", float("inf"))
-        self._most_positions = int(min(tokenizer.model_max_length, positions))
+        # A model with relative positions has no limit of its own. XLNet says so with -1.
+        positions = getattr(self._model.config, "max_position_embeddings", -1)
+        self._most_positions = int(tokenizer.model_max_length)
+        if positions > 0:
+            self._most_positions = min(self._most_positions, positions)
         limit = self.piece_limit = self._most_positions - sum(mask)
         if self.max_pieces > limit:
             raise InputError(
@@ -100,10 +104,22 @@ class TransformerShim(HFShim):
             layer.requires_grad_(True)
 
     def word_vectors(
-        self, passages: Sequence[Passage], *, all_layers: bool, in_training: bool
+        self,
+        passages: Sequence[Passage],
+        *,
+        all_layers: bool,
+        in_training: bool,
+        tags: list[Tensor] | None = None,
     ) -> list[Tensor]:
-        """For each passage, (words, layers, width): the mean over each word's pieces."""
+        """For each passage, (words, layers, width): the mean over each word's pieces.
+
+        tags: Gets each passage's (words, tags) logits of a tagger, at the words' first pieces.
+        """
         transformer, device = self.transformer, self.transformer.device
+        if (
+            getattr(transformer.config, "is_encoder_decoder", False) and tags is None
+        ):  # such as T5
+            transformer = transformer.get_encoder()
         spelled = [self._wordpieces(passage.words) for passage in passages]
         windows = [
             (index, window)
@@ -112,6 +128,7 @@ class TransformerShim(HFShim):
         ]
         lengths = [len(window.pieces) for _, window in windows]
         sums: dict[int, Tensor] = {}
+        logits: list[dict[int, Tensor]] = [{} for _ in passages]  # by their first piece
         for batch in by_length(lengths, _BATCH_PIECES, spare_rows=0, spare_tokens=256):
             half = self.bfloat16 if in_training else self.predicts_in_bfloat16
             with torch.autocast(device.type, torch.bfloat16, enabled=half):
@@ -119,14 +136,22 @@ class TransformerShim(HFShim):
                 output = transformer(**inputs, output_hidden_states=all_layers)
             layers = output.hidden_states if all_layers else [output.last_hidden_state]
             states = torch.stack(list(layers), dim=2).float()[:, len(self._opening) :]
-            for number, window_states in zip(batch, states, strict=True):
-                index, (pieces, core, owners) = windows[number]
+            for row, (number, window_states) in enumerate(zip(batch, states, strict=True)):
+                index, (pieces, core, owners, first) = windows[number]
+                if tags is not None:
+                    logits[index][first] = output.logits[row, len(self._opening) :][
+                        : len(pieces)
+                    ][core]
                 if index not in sums:
                     sums[index] = window_states.new_zeros(
                         len(spelled[index]), *window_states.shape[1:]
                     )
                 rows = torch.from_numpy(owners).to(device)
                 sums[index].index_add_(0, rows, window_states[: len(pieces)][core])
+        if tags is not None:
+            for words, cores in zip(spelled, logits, strict=True):
+                firsts = [0, *accumulate(map(len, words[:-1]))]
+                tags.append(torch.cat([cores[at] for at in sorted(cores)])[firsts].float())
         return [
             sums[index] / torch.tensor(list(map(len, words)), device=device)[:, None, None]
             for index, words in enumerate(spelled)

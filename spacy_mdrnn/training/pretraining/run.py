@@ -65,23 +65,23 @@ class Pretraining:
         shards = self.teaching.run(batches, job.output / LESSONS, processes)
 
         loaded = self.teaching.load()
-        known = loaded.component and loaded.component.spec
         student = NewStudent(
             factory=loaded.factory,
-            known=known,
+            known=loaded.known,
             vocab=vocab,
             lang=self.start.lang,
             hidden_width=self.hidden_width,
             depth=self.depth,
             bfloat16=self.teaching.bfloat16,
         )
-        cuts = loaded.learned_cuts
+        cuts, licence = loaded.learned_cuts, loaded.licence
         del loaded
         self.teaching.unload()
         nlp = student.train(shards, self.epochs, seed, job.work / "student.pt")
         add_cuts(nlp, cuts)
         name = self.teaching.teacher
         nlp.meta.update(name="base", license=self.license)
-        nlp.meta["pretrained"]["teacher"] = Path(name).name if known else name
+        title = Path(name).name if Path(name).exists() else name
+        nlp.meta["pretrained"].update(teacher=title, teacher_license=licence)
         nlp.to_disk(job.result / BASE)
         job.publish()

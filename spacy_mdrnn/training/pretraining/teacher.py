@@ -1,8 +1,8 @@
 """The teacher: a transformer's states for each word, and its spans if it was fine-tuned."""
 
 import zlib
+from bisect import bisect_left
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,15 +14,18 @@ from spacy.training.batchers import minibatch_by_words
 from torch import Tensor
 
 from ...components.base import MentionPipe
+from ...components.loading import licence_of
+from ...components.teachers import hub_licence, is_spacy_pipeline
 from ...errors import InputError
 from ...model import torch_path
+from ...model.architecture import Spec
 from ...model.request import Request
 from ...model.shim import NetworkShim, get_shim
-from ...model.transformer.builders import build_transformer
+from ...model.transformer.builders import build_transformer, require_transformers
 from ...model.transformer.fine_tuned import NAME as FINE_TUNED
 from ...model.transformer.layer import get_shim as get_transformer_shim
 from ...model.transformer.passages import find_passages
-from ...spans.records import Found
+from ...spans.records import Found, Scored
 from ...text.segments import Segment, Segmenter
 from ...text.tokenizer import MentionTokenizer
 from .teacher_outputs import OutputShard
@@ -54,43 +57,49 @@ class Reduction(NamedTuple):
 class Teacher:
     transformer: Any  # a TransformerShim
     component: NetworkShim | None  # of a pipeline that finds spans
+    known: Spec | None  # its labels, if it finds spans
+    licence: str
     factory: str  # of the student's component
     learned_cuts: list[str]  # of the pipeline's tokenizer
 
     @classmethod
     def load(cls, name: str, *, bfloat16: bool) -> "Teacher":
-        """name: A Hugging Face encoder, or a pipeline from one of the `_trf` configs."""
-        component, factory = None, "mention_detector"
+        """name: A Hugging Face encoder or tagger, or a pipeline from a `_trf` config."""
+        require_transformers()
+        from ...model.transformer.tagger import Tagger, is_tagger
+
+        component, known, factory = None, None, "mention_detector"
         cuts: list[str] = []
-        if is_pipeline(name):
+        if is_spacy_pipeline(name):
             pipe = _fine_tuned_component(nlp := spacy.load(name), name)
             factory = nlp.get_pipe_meta(pipe.name).factory
             cuts = getattr(nlp.tokenizer, "learned_cuts", [])
-            layer, component = pipe.model.get_ref("tok2vec"), get_shim(pipe.model)
+            transformer = get_transformer_shim(pipe.model.get_ref("tok2vec"))
+            known, licence = (component := get_shim(pipe.model)).spec, licence_of(nlp.meta)
+        elif is_tagger(name):
+            transformer, licence = Tagger(name), hub_licence(name)
+            known = Spec(labels=transformer.labels)
         else:
             layer = build_transformer(name, _SENTENCES, _LEAST_PIECES, False, 0.0, 0, False)
             layer.initialize()
-            shim = get_transformer_shim(layer)
-            shim.max_pieces = min(_MOST_PIECES, shim.piece_limit)
-        transformer = get_transformer_shim(layer)
+            transformer, licence = get_transformer_shim(layer), hub_licence(name)
+            transformer.max_pieces = min(_MOST_PIECES, transformer.piece_limit)
         if bfloat16:
             transformer.transformer.bfloat16()
         return cls(
             transformer=transformer,
             component=component,
+            known=known,
+            licence=licence,
             factory=factory,
             learned_cuts=cuts,
         )
 
     def checksum(self) -> int:
-        """Of the weights, the same in float32 as in bfloat16."""
-        total = zlib.crc32(b"" if self.component is None else self.component.weights())
-        for name, weights in self.transformer.transformer.named_parameters():
-            # A checkpoint may lack its pooler, which is then random, and never used.
-            if "pooler" not in name:
-                coarse = weights.detach().cpu().bfloat16().flatten().view(torch.uint8)
-                total = zlib.crc32(coarse.numpy().data, total)
-        return total
+        from ...model.transformer.tagger import weights_checksum
+
+        start = zlib.crc32(b"" if self.component is None else self.component.weights())
+        return weights_checksum(self.transformer.transformer, start)
 
     def fit_reduction(self, docs: list[Doc]) -> Reduction:
         states = self._read(docs)[0]
@@ -100,18 +109,19 @@ class Teacher:
         self, docs: list[Doc], segmenter: Segmenter, reduction: Reduction
     ) -> OutputShard:
         """segmenter: The student's. A teacher that finds spans uses its own."""
-        states, last_layer = self._read(docs)
+        states, last_layer, tagged = self._read(docs)
         if self.component is None:
             segments = segmenter(docs).listed()
-            found: Found = [[] for _ in segments]
+            found = _by_segment(tagged, docs, segments)
         else:
             segments = self.component.segment(docs).listed()
             request = Request(docs=docs, segments=segments, with_runners_up=True)
             found = torch_path.predict(self.component, request, last_layer[:, None])
         return output_shard(docs, segments, states, reduction, found)
 
-    def _read(self, docs: list[Doc]) -> tuple[Tensor, Tensor]:
-        """For each token, the mean of the upper half of the layers, and the last layer."""
+    def _read(self, docs: list[Doc]) -> tuple[Tensor, Tensor, list[Scored]]:
+        """Each token's mean of the upper layers and its last layer, and a tagger's spans."""
+        tagged: list[Scored] = []
         model = self.transformer.transformer
         shape = sum(map(len, docs)), model.config.hidden_size
         upper = torch.zeros(shape, dtype=torch.float32)
@@ -120,15 +130,37 @@ class Teacher:
         for batch in minibatch_by_words(
             passages, _WORDS_AT_ONCE, get_length=lambda passage: len(passage.words)
         ):
+            tags: list[Tensor] | None = [] if self.known and not self.component else None
             with torch.no_grad():
                 vectors = self.transformer.word_vectors(
-                    batch, all_layers=True, in_training=False
+                    batch, all_layers=True, in_training=False, tags=tags
                 )
+            for passage, logits in zip(batch, tags or (), strict=False):
+                tagged += self.transformer.spans(passage, logits)
             for passage, layers in zip(batch, vectors, strict=True):
                 positions = torch.from_numpy(passage.positions)
                 upper[positions] = layers[:, layers.shape[1] // 2 :].mean(dim=1).cpu()
                 last[positions.to(model.device)] = layers[:, -1]
-        return upper, last
+        return upper, last, tagged
+
+
+def _by_segment(spans: list[Scored], docs: list[Doc], segments: list[Segment]) -> Found:
+    """From the positions of tokens to the words of each segment that holds a span."""
+    spans, firsts = sorted(spans), np.cumsum([0, *map(len, docs)]).tolist()
+    found: Found = []
+    for segment in segments:
+        tokens, end = (
+            firsts[segment.doc] + segment.tokens,
+            firsts[segment.doc] + segment.end,
+        )
+        near = spans[bisect_left(spans, (tokens[0],)) : bisect_left(spans, (end,))]
+        placed = (
+            Scored(*tokens.searchsorted(span[:2]).tolist(), *span[2:4])
+            for span in near
+            if span.end <= end
+        )
+        found.append([span for span in placed if span.start < span.end])
+    return found
 
 
 def output_shard(
@@ -157,12 +189,6 @@ def add_cuts(nlp: Language, cuts: list[str]) -> None:
     """Let a pipeline's tokenizer cut where the teacher's has learned to."""
     if isinstance(nlp.tokenizer, MentionTokenizer):
         nlp.tokenizer.add_cuts(cuts)
-
-
-def is_pipeline(name: str) -> bool:
-    return Path(name, "config.cfg").is_file() or (
-        name.isidentifier() and spacy.util.is_package(name) and not Path(name).exists()
-    )
 
 
 def _fine_tuned_component(nlp: Language, name: str) -> MentionPipe:

@@ -1,0 +1,182 @@
+"""Teachers from outside spaCy, as pipelines: a Hugging Face tagger, or a GLiNER model."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import spacy
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.util import minibatch
+
+from ..errors import InputError, require_torch
+from ..model.transformer.builders import require_transformers
+from ..model.transformer.passages import find_passages
+from ..spans.records import Scored
+from ..spans.table import span_table, without_conflicts
+from ..spans.tokens import TokenTable
+from ..text.tokenizer import blank
+from .annotations import COLUMNS, write_ents, write_groups
+from .loading import load_pipeline
+
+_FACTORY = "spacy_mdrnn_teacher"
+_SENTENCES, _DOCS_AT_ONCE = 4, 32
+# GLiNER drops what lies past its limit, and counts each mark of punctuation as a word.
+_SHARE_OF_GLINERS_WORDS = 3
+_GLINER_THRESHOLD = 0.5
+
+
+def is_spacy_pipeline(name: str) -> bool:
+    return Path(name, "config.cfg").is_file() or (
+        name.isidentifier() and spacy.util.is_package(name) and not Path(name).exists()
+    )
+
+
+def is_from_hub(name: object) -> bool:
+    """Whether it is a model's folder in the Hub's format, or a name such as owner/model."""
+    if not isinstance(name, str | Path) or is_spacy_pipeline(str(name)):
+        return False
+    if Path(name).exists():
+        return any(
+            Path(name, file).is_file() for file in ("config.json", "gliner_config.json")
+        )
+    owner, *rest = str(name).split("/")
+    return len(rest) == 1 and bool(owner) and not Path(owner).is_dir()
+
+
+def load_teacher(name: str, lang: str, labels: Sequence[str], gpu_id: int = -1) -> Language:
+    """Any pipeline too. `labels` are those that a GLiNER model is to find."""
+    if not is_from_hub(name):
+        if labels:
+            raise InputError(f"--labels are for a GLiNER model, and {name} is none.")
+        return load_pipeline(name, gpu_id)
+    require_torch("A teacher from Hugging Face")
+    has_gliners_name = not Path(name).exists() and "gliner" in name.lower()
+    if not labels and (has_gliners_name or Path(name, "gliner_config.json").is_file()):
+        raise InputError(f'{name}: GLiNER needs --labels, such as "drug,side effect".')
+    nlp = blank(lang)
+    config = {"model": name, "labels": list(labels), "gpu_id": gpu_id}
+    pipe: Any = nlp.add_pipe(_FACTORY, config=config)
+    title = Path(name).resolve().name if Path(name).exists() else name
+    nlp.meta.update(teacher=title, license=hub_licence(name), checksum=pipe.checksum())
+    return nlp
+
+
+def title_of(nlp: Language) -> str:
+    return nlp.meta.get("teacher") or "{lang}_{name}".format(**nlp.meta)
+
+
+def hub_licence(name: str) -> str:
+    """As its model card states it, or else nothing."""
+    from huggingface_hub import ModelCard
+
+    card = Path(name, "README.md") if Path(name).exists() else name
+    if isinstance(card, Path) and not card.is_file():
+        return ""
+    try:
+        licence = ModelCard.load(card).data.license
+    except (OSError, ValueError):  # It has no card, or one that cannot be read.
+        return ""
+    return " AND ".join(licence) if isinstance(licence, list) else licence or ""
+
+
+class _Teacher:
+    """Writes `doc.ents` with their scores, as a mention_detector does."""
+
+    labels: list[str]
+    weights: Any
+
+    def _find(self, docs: list[Doc]) -> Iterator[Scored]:
+        """By the positions of tokens in all the Docs."""
+        raise NotImplementedError
+
+    def checksum(self) -> str:
+        from ..model.transformer.tagger import weights_checksum
+
+        return f"{weights_checksum(self.weights):08x} {','.join(self.labels)}"
+
+    def __call__(self, doc: Doc) -> Doc:
+        return next(self.pipe([doc]))
+
+    def pipe(self, stream: Iterable[Doc], **_: Any) -> Iterator[Doc]:
+        for docs in minibatch(stream, _DOCS_AT_ONCE):
+            found = without_conflicts(span_table(self._find(docs)), "flat")
+            write_groups(TokenTable(docs, COLUMNS), "ents", found, self.labels, _write_ents)
+            yield from docs
+
+
+def _write_ents(doc: Doc, spans: list[Any]) -> None:
+    write_ents(doc, spans, True, is_flat=True)
+
+
+class _TaggerTeacher(_Teacher):
+    def __init__(self, name: str) -> None:
+        require_transformers()
+        from ..model.transformer.tagger import Tagger
+
+        self.tagger = Tagger(name)
+        self.labels, self.weights = self.tagger.labels, self.tagger.transformer
+
+    def _find(self, docs: list[Doc]) -> Iterator[Scored]:
+        import torch
+
+        passages, logits = list(find_passages(docs, _SENTENCES)), list[Any]()
+        with torch.no_grad():
+            self.tagger.word_vectors(
+                passages, all_layers=True, in_training=False, tags=logits
+            )
+        for passage, scores in zip(passages, logits, strict=True):
+            yield from self.tagger.spans(passage, scores)
+
+
+class _GlinerTeacher(_Teacher):
+    def __init__(self, name: str, labels: list[str]) -> None:
+        try:
+            from gliner import GLiNER
+        except ModuleNotFoundError:
+            raise ImportError(
+                '--labels needs GLiNER. Run: pip install "spacy-mdrnn[gliner]"'
+            ) from None
+        try:
+            self.weights = GLiNER.from_pretrained(name).eval()
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"--labels are for a GLiNER model, and GLiNER cannot load {name}. {error}"
+            ) from None
+        self.labels = list(dict.fromkeys(labels))
+        self.cfg = {"spans_key": "ents", "threshold": _GLINER_THRESHOLD}
+
+    def _find(self, docs: list[Doc]) -> Iterator[Scored]:
+        most = max(1, self.weights.config.max_len // _SHARE_OF_GLINERS_WORDS)
+        first = 0
+        for doc in docs:
+            pieces = [
+                doc[passage.positions[0] : passage.positions[-1] + 1]
+                for passage in find_passages([doc], _SENTENCES, most)
+            ]
+            texts, least = [piece.text for piece in pieces], self.cfg["threshold"]
+            found = (
+                self.weights.inference(texts, self.labels, threshold=least) if texts else []
+            )
+            for piece, entities in zip(pieces, found, strict=True):
+                for entity in entities:
+                    start, end = (
+                        piece.start_char + entity[edge] for edge in ("start", "end")
+                    )
+                    span = doc.char_span(start, end, alignment_mode="expand")
+                    assert span is not None
+                    label = self.labels.index(entity["label"])
+                    yield Scored(
+                        first + span.start, first + span.end, label, entity["score"]
+                    )
+            first += len(doc)
+
+
+@Language.factory(_FACTORY, assigns=["doc.ents"])
+def _make_teacher(
+    nlp: Language, name: str, model: str, labels: list[str], gpu_id: int
+) -> Any:
+    teacher = _GlinerTeacher(model, labels) if labels else _TaggerTeacher(model)
+    if gpu_id >= 0:
+        teacher.weights.to(f"cuda:{gpu_id}")
+    return teacher
