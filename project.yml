@@ -48,8 +48,8 @@ vars:
   plain_text: "assets/text"
   words: 650000
   # For the workflow `web`. A tenth of each makes a trial.
-  web_teacher_steps: 720
-  web_words: 2000000
+  web_annotator_steps: 2000
+  web_share: 1.0
 
 directories: ["corpus", "training", "metrics", "packages"]
 
@@ -73,9 +73,9 @@ workflows:
     - literary-package
   web:
     - web-gold
-    - web-teacher
-    - web-base
-    - web-train
+    - web-read
+    - web-annotator
+    - web-student
     - web-package
   papers:
     - experiments
@@ -275,69 +275,56 @@ commands:
         training/literary/pretrained/base training/literary/trained
 
   - name: literary-package
-    help: "Write the student into pipelines/en_mg_literary, and score it"
+    help: "Write the student into pipelines/en_mg_literary, add a linker, and score it"
     script:
       - >-
         python -m pipelines.recipes.literary_steps package training/literary/trained/model-best
         training/literary/pretrained/base
       - >-
+        python -m scripts.unquoted
+        -m pipelines.recipes.literary_steps link "${vars.data}" training/literary/linker
+      - >-
         python -m spacy_mdrnn evaluate
-        pipelines/en_mg_literary/en_mg_literary/en_mg_literary-0.1.1
+        pipelines/en_mg_literary/en_mg_literary/en_mg_literary-0.1.2
         corpus/litbank-mentions/test.spacy --output metrics/literary.json
 
   - name: web-gold
-    help: "Convert GUM, EWT and the Broad Twitter Corpus, and gather the plain text"
+    help: "Convert GUM, EWT and the Broad Twitter Corpus"
     script:
       - >-
         python -m scripts.unquoted
         -m pipelines.recipes.web_steps gold "${vars.data}" corpus/web
     outputs:
-      - corpus/web
-
-  - name: web-teacher
-    help: "Fine-tune the teacher of en_mg_web"
+      - corpus/web/train
+  # These three always run, and themselves keep their shards and their checkpoints.
+  - name: web-read
+    help: "Let en_core_web_trf read the gold and the plain text"
     script:
       - >-
         python -m scripts.unquoted
-        -m pipelines.recipes.web_steps teacher "${vars.data}" corpus/web training/web/teacher
-        --transformer "${vars.transformer}" --steps ${vars.web_teacher_steps}
-        --bfloat16 ${vars.bfloat16}
-    deps:
-      - corpus/web
-    outputs:
-      - training/web/teacher/model-best
-
-  # It always runs, and itself keeps the teacher's lessons and the student's checkpoint.
-  - name: web-base
-    help: "Let a default network learn the teacher's states and spans on the plain text"
+        -m pipelines.recipes.web_steps read "${vars.data}" corpus/web
+        --share ${vars.web_share} --n-process ${vars.jobs}
+  - name: web-annotator
+    help: "Learn the gold from its states"
+    script:
+      - >-
+        python -m pipelines.recipes.web_steps annotator corpus/web training/web/annotator
+        --steps ${vars.web_annotator_steps}
+  - name: web-student
+    help: "Let a default network learn those states, the entities and the mentions"
     script:
       - >-
         python -m scripts.unquoted
-        -m spacy_mdrnn pretrain corpus/web/text.jsonl training/web/pretrained
-        --teacher training/web/teacher/model-best --vectors "${vars.vectors_en}"
-        --words ${vars.web_words} --epochs 4
-        --held-out corpus/web/dev --held-out corpus/web/test
-        --n-process ${vars.jobs} --bfloat16 ${vars.bfloat16} --gpu-id ${vars.gpu_id}
-
-  - name: web-train
-    help: "Go on from that base, on the gold"
-    script:
-      - >-
-        python -m pipelines.recipes.web_steps train corpus/web training/web/pretrained/base
-        training/web/trained
-    deps:
-      - corpus/web
-      - training/web/pretrained/base
-    outputs:
-      - training/web/trained/model-best
-
+        -m pipelines.recipes.web_steps student "${vars.data}" corpus/web
+        training/web/annotator/model-best training/web/student
+        --vectors "${vars.vectors_en}" --share ${vars.web_share}
   - name: web-package
-    help: "Write the result into pipelines/en_mg_web"
+    help: "Write the student into pipelines/en_mg_web, and add a linker"
     script:
+      - python -m pipelines.recipes.web_steps package training/web/student/base
       - >-
-        python -m pipelines.recipes.web_steps package training/web/trained/model-best
-        training/web/pretrained/base
-
+        python -m scripts.unquoted
+        -m pipelines.recipes.web_steps link "${vars.data}" corpus/web training/web/linker
   # It always runs, and itself keeps the rows that are finished.
   - name: experiments
     help: "Run both papers' experiments, and write their tables"

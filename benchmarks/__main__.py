@@ -13,6 +13,7 @@ from typing import Any
 
 from spacy_mdrnn.cli import make_app, run
 
+from .chains import chains
 from .defaults import defaults
 from .domains import domains
 from .dutch_base import dutch_base
@@ -35,6 +36,7 @@ BENCHMARKS: list[Callable[..., Figures]] = [
     new_label,
     scale,
     web,
+    chains,
     markup,
     threads,
     literary,

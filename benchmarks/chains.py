@@ -117,15 +117,18 @@ def _seconds(nlp: Language, texts: list[str]) -> float:
 def _costs(model: str, texts: list[str], novels: Path) -> Figures:
     both = spacy.load(model), spacy.load(model, exclude=[_LINKER])
     rounds = [[_seconds(nlp, texts) for nlp in both] for _ in range(_ROUNDS)]
-    added = median(linked / alone - 1 for linked, alone in rounds)
-    yield "linker-cost", {"cost": "the time that it adds", "measured": f"{added:.0%}"}
+    slower = median(linked / alone for linked, alone in rounds)
+    yield (
+        "linker-cost",
+        {"cost": "the time with it, against without", "times": round(slower, 2)},
+    )
     words = max((Source(file).text() for file in list_files(novels)), key=len).split(" ")
     short, long = (
         min(_seconds(both[0], [" ".join(words[:count])]) for _ in range(2))
         for count in (20_000, 200_000)
     )
     title = "the time of 200,000 words in one document, against 20,000"
-    yield "linker-cost", {"cost": title, "measured": f"{long / short:.1f}×"}
+    yield "linker-cost", {"cost": title, "times": round(long / short, 1)}
 
 
 def chains(

@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
 from pipelines.recipes.readings import a_sentence_a_line
-from spacy_mdrnn.evaluation.pairs import shares
+from spacy_mdrnn.evaluation.pairs import row
 
 LABELS = {
     "PER": "PER",
@@ -21,13 +21,16 @@ LABELS = {
 _NAME = re.compile(r"(?:the\s+)?(.+?)(?:\s?['’]s)?", re.IGNORECASE | re.DOTALL)
 
 
+Names = set[tuple[int, int, str]]  # by character
+
+
 class Text(NamedTuple):
     text: str
-    names: set[tuple[int, int, str]]  # by character
+    names: Names
 
 
 def in_lines(gold: Doc) -> Text:
-    return Text(a_sentence_a_line(gold), _names(gold.ents))
+    return Text(a_sentence_a_line(gold), names_of(gold.ents))
 
 
 def lower_cased(text: Text) -> Text:
@@ -35,21 +38,32 @@ def lower_cased(text: Text) -> Text:
     return text._replace(text="".join(letters))
 
 
-def score_names(nlp: Language, texts: list[Text]) -> dict[str, dict[str, float]]:
-    """Precision, recall and F1, for "all" and for each label."""
+def score_names(
+    nlp: Language, texts: list[Text], labels: Mapping[str, str] = LABELS
+) -> dict[str, dict[str, float]]:
+    """Precision, recall, F1 and the counts, for "all" and for each label."""
+    docs = nlp.pipe(text for text, _ in texts)
+    return compare([names_of(doc.ents, labels) for doc in docs], texts)
+
+
+def compare(found: list[Names], texts: list[Text]) -> dict[str, dict[str, float]]:
     gold: Counter[str] = Counter()
     predicted, correct = gold.copy(), gold.copy()
-    for doc, (_, truth) in zip(nlp.pipe(text for text, _ in texts), texts, strict=True):
-        found = _names(doc.ents)
-        for counts, names in ((gold, truth), (predicted, found), (correct, truth & found)):
+    for given, (_, truth) in zip(found, texts, strict=True):
+        for counts, names in ((gold, truth), (predicted, given), (correct, truth & given)):
             counts.update([label for *_, label in names] + ["all"] * len(names))
-    return {label: shares(gold[label], predicted[label], correct[label]) for label in gold}
+    return {label: row(gold[label], predicted[label], correct[label]) for label in gold}
 
 
-def _names(ents: Iterable[Span]) -> set[tuple[int, int, str]]:
-    names = set()
-    for ent in ents:
-        if ent.label_ in LABELS and (match := _NAME.fullmatch(ent.text)):
-            start, end = (ent.start_char + offset for offset in match.span(1))
-            names.add((start, end, LABELS[ent.label_]))
-    return names
+def names_of(ents: Iterable[Span], labels: Mapping[str, str] = LABELS) -> Names:
+    return {
+        bare_name(ent.text, ent.start_char, labels[ent.label_])
+        for ent in ents
+        if ent.label_ in labels
+    }
+
+
+def bare_name(text: str, start: int, label: str) -> tuple[int, int, str]:
+    match = _NAME.fullmatch(text)
+    assert match
+    return start + match.start(1), start + match.end(1), label

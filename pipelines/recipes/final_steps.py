@@ -1,18 +1,23 @@
 """From a pretrained base to one of the packages in pipelines/."""
 
 import shutil
+import tempfile
 import zlib
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import safetensors.numpy
+import spacy
 import srsly
 from safetensors import safe_open
 from spacy.language import Language
+from spacy.tokens import Doc
 from spacy.util import load_meta
 from thinc.api import Config
 
+from spacy_mdrnn import api
+from spacy_mdrnn.defaults import LINKER
 from spacy_mdrnn.files.jobs import output_job
 from spacy_mdrnn.files.writing import atomic_folder
 from spacy_mdrnn.model.saving import CARRIED
@@ -21,7 +26,7 @@ from spacy_mdrnn.training.run import BEST, LAST, Run
 
 PIPELINES = Path(__file__).parent.parent
 META = {
-    "version": "0.1.1",
+    "version": "0.1.2",
     "spacy_version": ">=3.8.2,<3.9.0",
     "requirements": ["spacy-mdrnn>=0.1.2"],
 }
@@ -60,16 +65,49 @@ def add_trained(nlp: Language, trained: Language, **settings: Any) -> None:
     pipe.from_disk(trained.path / "span_proposer")
 
 
-def write_package(nlp: Language, meta: dict[str, Any], base: Path) -> None:
+def folder_of(name: str) -> Path:
+    """Where the pipeline lies inside its package."""
+    return PIPELINES / name / name / f"{name}-{META['version']}"
+
+
+def write_package(nlp: Language, meta: dict[str, Any], base: Path, teacher: str) -> None:
     pretrained = load_meta(base / "meta.json")["pretrained"]
-    nlp.meta.update(META | meta, pretrained=pretrained | {"teacher": "RoBERTa, fine-tuned"})
-    name = f"en_{meta['name']}"
-    package = PIPELINES / name / name
-    with atomic_folder(package / f"{name}-{META['version']}") as partial:
+    nlp.meta.update(META | meta, pretrained=pretrained | {"teacher": teacher})
+    folder = folder_of(f"en_{meta['name']}")
+    with atomic_folder(folder) as partial:
         nlp.to_disk(partial)
         _halve(partial / "span_proposer" / "model.safetensors")
-        shutil.copyfile(partial / "meta.json", package / "meta.json")
-    print(f"Wrote {package}")
+    shutil.copyfile(folder / "meta.json", folder.with_name("meta.json"))
+    print(f"Wrote {folder}")
+
+
+def add_linker(
+    name: str, train: list[Doc], dev: list[Doc], output: Path, steps: int
+) -> None:
+    """Train a linker on a written package's own weights, which stay as they are."""
+    folder = folder_of(name)
+    nlp = spacy.load(folder)
+    if LINKER in nlp.pipe_names:
+        nlp.remove_pipe(LINKER)
+    with atomic_folder(output / "source") as partial:
+        nlp.to_disk(partial)
+    trained = api.train(
+        train,
+        output / "trained",
+        dev=dev,
+        component=LINKER,
+        base=output / "source",
+        steps=steps,
+    )
+    print(*trained.summary, sep="\n")
+    linker: Any = nlp.add_pipe(LINKER)
+    linker.from_disk(output / "trained" / BEST / LINKER)
+    with tempfile.TemporaryDirectory() as scratch:
+        nlp.to_disk(scratch)
+        shutil.copytree(Path(scratch, LINKER), folder / LINKER, dirs_exist_ok=True)
+        for file in ("config.cfg", "meta.json"):
+            shutil.copyfile(Path(scratch, file), folder / file)
+    shutil.copyfile(folder / "meta.json", folder.with_name("meta.json"))
 
 
 def _halve(path: Path) -> None:

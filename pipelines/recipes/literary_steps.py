@@ -20,7 +20,14 @@ from spacy_mdrnn.files.finding import list_files
 from spacy_mdrnn.files.writing import atomic_folder
 from spacy_mdrnn.text.tokenizer import blank
 
-from .final_steps import VECTORS_SOURCE, add_trained, train_on_gold, write_package
+from .final_steps import (
+    VECTORS_SOURCE,
+    add_linker,
+    add_trained,
+    train_on_gold,
+    write_package,
+)
+from .links import read_litbank
 
 ROWS, WIDTH = 90_000, 96  # compressed by the component, 5 MB
 GENERAL_WORDS = 30_000  # the source's most frequent, for text that is no novel
@@ -108,7 +115,13 @@ def package(trained: Path, base: Path) -> None:
     _keep_compounds_whole(nlp.tokenizer)
     _know_italic_titles(nlp.tokenizer)
     add_trained(nlp, spacy.load(trained), set_ents=["name"])
-    write_package(nlp, META, base)
+    write_package(nlp, META, base, "RoBERTa, fine-tuned")
+
+
+def link(data: Path, output: Path, *, steps: int = 2000) -> None:
+    """Add a linker to the package, from LitBank's chains."""
+    gold, dev = (list(read_litbank(data, split)) for split in ("train", "dev"))
+    add_linker("en_mg_literary", gold, dev, output, steps)
 
 
 def _keep_compounds_whole(tokenizer: Any) -> None:
@@ -124,6 +137,6 @@ def _know_italic_titles(tokenizer: Any) -> None:
 
 
 if __name__ == "__main__":
-    steps: list[Any] = [vectors, teacher, train, package]
+    steps: list[Any] = [vectors, teacher, train, package, link]
     help = "These steps build en_mg_literary. Run them with `spacy project run literary`."
     run(make_app(help, steps), "python -m pipelines.recipes.literary_steps")

@@ -240,7 +240,9 @@ class _Maker:
             lambda: self._in_sentence("PERSON", self._surname_first()): 7,
             lambda: self._in_sentence("ORG", self._firm()): 28,
             # Any place or firm may be somebody's surname.
-            lambda: self._in_sentence("surname", self._word("GPE", "GPE", "ORG")): 10,
+            lambda: self._in_sentence(
+                "surname", self._word("GPE", "GPE", "GPE", "ORG")
+            ): 10,
             self._field: 18,
             self._address: 15,
         }

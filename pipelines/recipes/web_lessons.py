@@ -17,9 +17,9 @@ from spacy_mdrnn.model.bridge import predict_segments
 from spacy_mdrnn.model.request import Request
 from spacy_mdrnn.model.shim import get_shim
 from spacy_mdrnn.spans.gold import GOLD_KEY, has_bare_names, read_layer
-from spacy_mdrnn.spans.records import Scored, name_label, split_names
+from spacy_mdrnn.spans.records import KINDS, Scored, name_label, split_names
 from spacy_mdrnn.text.segments import Segment
-from spacy_mdrnn.training.pretraining.teacher import Reduction, output_shard
+from spacy_mdrnn.training.pretraining.teacher import Reduction, by_segment, output_shard
 
 from .annotator import with_states
 from .entities import LABELS, Entity, bare, corrected, overruled
@@ -28,7 +28,8 @@ from .readings import Reading
 _SHARD_WORDS = 40_000
 # The reader has learned from edited text. On these sources the annotator knows better.
 _WEB = ("masc/email", "masc/blog", "masc/twitter", "dialogues", "policies")
-_SURE_ON_THE_WEB, _SURE_ELSEWHERE = 0.5, 0.9
+_SURE_ON_THE_WEB, _SURE_ELSEWHERE = 0.35, 0.9
+_FAINT = 0.04
 
 
 class Lesson(NamedTuple):
@@ -41,11 +42,16 @@ class Lesson(NamedTuple):
 class Annotator:
     folder: Path
     reduction: Reduction
+    # A pipeline with the same labels for mentions. The mean of the two is better than either:
+    # 79.4 on GUM's dev set, against 77.9 and 76.9.
+    second_opinion: str
 
     def __post_init__(self) -> None:
         self._nlp = spacy.load(self.folder)
         pipe: Any = self._nlp.get_pipe("span_proposer")
         self._model, self._shim = pipe.model, get_shim(pipe.model)
+        self._second: Any = spacy.load(self.second_opinion).get_pipe("span_proposer")
+        self._second.threshold = _FAINT
 
     @property
     def student_spec(self) -> Spec:
@@ -67,14 +73,24 @@ class Annotator:
         segments = self._shim.segment(docs).listed()
         request = Request(docs=docs, segments=segments, with_runners_up=True)
         entities = [bare(reading.text, reading.entities) for reading, _, _ in lessons]
+        own = predict_segments(self._model, request)
+        second = by_segment(self._second_mentions(docs), docs, segments)
         found = [
-            self._spans(lessons[s.doc], entities[s.doc], _Words(docs[s.doc], s), predicted)
-            for s, predicted in zip(
-                segments, predict_segments(self._model, request), strict=True
+            self._spans(
+                lessons[s.doc], entities[s.doc], _Words(docs[s.doc], s), _mean(*both)
             )
+            for s, *both in zip(segments, own, second, strict=True)
         ]
         states = torch.from_numpy(np.concatenate([doc.tensor for doc in docs])).float()
         return output_shard(docs, segments, states, self.reduction, found).to_bytes()
+
+    def _second_mentions(self, docs: list[Doc]) -> list[Scored]:
+        labels = [self._shim.spec.labels.index(label) for label in self._second.labels]
+        return [
+            Scored(start, end, labels[label], score, KINDS[kind], head)
+            for start, end, label, kind, head, score in self._second.predict(docs).tolist()
+            if label >= 0
+        ]
 
     def _spans(
         self,
@@ -101,10 +117,10 @@ class Annotator:
                     words.ends[s.end - 1],
                     self._shim.spec.name_labels[s.label],
                 )
-                for s in opinions
+                for s in sorted(opinions, key=lambda span: span.score)
                 if s.score > least
             ]
-            entities = corrected(entities, bare(reading.text, names), are_all=False)
+            entities = corrected(entities, _flat(bare(reading.text, names)), are_all=is_web)
         if gold is not None and not has_bare_names(gold):
             mentions = list(self._gold_mentions(gold, words))
         return mentions + [
@@ -124,6 +140,21 @@ class Annotator:
                     kind,
                     None if head is None else words.at(span[head].idx),
                 )
+
+
+def _mean(own: list[Scored], second: list[Scored]) -> list[Scored]:
+    """Of the mentions' scores. The bare names are the annotator's alone."""
+    means: dict[tuple[int, ...], Scored] = {}
+    for span in (*own, *second):
+        earlier = means.get(span[:3], span._replace(score=0.0))
+        share = 0.5 if span.label >= 0 else 1.0
+        means[span[:3]] = earlier._replace(score=earlier.score + share * span.score)
+    return list(means.values())
+
+
+def _flat(names: list[Entity]) -> list[Entity]:
+    """Of the labels of one extent, the last stays."""
+    return list({name[:2]: name for name in names}.values())
 
 
 def _extent(span: spacy.tokens.Span) -> Entity:

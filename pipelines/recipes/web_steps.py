@@ -9,16 +9,19 @@ import torch
 from spacy.vocab import Vocab
 
 from spacy_mdrnn.cli import make_app, run
+from spacy_mdrnn.corpus.docbin import read_converted
 from spacy_mdrnn.files.writing import atomic_folder
 from spacy_mdrnn.labelling.sample import TextPassage
-from spacy_mdrnn.text.tokenizer import MentionTokenizer, blank
+from spacy_mdrnn.text.tokenizer import blank
 from spacy_mdrnn.training.pretraining.new_student import NewStudent
 from spacy_mdrnn.training.pretraining.teacher import Reduction
 
 from .annotator import train_annotator
-from .final_steps import VECTORS_SOURCE, add_trained, write_package
+from .entities import NAME_TYPES
+from .final_steps import VECTORS_SOURCE, add_linker, add_trained, write_package
+from .links import read_gap, read_litbank
 from .name_shapes import shaped_names
-from .readings import a_sentence_a_line, load_readings, read_passages
+from .readings import READER, a_sentence_a_line, load_readings, read_passages
 from .web_gold import READINGS, read_gold, write_gold
 from .web_lessons import Annotator, Lesson
 from .web_text import choose_passages
@@ -38,11 +41,17 @@ _SOURCES = [
     ("MASC", "The ANC project", "CC BY 3.0 US"),
     ("State of the Union addresses", "Presidents of the United States", "public domain"),
     ("QMSum's committee meetings", "Ming Zhong and others", "MIT"),
-    ("RoBERTa, as the teacher", "Yinhan Liu and others", "MIT"),
+    ("The Schema-Guided Dialogue Dataset", "Abhinav Rastogi and others", "CC BY-SA 4.0"),
+    ("GitHub's site policies", "GitHub", "CC0"),
+    ("Five loan agreements", "Julio Cesar Salinas Alvarado and others", "CC BY 3.0"),
+    ("LitBank, for the linker", "David Bamman, Olivia Lewke and Anya Mansoor", "CC BY 4.0"),
+    ("GAP, for the linker", "Kellie Webster and others", "Apache 2.0"),
+    ("en_core_web_trf, as the teacher", "Explosion", "MIT"),
+    ("RoBERTa, as the teacher of en_mg_web 0.1.1", "Yinhan Liu and others", "MIT"),
 ]
 META = {
     "name": "mg_web",
-    "description": "Names, and nested mentions of ten types, in modern English, on a CPU",
+    "description": "spaCy's 18 entity labels, nested mentions and their chains, in modern English",
     "license": "CC BY-SA 4.0",
     "sources": [
         *(dict(zip(("name", "author", "license"), row, strict=True)) for row in _SOURCES),
@@ -94,13 +103,16 @@ def student(
     output: Path,
     *,
     vectors: str = "en_core_web_lg",
+    second_opinion: str = "en_mg_web",
     share: float = 1.0,
     epochs: int = 10,
 ) -> None:
     """Let a default network learn the reader's states, the entities and the mentions."""
     plain = _plain(data, gold, share)
     states = np.concatenate([reading.states for reading in load_readings(plain[:2])])
-    teacher = Annotator(annotator, Reduction.fit(torch.from_numpy(states).float()))
+    teacher = Annotator(
+        annotator, Reduction.fit(torch.from_numpy(states).float()), second_opinion
+    )
     folder = output / "lessons"
     shards = [*teacher.write(map(Lesson, load_readings(plain)), folder / "plain")]
     shards += 2 * [*teacher.write(_made_up(plain, gold), folder / "made-up")]
@@ -124,16 +136,23 @@ def student(
         nlp.to_disk(partial)
 
 
-def package(trained: Path, base: Path) -> None:
-    """Write the trained pipeline into its package."""
-    source, nlp = spacy.load(trained), blank("en")
-    assert isinstance(nlp.tokenizer, MentionTokenizer)
-    nlp.tokenizer.add_cuts(getattr(source.tokenizer, "learned_cuts", []))
-    add_trained(nlp, source)
-    write_package(nlp, META, base)
+def package(base: Path) -> None:
+    """Write the student into its package."""
+    nlp = blank("en")
+    add_trained(nlp, spacy.load(base), name_types=NAME_TYPES)
+    write_package(nlp, META, base, READER)
+
+
+def link(data: Path, gold: Path, output: Path, *, steps: int = 3000) -> None:
+    """Add a linker to the package, from the chains of GUM, LitBank and GAP."""
+    gum, dev = (
+        list(read_converted(gold / s / "gum.spacy", Vocab())) for s in ("train", "dev")
+    )
+    others = [*read_litbank(data, "train", covers=["PER", "LOC"]), *read_gap(data)]
+    add_linker("en_mg_web", 2 * gum + others, dev, output, steps)
 
 
 if __name__ == "__main__":
-    steps: list[Any] = [gold, read, annotator, student, package]
+    steps: list[Any] = [gold, read, annotator, student, package, link]
     help = "These steps build en_mg_web. Run them with `spacy project run web`."
     run(make_app(help, steps), "python -m pipelines.recipes.web_steps")

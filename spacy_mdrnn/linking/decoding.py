@@ -48,7 +48,7 @@ def link(
     genders: dict[int, int] = defaultdict(int)  # male pronouns less female ones, by chain
     persons: dict[int, Person] = {}  # by chain
     named: set[int] = set()
-    odds = threshold / max(1 - threshold, 1e-9)
+    odds = threshold / (1 - threshold) if threshold < 1 else np.inf
     for i in sorted(options.keys() | names.keys()):
         key, gender = names.get(i), GROUP_GENDERS.get(groups[i], 0)
         if key is not None and key in by_name:

@@ -1,7 +1,7 @@
 """The teacher: a transformer's states for each word, and its spans if it was fine-tuned."""
 
 import zlib
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -112,7 +112,7 @@ class Teacher:
         states, last_layer, tagged = self._read(docs)
         if self.component is None:
             segments = segmenter(docs).listed()
-            found = _by_segment(tagged, docs, segments)
+            found = by_segment(tagged, docs, segments)
         else:
             segments = self.component.segment(docs).listed()
             request = Request(docs=docs, segments=segments, with_runners_up=True)
@@ -144,19 +144,24 @@ class Teacher:
         return upper, last, tagged
 
 
-def _by_segment(spans: list[Scored], docs: list[Doc], segments: list[Segment]) -> Found:
+def by_segment(spans: list[Scored], docs: list[Doc], segments: list[Segment]) -> Found:
     """From the positions of tokens to the words of each segment that holds a span."""
-    spans, firsts = sorted(spans), np.cumsum([0, *map(len, docs)]).tolist()
+    spans = sorted(spans, key=lambda span: span.start)
+    starts, firsts = (
+        [span.start for span in spans],
+        np.cumsum([0, *map(len, docs)]).tolist(),
+    )
     found: Found = []
     for segment in segments:
-        tokens, end = (
-            firsts[segment.doc] + segment.tokens,
-            firsts[segment.doc] + segment.end,
-        )
-        near = spans[bisect_left(spans, (tokens[0],)) : bisect_left(spans, (end,))]
+        tokens = (firsts[segment.doc] + segment.tokens).tolist()
+        end = firsts[segment.doc] + segment.end
         placed = (
-            Scored(*tokens.searchsorted(span[:2]).tolist(), *span[2:4])
-            for span in near
+            span._replace(
+                start=bisect_left(tokens, span.start),
+                end=bisect_left(tokens, span.end),
+                head=None if span.head is None else bisect_right(tokens, span.head) - 1,
+            )
+            for span in spans[bisect_left(starts, tokens[0]) : bisect_left(starts, end)]
             if span.end <= end
         )
         found.append([span for span in placed if span.start < span.end])
