@@ -317,7 +317,7 @@ commands:
         python -m scripts.unquoted
         -m pipelines.recipes.web_steps student "${vars.data}" corpus/web
         training/web/annotator/model-best training/web/student
-        --vectors "${vars.vectors_en}" --share ${vars.web_share}
+        --share ${vars.web_share}
   - name: web-package
     help: "Write the student into pipelines/en_mg_web, and add a linker"
     script:

@@ -28,5 +28,5 @@ def test_its_wheel_is_whole(tmp_path, name, label):
     python("-m", "pip", "wheel", "--no-deps", "-w", tmp_path, source)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path / "site")
-    nlp = spacy.load(tmp_path / f"site/{name}/{name}-0.1.1")
+    nlp = spacy.load(tmp_path / f"site/{name}/{name}-0.1.2")
     assert pairs(nlp("They went to Paris.").ents) == [("Paris", label)]

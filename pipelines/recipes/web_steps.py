@@ -12,6 +12,8 @@ from spacy_mdrnn.cli import make_app, run
 from spacy_mdrnn.corpus.docbin import read_converted
 from spacy_mdrnn.files.writing import atomic_folder
 from spacy_mdrnn.labelling.sample import TextPassage
+from spacy_mdrnn.model.shim import get_shim
+from spacy_mdrnn.model.warm_start import Base
 from spacy_mdrnn.text.tokenizer import blank
 from spacy_mdrnn.training.pretraining.new_student import NewStudent
 from spacy_mdrnn.training.pretraining.teacher import Reduction
@@ -102,35 +104,40 @@ def student(
     annotator: Path,
     output: Path,
     *,
-    vectors: str = "en_core_web_lg",
-    second_opinion: str = "en_mg_web",
+    earlier: str = "en_mg_web",
     share: float = 1.0,
-    epochs: int = 10,
+    epochs: int = 4,
 ) -> None:
-    """Let a default network learn the reader's states, the entities and the mentions."""
+    """Let a default network learn the reader's states, the entities and the mentions.
+
+    earlier: Start from this release of the pipeline, and take its opinion on mentions too.
+    """
     plain = _plain(data, gold, share)
     states = np.concatenate([reading.states for reading in load_readings(plain[:2])])
-    teacher = Annotator(
-        annotator, Reduction.fit(torch.from_numpy(states).float()), second_opinion
-    )
+    teacher = Annotator(annotator, Reduction.fit(torch.from_numpy(states).float()), earlier)
     folder = output / "lessons"
     shards = [*teacher.write(map(Lesson, load_readings(plain)), folder / "plain")]
     shards += 2 * [*teacher.write(_made_up(plain, gold), folder / "made-up")]
-    # The gold is seen twice in an epoch: as running text, and with a sentence a line.
-    for name, layout in (("gold", lambda doc: doc.text), ("gold-lines", a_sentence_a_line)):
+    # An epoch has the gold with a sentence a line, and half of it again as running text.
+    for name, layout, step in (
+        ("gold", lambda doc: doc.text, 2),
+        ("gold-lines", a_sentence_a_line, 1),
+    ):
         lessons = (
             Lesson(reading._replace(text=layout(doc)), gold=doc)
             for doc, reading in read_gold(gold / "train", Vocab())
         )
-        shards += teacher.write(lessons, folder / name)
+        shards += list(teacher.write(lessons, folder / name))[::step]
+    pipe: Any = spacy.load(earlier).get_pipe("span_proposer")
     nlp = NewStudent(
         factory="span_proposer",
         known=teacher.student_spec,
-        vocab=spacy.load(vectors).vocab,
+        vocab=Vocab(),
         lang="en",
         hidden_width=_HIDDEN_WIDTH,
         depth=_DEPTH,
         bfloat16=False,
+        base=Base(name=earlier, shim=get_shim(pipe.model), learn_rate_factor=1.0),
     ).train(shards, epochs, 0, output / "student.pt")
     with atomic_folder(output / "base") as partial:
         nlp.to_disk(partial)

@@ -208,18 +208,22 @@ def train(
             )
             job.publish()
     evaluation = Evaluation.of(scored)
-    return TrainedOnGold(
-        path=output / BEST,
-        summary=[
+    if is_linker:
+        summary = _chains_summary(evaluation)
+    else:
+        summary = [
             f"Threshold (--threshold): {pipe.threshold:.2f}",
             *_dev_summary(evaluation),
-            f"Wrote {output / BEST}, its report {output / _REPORT}, and {output / _CONFIG} "
-            "for spacy train",
-            *(
-                [_LINKER_ADVICE.format(output / BEST)]
-                * (has_chains and component == "span_proposer")
-            ),
-        ],
+        ]
+    summary.append(
+        f"Wrote {output / BEST}, its report {output / _REPORT}, and {output / _CONFIG} "
+        "for spacy train"
+    )
+    if has_chains and component == "span_proposer":
+        summary.append(_LINKER_ADVICE.format(output / BEST))
+    return TrainedOnGold(
+        path=output / BEST,
+        summary=summary,
         component=component,
         base=start.base,
         steps=config["training"]["max_steps"],
@@ -409,11 +413,15 @@ def _dev_summary(evaluation: Evaluation) -> list[str]:
     line = "On dev: precision {:.1f}, recall {:.1f}, F1 {:.1f}".format(*scores)
     low, high = f1_interval(section)
     lines = [f"{line} (95% interval {100 * low:.0f} to {100 * high:.0f})"]
-    if "chains" in section:
-        lines.append(f"Chains on dev: CoNLL F1 {100 * section['chains']['mean']['f']:.1f}")
     if section["gold"] < ENOUGH_TO_JUDGE:
         lines.append(
             f"The dev set has too few mentions to judge the model: {section['gold']}, where "
             f"{ENOUGH_TO_JUDGE} are needed. So it chose neither the model nor the threshold"
         )
     return lines
+
+
+def _chains_summary(evaluation: Evaluation) -> list[str]:
+    if (chains := next(iter(evaluation.scores["scores"].values())).get("chains")) is None:
+        return ["The dev set has no chains, so it could not judge the linker"]
+    return [f"Chains on dev: CoNLL F1 {100 * chains['mean']['f']:.1f}"]

@@ -35,7 +35,8 @@ def link(
     people: The labels of persons.
     threshold: The share that a chain needs, between itself and a new one.
     """
-    options = _options(rankings)
+    odds = threshold / (1 - threshold) if threshold < 1 else np.inf
+    options = _options(rankings, odds)
     is_name, is_person = m.kind == NAME, np.isin(m.label, people)
     # Capitals tell a name from a word that the network has only taken for one.
     is_sure = is_name & (m.tokens[ORTH][m.head] != m.words(m.head))
@@ -48,7 +49,6 @@ def link(
     genders: dict[int, int] = defaultdict(int)  # male pronouns less female ones, by chain
     persons: dict[int, Person] = {}  # by chain
     named: set[int] = set()
-    odds = threshold / (1 - threshold) if threshold < 1 else np.inf
     for i in sorted(options.keys() | names.keys()):
         key, gender = names.get(i), GROUP_GENDERS.get(groups[i], 0)
         if key is not None and key in by_name:
@@ -83,12 +83,14 @@ def link(
     return first[chains]
 
 
-def _options(rankings: Iterable[Ranking]) -> _Options:
+def _options(rankings: Iterable[Ranking], least_odds: float) -> _Options:
     options: _Options = {}
+    antecedents: list[tuple[int, float]] = []
+    last = -1
     for found, _, rows, columns, scores in rankings:
         odds = np.exp(scores.clip(max=50))
         totals = 1 + np.bincount(rows, odds)[rows]
-        is_kept = odds > _FAINT * totals
+        is_kept = (odds > _FAINT * totals) & (totals - 1 > least_odds)
         pairs = (
             found.mentions[rows],
             found.antecedents[rows, columns],
@@ -98,7 +100,10 @@ def _options(rankings: Iterable[Ranking]) -> _Options:
         for i, j, probability, alone in zip(
             *(a[is_kept].tolist() for a in pairs), strict=True
         ):
-            options.setdefault(i, (alone, []))[1].append((j, probability))
+            if i != last:
+                last, antecedents = i, []
+                options[i] = alone, antecedents
+            antecedents.append((j, probability))
     return options
 
 

@@ -1,6 +1,6 @@
 """The mentions of a batch of Docs as arrays, with what their words and their place say."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
@@ -23,6 +23,7 @@ NAME, NOMINAL, PRONOUN = range(len(KINDS))
 OTHER_LABEL = 15  # stands for all labels after the first so many
 _KIND_CODES: dict[str | None, int] = {None: -1} | {k: n for n, k in enumerate(KINDS)}
 _COLUMNS = [IDX, ORTH, LOWER, IS_ALPHA, IS_STOP, IS_SPACE, SENT_START]
+_STEM_LETTERS = 6
 _MIX = 0x2545F4914F6CDD1D
 
 # What a token can be, beside a pronoun of a group.
@@ -65,6 +66,12 @@ class Mentions:
     quote: Ints  # counts the edges of quotations, so it is odd inside one
     name_start: Ints  # the words with capitals around a name's head, and else the head
     name_end: Ints
+    stem: (
+        Ints  # a hash of how its last such word starts, alike for a plural and its singular
+    )
+    initials: (
+        Ints  # a hash of the initials of a name of several words, or of any other's head
+    )
     text_key: Ints  # a hash of its words, without articles and "'s"
     name_key: Ints  # the same, of the words from name_start to name_end
     # A Bloom filter of its words that are no stop words, and of its head alone.
@@ -127,6 +134,10 @@ def read_mentions(
         quote=_quotations(tokens, roles)[start],
         name_start=name_start,
         name_end=name_end,
+        stem=_hashes(tokens, name_end - 1, _stem),
+        initials=_initials(
+            tokens, spans, (kind == NAME) & (lengths > 1), is_capital & is_content
+        ),
         text_key=sums[end] - sums[start],
         name_key=sums[name_end] - sums[name_start],
         word_bits=np.bitwise_or.reduceat(content, lengths.cumsum() - lengths),
@@ -183,6 +194,45 @@ def _names(
     start = np.maximum(spans["start"], np.where(in_capitals, others[after - 1] + 1, 0))
     end = np.minimum(spans["end"], np.where(in_capitals, others[after], len(tokens)))
     return np.where(is_name, start, head), np.where(is_name, end, head + 1)
+
+
+def _hashes(tokens: TokenTable, positions: Ints, change: Callable[[str], str]) -> Ints:
+    """Of those tokens in lower case, each changed so."""
+    keys, firsts, places = np.unique(
+        tokens[LOWER][positions].view("u8"), return_index=True, return_inverse=True
+    )
+    docs = tokens.doc_numbers(positions[firsts]).tolist()
+    words = (
+        tokens.docs[d].vocab.strings[key]
+        for d, key in zip(docs, keys.tolist(), strict=True)
+    )
+    return np.fromiter(map(get_string_id, map(change, words)), "u8").view(np.int64)[places]
+
+
+def _stem(word: str) -> str:
+    return word.rstrip("iesy")[:_STEM_LETTERS] or word
+
+
+def _initials(
+    tokens: TokenTable, spans: SpanTable, is_long_name: NDArray[Any], counts: NDArray[Any]
+) -> Ints:
+    """So that "World Health Organization" has the hash of "WHO"."""
+    keys = tokens[LOWER][spans["head"]]
+    names = spans.compress(is_long_name)
+    for row, doc, start, end in zip(
+        is_long_name.nonzero()[0].tolist(),
+        tokens.doc_numbers(names["start"]).tolist(),
+        names["start"].tolist(),
+        names["end"].tolist(),
+        strict=True,
+    ):
+        words = tokens[LOWER][start:end][counts[start:end]].view("u8").tolist()
+        if len(words) > 1:
+            strings = tokens.docs[doc].vocab.strings
+            keys.view("u8")[row] = get_string_id(
+                "".join([strings[word][0] for word in words])
+            )
+    return keys
 
 
 _FULL_STOP = np.uint64(get_string_id(".")).view(np.int64)

@@ -1,5 +1,6 @@
 """Each mention's candidates, which are earlier mentions, and the features of such pairs."""
 
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from spacy.attrs import IS_STOP
 from ..spans.person_words import FIRST_PERSON, PRONOUN_GROUPS, SECOND_PERSON
 from .mentions import NAME, OTHER_LABEL, PRONOUN, Ints, Mentions
 
-WINDOW = 48  # the nearest mentions, which are all candidates
+WINDOW = 32  # the nearest mentions, which are all candidates
 _REACH = 300  # in mentions, of one that shares a word. A name reaches any distance.
 _GROUPS, _LABELS, _KINDS, _BUCKETS = len(PRONOUN_GROUPS) + 1, OTHER_LABEL + 1, 3, 12
 _WORD_ROWS = 512
@@ -22,12 +23,12 @@ _PERSON_OF = np.array(
 
 # The number of values that each feature has, in the order in which they are given below.
 MENTION_SIZES = [_LABELS, _KINDS * 2, _WORD_ROWS, _WORD_ROWS, _BUCKETS, 10]
-COARSE_SIZES = [_BUCKETS * _KINDS * 2, 32 * _KINDS * _KINDS]
+COARSE_SIZES = [_BUCKETS * _KINDS * 2, 2**5 * _KINDS * _KINDS]
 FINE_SIZES = [
     *(_BUCKETS * _KINDS, _BUCKETS * _KINDS**2, _BUCKETS * _KINDS, _LABELS**2, _GROUPS**2),
     *(_GROUPS**2, 6 * 2 * 2 * 3, _BUCKETS * 4, 10 * 2),
 ]
-FLAGS = 14
+FLAGS = 16
 
 
 def _bucket(counts: Ints) -> Ints:
@@ -36,8 +37,8 @@ def _bucket(counts: Ints) -> Ints:
 
 def _rows(features: list[Ints], sizes: list[int]) -> Ints:
     """Their rows in one table, along a new first axis."""
-    offsets = np.cumsum([0, *sizes[:-1]])
-    return np.stack(
+    offsets = accumulate(sizes[:-1], initial=0)
+    return np.array(
         [value + offset for value, offset in zip(features, offsets, strict=True)]
     )
 
@@ -59,14 +60,14 @@ def mention_features(m: Mentions) -> Ints:
 
 
 def far_candidates(m: Mentions) -> Ints:
-    """(mentions, 6): the last ones that share a word with each, or -1."""
+    """(mentions, 8): the last ones that share a word with each, or -1."""
     head, first, last = map(m.words, (m.head, m.name_start, m.name_end - 1))
     # A name is listed under both its ends, so that either finds it.
     ends = np.column_stack([np.where(first == last, m.start, first), last]).ravel()
     earlier = np.append(_previous(ends + m.doc.repeat(2)), -1)
     hops = [earlier[0:-1:2], earlier[1::2]]
     hops += [earlier[hops[-1]], earlier[earlier[hops[-1]]]]
-    others = [_previous(key + m.doc) for key in (head, m.text_key)]
+    others = [_previous(key + m.doc) for key in (head, m.text_key, m.stem, m.initials)]
     far = np.sort(np.column_stack([hop >> 1 for hop in hops] + others))
     distance = np.arange(len(m))[:, None] - far
     is_left_out = (distance <= WINDOW) | ((distance > _REACH) & (m.kind != NAME)[:, None])
@@ -88,24 +89,28 @@ class Candidates(NamedTuple):
     mentions: Ints
     antecedents: Ints  # (mentions, candidates)
     is_real: NDArray[np.bool_]  # the others are padding
-    features: Ints  # (features, mentions, candidates)
 
 
-def candidates(m: Mentions, far: Ints, first: int, after: int) -> Candidates:
+def candidates(m: Mentions, far: Ints, first: int, after: int) -> tuple[Candidates, Ints]:
+    """Also gives their (features, mentions, candidates) rows."""
     mentions = np.arange(first, min(after, len(m)))
     i = mentions[:, None]
     j = np.concatenate([i - np.arange(1, WINDOW + 1), far[first:after]], axis=1)
     is_real = j >= m.doc.searchsorted(m.doc[i])
     j = np.where(is_real, j, i)
-    head, last = m.words(m.head), m.words(m.name_end - 1)
-    matches = (head[i] == head[j]) + 2 * (m.text_key[i] == m.text_key[j])
-    matches += 4 * (last[i] == last[j]) + 8 * (m.end[j] >= m.end[i])
-    matches += 16 * (m.word_bits[j] & m.head_bits[i] == m.head_bits[i])
+    matches = (m.initials[i] == m.initials.take(j)).astype(np.int16)
+    for is_so in (
+        m.text_key[i] == m.text_key.take(j),
+        m.stem[i] == m.stem.take(j),
+        m.end[i] <= m.end.take(j),
+        m.word_bits.take(j) & m.head_bits[i] == m.head_bits[i],
+    ):
+        matches += matches + is_so
     features = [
-        (_bucket(i - j) * _KINDS + m.kind[i]) * 2 + (m.label[i] == m.label[j]),
-        (matches * _KINDS + m.kind[i]) * _KINDS + m.kind[j],
+        (_bucket(i - j) * _KINDS + m.kind[i]) * 2 + (m.label[i] == m.label.take(j)),
+        (matches * _KINDS + m.kind[i]) * _KINDS + m.kind.take(j),
     ]
-    return Candidates(mentions, j, is_real, _rows(features, COARSE_SIZES))
+    return Candidates(mentions, j, is_real), _rows(features, COARSE_SIZES)
 
 
 class Drafts(NamedTuple):
@@ -164,7 +169,10 @@ def pair_features(
     head, first, last = map(m.words, (m.head, m.name_start, m.name_end - 1))
     own, other = m.word_bits[i], m.word_bits[j]
     flags = [
-        *(key[i] == key[j] for key in (head, first, last, m.text_key, m.name_key)),
+        *(
+            key[i] == key[j]
+            for key in (head, first, last, m.text_key, m.name_key, m.stem, m.initials)
+        ),
         (own != 0) & (own & other == own),
         (other != 0) & (own & other == other),
         other & m.head_bits[i] == m.head_bits[i],
@@ -175,4 +183,4 @@ def pair_features(
         (own != 0) & (own & m.word_bits[named] == own),
         (m.kind[named] == NAME) & (kind == NAME) & (last[i] != last[named]),
     ]
-    return _rows(rows, FINE_SIZES), np.stack(flags, axis=1).astype(np.float32)
+    return _rows(rows, FINE_SIZES), np.array(flags, np.float32).T

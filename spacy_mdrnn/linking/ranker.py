@@ -26,7 +26,9 @@ from .pairs import (
 )
 
 NEVER = -1e4  # the score of a link that cannot be
-_PLAUSIBLE = 0.01  # a candidate's probability in the coarse ranking, to be in the fine one
+# To be ranked finely, a candidate needs this probability, and this share of the best one's.
+_PLAUSIBLE, _SHARE_OF_THE_BEST = 0.025, 0.15
+_UNLIKELY = np.float32(-3)  # where the scores start, as most links are wrong
 _AT_ONCE = 512  # mentions, so that no table grows with the square of a document
 _LIKENESS = 32  # the width in which two mentions are compared
 
@@ -38,7 +40,8 @@ def new_weights(state_width: int, width: int) -> dict[str, NDArray[np.float32]]:
     return {
         "states": normal(3 * state_width, width),
         "mention_features": normal(sum(MENTION_SIZES), width, 0.1),
-        "coarse_roles": normal(width, 2 * _LIKENESS + 2, 0.5 * width**-0.5),
+        **{name: normal(width, _LIKENESS, 0.5 * width**-0.5) for name in ("u", "v")},
+        **{name: normal(1, _LIKENESS, 0.2) for name in ("u_bias", "v_bias")},
         "coarse_features": normal(sum(COARSE_SIZES), 1, 0.01),
         "as_mention": normal(width, width + 2 * _LIKENESS),
         "as_antecedent": normal(width, width + 2 * _LIKENESS),
@@ -78,61 +81,49 @@ class Ranker:
 
     def __call__(self, m: Mentions) -> Iterator[Ranking]:
         runs = [(first, first + _AT_ONCE) for first in range(0, len(m), _AT_ONCE)]
-        features, far = mention_features(m), far_candidates(m)
-        vectors = self.join(
-            [self._vectors(m.states[a:b], features[:, a:b]) for a, b in runs]
-        )
-        roles = vectors @ self.weights["coarse_roles"]
+        own, far = mention_features(m), far_candidates(m)
+        vectors = self.join([self._vectors(m.states[a:b], own[:, a:b]) for a, b in runs])
+        u, v = (vectors @ self.weights[k] + self.weights[f"{k}_bias"] for k in "uv")
         parents, kept = [], []
         for first, after in runs:
-            found = candidates(m, far, first, after)
-            coarse = self._coarse(roles, found)
-            odds = np.exp(self.unwrap(coarse).clip(max=50))
-            best = found.antecedents[np.arange(len(odds)), odds.argmax(axis=1)]
-            total = odds.sum(axis=1, keepdims=True)
-            parents.append(np.where(total[:, 0] > 1, best, found.mentions))
-            odds /= total + 1
-            rows, columns = (odds > _PLAUSIBLE).nonzero()
-            kept.append(
-                (
-                    found._replace(features=far[:0]),
-                    coarse,
-                    rows,
-                    columns,
-                    odds[rows, columns],
-                )
-            )
+            found, features = candidates(m, far, first, after)
+            coarse = self._coarse(u, v, found, features)
+            odds = np.exp(self.unwrap(coarse).clip(-50, 50))
+            best = np.arange(len(odds)), odds.argmax(axis=1)
+            total = 1 + odds.sum(axis=1)
+            parents.append(np.where(total > 2, found.antecedents[best], found.mentions))
+            least = np.maximum(_PLAUSIBLE * total, _SHARE_OF_THE_BEST * odds[best])
+            rows, columns = (odds > least[:, None]).nonzero()
+            kept.append((found, coarse, rows, columns, odds[rows, columns] / total[rows]))
         drafts = Drafts.of(m, np.concatenate(parents))
         for found, coarse, rows, columns, probability in kept:
             i, j = found.mentions[rows], found.antecedents[rows, columns]
-            fine = self._fine(
-                vectors, i, j, drafts.name[j], *pair_features(m, drafts, i, j, probability)
-            )
+            features, flags = pair_features(m, drafts, i, j, probability)
+            fine = self._fine(vectors, i, j, drafts.name[j], features, flags)
             fine = fine + coarse[self.wrap(rows), self.wrap(columns)]
             yield Ranking(found, coarse, rows, columns, fine)
 
     def _at(self, table: Any, rows: Ints) -> Any:
         return self.take(table, self.wrap(rows))
 
-    def _vectors(self, states: NDArray[np.int8], features: Ints) -> Any:
-        inputs = self.wrap(np.multiply(states, 2 / STATE_SCALE, dtype=np.float32))
-        hidden = (self.drop(inputs) @ self.weights["states"]).clip(min=0)
-        return self.drop(hidden) + self._at(self.weights["mention_features"], features).sum(
-            0
-        )
+    def _sum(self, name: str, features: Ints) -> Any:
+        """Of a table's rows, one for each feature."""
+        total = self._at(self.weights[name], features[0])
+        for rows in features[1:]:
+            total += self._at(self.weights[name], rows)
+        return total
 
-    def _coarse(self, roles: Any, found: Candidates) -> Any:
-        """score = u(i)·v(j) + a(i) + b(j) + the weights of the pair's features"""
-        own = self._at(roles, found.mentions)
-        others = self._at(roles[:, _LIKENESS : 2 * _LIKENESS], found.antecedents)
-        scores = (others @ own[:, :_LIKENESS, None])[:, :, 0] + own[:, -2:-1]
-        scores = scores + self._at(roles[:, -1:], found.antecedents)[:, :, 0]
+    def _vectors(self, states: NDArray[np.int8], features: Ints) -> Any:
+        hidden = self.drop(self.wrap(states.astype(np.float32))) @ self.weights["states"]
+        hidden = self.drop(hidden.clip(min=0) * (2 / STATE_SCALE))
+        return hidden + self._sum("mention_features", features)
+
+    def _coarse(self, u: Any, v: Any, found: Candidates, features: Ints) -> Any:
+        """score(i, j) = u(i)·v(j) + the weights of the pair's features"""
+        scores = self._at(v, found.antecedents) @ self._at(u, found.mentions)[:, :, None]
         # Each of these weights has a large part to play, and is seldom met.
-        scores = (
-            scores
-            + 8 * self._at(self.weights["coarse_features"], found.features).sum(0)[:, :, 0]
-        )
-        return scores - 3 + self.wrap(np.float32(NEVER) * ~found.is_real)
+        scores = (scores + 8 * self._sum("coarse_features", features))[:, :, 0]
+        return scores + self.wrap(np.where(found.is_real, _UNLIKELY, np.float32(NEVER)))
 
     def _fine(
         self,
@@ -154,7 +145,7 @@ class Ranker:
             :_LIKENESS
         ]
         hidden += (own[:, middle:] * chain[:, middle:]) @ weights["likeness"][_LIKENESS:]
-        hidden += self._at(weights["pair_features"], features).sum(0)
+        hidden += self._sum("pair_features", features)
         return ((hidden.clip(min=0) @ weights["hidden"]).clip(min=0) @ weights["output"])[
             :, 0
         ]

@@ -37,6 +37,7 @@ _WORD = re.compile(r"[^\W\d_]{2,}")
 _LEAST_WORDS, _MOST_WORDS, _OF_ONE_TEXT = 30, 20_000, 500
 # In running text, stop words are about half. Lists and jargon have few in any language.
 _ENGLISH_SHARE, _TELLING_SHARE, _TELLING_LEAD = 0.25, 0.15, 3
+_LEAST_STOP_WORDS = 5  # that differ, as "de novo" may stand in every line
 _LAST_LATIN = "\u024f"
 
 
@@ -58,7 +59,9 @@ def check_english(texts: Iterable[str], source: str) -> None:
         best = max(counts, key=counts.__getitem__)
         if counts[best] < max(_TELLING_SHARE * len(words), _TELLING_LEAD * own):
             return
-        example = f", which seems to be --lang {best}"
+        if len(others[best].intersection(words)) < _LEAST_STOP_WORDS:
+            return
+        example = f", as in --lang {best}"
     raise InputError(
         f"{source}: the text does not look English. Name its language with --lang{example}. "
         "With --lang en it is read as English all the same."

@@ -19,9 +19,11 @@ def gold(text):
 
 @pytest.mark.parametrize("lang", TEXTS)
 def test_it_is_refused(lang, models, tmp_path):
-    advice = "with --lang\\." if lang == "ru" else f"seems to be --lang {lang}"
+    advice = "with --lang\\." if lang == "ru" else f"as in --lang {lang}"
     with pytest.raises(InputError, match=advice):
-        api.train(gold(TEXTS[lang]), tmp_path / "a", base="none", steps=4)
+        api.train(
+            gold(TEXTS[lang]), tmp_path / "a", dev=gold(TEXTS[lang]), base="none", steps=4
+        )
     with pytest.raises(InputError, match=advice):
         api.distill(models["span_proposer"], [TEXTS[lang]] * 9, tmp_path / "b", base="none")
 
@@ -38,5 +40,7 @@ def test_it_is_refused(lang, models, tmp_path):
     ],
 )
 def test_a_given_language_and_english_jargon_pass(text, lang, tmp_path):
-    trained = api.train(gold(text), tmp_path, base="none", steps=4, lang=lang)
+    trained = api.train(
+        gold(text), tmp_path, dev=gold(text), base="none", steps=4, lang=lang
+    )
     assert trained.load().lang == (lang or "en")

@@ -68,6 +68,8 @@ class TransformerShim(HFShim):
     def _prepare(self) -> None:
         # A checkpoint loads in the type that it was saved in. Half of one loses small steps.
         self._model.float().config.dtype = torch.float32
+        if getattr(self._model.config, "is_encoder_decoder", False):
+            self._model.register_state_dict_post_hook(_unshare)
         tokenizer = self._hfmodel.tokenizer
         marked = tokenizer("a", return_special_tokens_mask=True)
         mask, ids = marked["special_tokens_mask"], marked["input_ids"]
@@ -191,3 +193,10 @@ class TransformerShim(HFShim):
         mask = torch.arange(ids.shape[1]) < torch.tensor(list(map(len, rows)))[:, None]
         device = self.transformer.device
         return {"input_ids": ids.to(device), "attention_mask": mask.long().to(device)}
+
+
+def _unshare(module: torch.nn.Module, weights: dict[str, Tensor], *_: Any) -> None:
+    """An encoder and its decoder have one embedding, which safetensors refuses to save."""
+    weights.update(
+        {name: w.clone() for name, w in weights.items() if "embed_tokens" in name}
+    )

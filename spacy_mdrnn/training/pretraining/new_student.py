@@ -16,6 +16,7 @@ from ...model import bridge
 from ...model.architecture import Spec
 from ...model.shim import get_shim
 from ...model.statistics import CorpusStatistics
+from ...model.warm_start import Base
 from ..plan import load_template
 from .student import Student
 from .teacher_outputs import OutputShard, read_words
@@ -25,6 +26,7 @@ _NO_LABEL = "UNTRAINED"
 # With millions of words to learn from, most of the noise that a corpus needs only slows.
 _EMBED_NOISE = {"dropout": 0.05, "word_dropout": 0.15, "token_dropout": 0.02}
 _OTHER_DROPOUT = 0.05
+_PEAK_RATE, _RATE_FROM_A_BASE = 0.008, 0.005
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +38,7 @@ class NewStudent:
     hidden_width: int
     depth: int
     bfloat16: bool
+    base: Base | None = None  # It overrules the vectors and the sizes above.
 
     def train(
         self, shards: list[Path], epochs: int, seed: int, checkpoint: Path
@@ -51,6 +54,7 @@ class NewStudent:
             state_width=OutputShard.read(shards[0]).states.shape[1],
             learns_spans=self.known is not None,
             bfloat16=self.bfloat16,
+            peak_rate=_RATE_FROM_A_BASE if self.base else _PEAK_RATE,
         )
         with torch_threads(1):
             student.train(shards, epochs=epochs, seed=seed, checkpoint=checkpoint)
@@ -79,5 +83,5 @@ class NewStudent:
         else:
             shim.spec = replace(known, contextual_width=0, embed=None)
             statistics.has_kinds, statistics.has_heads = known.has_kinds, known.has_heads
-        bridge.initialize(pipe.model, statistics, self.vocab, {})
+        bridge.initialize(pipe.model, statistics, self.vocab, {}, self.base)
         return nlp

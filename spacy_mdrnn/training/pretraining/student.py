@@ -23,7 +23,6 @@ from .teacher_outputs import OutputShard
 
 _SHARDS_IN_A_ROUND = 8  # they are shuffled together, and then a checkpoint is written
 _BATCHES_IN_A_STEP = 2
-_PEAK_RATE = 0.008
 _WARM_UP, _COOL_DOWN = 0.02, 0.6  # as shares of the run
 _STATE_WEIGHT = 2.0  # against the loss for the spans
 _PROJECTION_WIDTH = 512
@@ -39,6 +38,7 @@ class Student:
         state_width: int,
         learns_spans: bool,
         bfloat16: bool,
+        peak_rate: float,
     ) -> None:
         """
         shim: Holds the network that learns.
@@ -47,6 +47,7 @@ class Student:
         bfloat16: Whether the encoder computes in that type.
         """
         self._shim, self._learns_spans, self._bfloat16 = shim, learns_spans, bfloat16
+        self._peak_rate = peak_rate
         self._request = Request(docs=[Doc(vocab)])
         self._projection = nn.Sequential(
             nn.Linear(shim.network.encoder.width, _PROJECTION_WIDTH),
@@ -96,7 +97,7 @@ class Student:
                     totals += torch.stack([state_loss, span_loss]).detach().cpu() / words
         finally:
             self._modules.eval()
-        rate = _PEAK_RATE * min(progress / _WARM_UP, 1, (1 - progress) / _COOL_DOWN)
+        rate = self._peak_rate * min(progress / _WARM_UP, 1, (1 - progress) / _COOL_DOWN)
         if nn.utils.clip_grad_norm_(self._modules.parameters(), 1.0).isfinite():
             for optimiser in self._optimisers:
                 optimiser.param_groups[0]["lr"] = rate
