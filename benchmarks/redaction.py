@@ -31,7 +31,7 @@ def _scores(nlp: Language, texts: list[Text]) -> Row:
     from presidio_analyzer import AnalyzerEngine
     from presidio_analyzer.nlp_engine import SpacyNlpEngine
 
-    engine = SpacyNlpEngine()
+    engine: Any = SpacyNlpEngine()
     engine.nlp = {"en": nlp}
     analyzer, found, hidden = AnalyzerEngine(nlp_engine=engine), [], 0
     for text, names in texts:

@@ -108,6 +108,8 @@ def test_people_keep_their_chains_through_a_book(name):
         "Mrs. Casaubon was ill. Mr. Casaubon was not."
     )
 
+    assert spacy.load(name).max_length > 10**7
+
     def chain_of(text):
         return {s._.mention_chain.number for s in doc.spans["mg"] if s.text == text}
 

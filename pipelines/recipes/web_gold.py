@@ -55,10 +55,12 @@ def read_gold(
             yield docs[int(reading.id)], reading
 
 
-def read_ewt(data: Path, split: str) -> Iterator[Doc]:
+def read_ewt(data: Path, split: str, sentences: int = 0) -> Iterator[Doc]:
+    """With `sentences`, each document is cut into pieces of that many."""
     return GoldLoader(
         data=data / "ewt" / f"en_ewt-ud-{split}.iob2.gz",
         labels=LabelRules(keep=NAME_LABELS),
+        sentences=sentences,
         bare_names=True,
         make_nlp=_ENGLISH,
     ).docs()

@@ -50,8 +50,8 @@ class Annotator:
         self._nlp = spacy.load(self.folder)
         pipe: Any = self._nlp.get_pipe("span_proposer")
         self._model, self._shim = pipe.model, get_shim(pipe.model)
-        self._second: Any = spacy.load(self.second_opinion).get_pipe("span_proposer")
-        self._second.threshold = _FAINT
+        second: Any = spacy.load(self.second_opinion).get_pipe("span_proposer")
+        self._second, second.threshold = second, _FAINT
 
     @property
     def student_spec(self) -> Spec:

@@ -42,7 +42,8 @@ _ENOUGH_NAMES = 0.12  # as a share of the words; beyond it come only lists of re
 
 def choose_passages(data: Path) -> list[TextPassage]:
     """Shuffled, so that the first tenth of them is a fair trial."""
-    rng, by_source = random.Random(0), defaultdict(list)
+    rng = random.Random(0)
+    by_source: dict[str, list[TextPassage]] = defaultdict(list)
     for source, name, text in _documents(data):
         if source != _RESTRICTED and _split(source, name) == "train":
             by_source[next(filter(source.startswith, _WORDS))] += [

@@ -7,7 +7,7 @@ import spacy
 from spacy.language import Language
 from thinc.api import Model, Optimizer
 
-from ..model.shim import has_network
+from .stored import StoredPipe
 
 # Of a schedule's highest rate. For the default configs, that gives spaCy's own default.
 _STANDING_SHARE = 0.25
@@ -26,8 +26,8 @@ def lift_length_limit(nlp: Language, limit: int | None) -> None:
 
 
 def _needs_limit(nlp: Language) -> bool:
-    models = (getattr(pipe, "model", None) for _, pipe in nlp.components)
-    return any(isinstance(model, Model) and not has_network(model) for model in models)
+    others = (pipe for _, pipe in nlp.components if not isinstance(pipe, StoredPipe))
+    return any(isinstance(getattr(pipe, "model", None), Model) for pipe in others)
 
 
 def _add_pipe(nlp: Language, usual: int, lifted: int, /, *args: Any, **kwargs: Any) -> Any:

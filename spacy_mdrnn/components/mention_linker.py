@@ -148,13 +148,13 @@ class MentionLinker(StoredPipe):
     def _relabel(self, doc: Doc, row: int, label: str) -> None:
         """The bare name on the same words changes too, so that the two layers still agree."""
         proposer = self.proposer
-        extent = identities(doc.spans[proposer.spans_key])[row, :2].tolist()
-        relabel(doc, proposer.spans_key, *extent, proposer.renamed(label))
+        start, end = identities(doc.spans[proposer.spans_key])[row, :2].tolist()
+        relabel(doc, proposer.spans_key, start, end, proposer.renamed(label))
         if key := proposer.bare_names_key:
             types = proposer.name_types
             own = [name for name in proposer.name_labels if types.get(name, name) == label]
             if len(own) == 1:
-                relabel(doc, key, *extent, proposer.renamed(own[0]))
+                relabel(doc, key, start, end, proposer.renamed(own[0]))
 
     def initialize(
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from spacy.attrs import ORTH
 
-from ..spans.person_words import GROUP_GENDERS
+from ..spans.person_words import FIRST_PERSON, GROUP_GENDERS
 from .mentions import NAME, PRONOUN, Ints, Mentions
 from .people import Person, same_people
 from .ranker import Ranking
@@ -15,6 +15,7 @@ from .ranker import Ranking
 _FAINT = 0.03  # a link that is less likely is left out
 _SURE_NAME = 0.7  # the score from which a name's label is believed
 _SETTLED_GENDER = 2  # so many more pronouns of one gender close a chain to the other
+_QUOTED_IN_A_STORY = 500  # mentions. In a shorter text, the network follows the narrator.
 _SURE_LABEL = 0.95  # a mention with this score keeps its label, whatever its chain says
 _SAY = np.array(
     [3.0, 2.0, 1.0]
@@ -43,13 +44,18 @@ def link(
     is_sure &= is_person | (m.score > _SURE_NAME)
     keys = np.where(is_person, m.name_key, ~m.text_key) + m.doc
     names = dict(zip(is_sure.nonzero()[0].tolist(), keys[is_sure].tolist(), strict=True))
+    narrators = _narrators(m)
     groups, person = m.group.tolist(), is_person.tolist()
 
     chains, by_name = list(range(len(m))), dict[int, int]()
     genders: dict[int, int] = defaultdict(int)  # male pronouns less female ones, by chain
     persons: dict[int, Person] = {}  # by chain
     named: set[int] = set()
-    for i in sorted(options.keys() | names.keys()):
+    for i, first_word in narrators.items():
+        chains[i] = first_word
+    # No name joins a narrator, as a wrong one would get half of the book.
+    persons |= {i: Person(m.doc.item(i), (), ()) for i in {*narrators.values()}}
+    for i in sorted((options.keys() | names.keys()) - narrators.keys()):
         key, gender = names.get(i), GROUP_GENDERS.get(groups[i], 0)
         if key is not None and key in by_name:
             chains[i] = chain = by_name[key]
@@ -81,6 +87,20 @@ def link(
     for same in same_people(persons, genders):
         first[same] = min(same)
     return first[chains]
+
+
+def _narrators(m: Mentions) -> dict[int, int]:
+    """From each "I" outside the quotations of a long document that has many, to the first."""
+    found: dict[int, int] = {}
+    is_quoted = m.quote % 2 == 1
+    for doc in (np.bincount(m.doc, is_quoted) >= _QUOTED_IN_A_STORY).nonzero()[0]:
+        own = (
+            ((m.doc == doc) & (m.group == FIRST_PERSON[0]) & ~is_quoted)
+            .nonzero()[0]
+            .tolist()
+        )
+        found |= dict.fromkeys(own, min(own, default=0))
+    return found
 
 
 def _options(rankings: Iterable[Ranking], least_odds: float) -> _Options:

@@ -1,7 +1,7 @@
 """The linker's Thinc model: its weights, and the proposer that they were learned from."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import safetensors.numpy
@@ -52,7 +52,7 @@ def weights_of(model: Model) -> dict[str, NDArray[Any]]:
 
 def start_anew(model: Model, proposer: NetworkShim) -> None:
     for name, weights in new_weights(proposer.state_width, model.attrs["width"]).items():
-        model.set_param(name, weights)
+        model.set_param(name, cast(Any, weights))
     model.attrs["labels"] = []
     follow(model, proposer)
 
@@ -94,5 +94,5 @@ def restore(model: Model, description: dict[str, Any], weights: bytes) -> None:
             f"{FORMAT_VERSION}. Upgrade spacy-mdrnn."
         )
     for name, array in safetensors.numpy.load(weights).items():
-        model.set_param(name, array.astype(np.float32))
+        model.set_param(name, cast(Any, array.astype(np.float32)))
     model.attrs.update({name: description[name] for name in ("labels", "fingerprint")})

@@ -6,12 +6,11 @@ from dataclasses import dataclass, field
 
 from spacy.attrs import LOWER
 
-from ..spans.person_words import FAMILY_TITLES, TITLE_GENDERS, name_words
+from ..spans.person_words import RANKS, TITLE_GENDERS, name_words
 from .mentions import Mentions
 
 _CLEAR_GENDER = 2  # pronouns of one gender more than of the other
-# Somebody who goes by a given name this often is not also the family's "Mr." or "Mrs.".
-_GOES_BY_GIVEN_NAME = 5
+_JUNIOR = ("jr", "sr", "ii", "iii")
 _MOST_CANDIDATES = 50  # so that a list of a thousand Smiths takes no quadratic time
 
 
@@ -36,30 +35,28 @@ class Person:
         return next((TITLE_GENDERS[t] for t in self.titles if t in TITLE_GENDERS), 0)
 
     @property
-    def family_title(self) -> str | None:
-        return next((title for title in self.titles if title in FAMILY_TITLES), None)
+    def rank(self) -> str | None:
+        return next((title for title in self.titles if title in RANKS), None)
 
 
 @dataclass
 class _Entity:
     words: tuple[str, ...]  # of its fullest name
-    family_title: str | None = None
+    rank: str | None = None
     gender: int = 0
     count: int = 0
     given_name_count: int = 0
     chains: list[int] = field(default_factory=list)
 
-    def admits(self, name: Person, gender: int) -> bool:
+    def admits(self, name: Person, gender: int, is_of_a_couple: bool) -> bool:
         if min(abs(gender), abs(self.gender)) >= _CLEAR_GENDER and gender * self.gender < 0:
             return False
-        title = name.family_title
-        if title and self.family_title not in (None, title):
+        title = name.rank
+        if title and self.rank not in (None, title):
             return False
-        is_formal = (
-            title in ("mr", "mrs") and not self.family_title and len(name.words) == 1
-        )
-        if is_formal and self.given_name_count >= _GOES_BY_GIVEN_NAME:
-            return False
+        is_formal = title in ("mr", "mrs") and name.words == self.words[-1:] != self.words
+        if is_formal and is_of_a_couple and self.given_name_count > name.count:
+            return False  # Mr. Vincy is Fred Vincy's father.
         rest = iter(self.words)
         return all(
             any(_is_same(word, other) for other in rest) for word in name.words
@@ -68,9 +65,6 @@ class _Entity:
             or name.words[-1] == self.words[-1]
             or self.words[-1] in _JUNIOR
         )
-
-
-_JUNIOR = ("jr", "sr", "ii", "iii")
 
 
 def _is_same(word: str, other: str) -> bool:
@@ -87,6 +81,8 @@ def same_people(
     """
     first_words = {(p.doc, p.words[0]) for p in persons.values() if len(p.words) > 1}
 
+    wives = {(p.doc, p.words) for p in persons.values() if p.rank == "mrs"}
+
     def turn(chain: int) -> tuple[int, bool, bool, int]:
         name = persons[chain]
         is_given = not name.titles and (name.doc, name.words[0]) in first_words
@@ -97,7 +93,11 @@ def same_people(
     for chain in sorted((c for c in persons if persons[c].words), key=turn):
         name, gender = persons[chain], genders.get(chain, 0)
         others = by_word[name.doc, name.words[-1]][:_MOST_CANDIDATES]
-        fitting = [other for other in others if other.admits(name, gender)]
+        fitting = [
+            other
+            for other in others
+            if other.admits(name, gender, (name.doc, name.words) in wives)
+        ]
         if fitting:
             # A bare surname is the man of the family, if there is one.
             entity = max(fitting, key=lambda e: (e.gender * (gender or 1) > 0, e.count))
@@ -108,7 +108,7 @@ def same_people(
         entity.chains.append(chain)
         entity.count += name.count
         entity.gender += gender
-        entity.family_title = entity.family_title or name.family_title
+        entity.rank = entity.rank or name.rank
         if not name.titles and name.words == entity.words[:1] != entity.words:
             entity.given_name_count += name.count
     return (entity.chains for entity in entities if len(entity.chains) > 1)

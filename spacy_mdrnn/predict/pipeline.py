@@ -74,7 +74,7 @@ def _predict_in_bfloat16(nlp: Language) -> None:
     """Holds for the pipeline's transformers, as long as it is loaded."""
     models = (getattr(pipe, "model", None) for _, pipe in nlp.pipeline)
     nodes = (node for model in models if isinstance(model, Model) for node in model.walk())
-    taggers = (getattr(pipe, "tagger", None) for _, pipe in nlp.pipeline)
+    taggers: list[Any] = [getattr(pipe, "tagger", None) for _, pipe in nlp.pipeline]
     for shim in (*taggers, *(shim for node in nodes for shim in node.shims)):
         if hasattr(shim, "predicts_in_bfloat16"):  # its class needs the extra installed
             shim.predicts_in_bfloat16 = True

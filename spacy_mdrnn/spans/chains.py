@@ -8,13 +8,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from spacy.tokens import Doc, Span, Token
 
 from .extensions import DETAILS, OURS, group_details
-from .person_words import POSSESSIVES, name_words
+from .person_words import EPITHETS, POSSESSIVES, name_words
 
 CHAIN_EXTENSIONS = ["doc._.mention_chains", "span._.mention_chain"]
 _SAY = {"name": 3, "nominal": 2}  # in a chain's label, against 1 for any other mention
@@ -85,9 +85,15 @@ class Chain:
         if not names:
             first = min(self._members, key=lambda member: member.kind == "pronoun")
             return _text(self._span(first))
-        usual = names.most_common(1)[0][0]
+        usual, first = names.most_common(1)[0][0], next(iter(names))
         words = set(name_words(usual.split())[1])
-        return next((n for n in names if words < set(name_words(n.split())[1])), usual)
+        # A fuller name that stands only once, and late, may be a slip of the network's.
+        fuller = (
+            name
+            for name, count in names.most_common()
+            if words < set(name_words(name.split())[1]) and (count > 1 or name == first)
+        )
+        return next(fuller, usual)
 
 
 def _text(span: Span) -> str:
@@ -107,12 +113,12 @@ def _bare_name(span: Span, head: int) -> str:
         start -= 1
     while end < span.end and _goes_on(doc[end - 1], doc[end], doc[end]):
         end += 1
-    while end - start > 1 and (doc[start].is_space or doc[start].lower_ in _NO_NAME):
-        start += 1
-    return _text(doc[start:end])
-
-
-_NO_NAME = ("the", "poor", "dear", "old", "young", "little", "former")
+    capitals = (
+        t.i
+        for t in doc[start:end]
+        if not (t.is_space or t.is_lower or t.lower_ in EPITHETS)
+    )
+    return _text(doc[next(capitals, start) : end])
 
 
 def _goes_on(left: Token, right: Token, new: Token) -> bool:
@@ -159,9 +165,10 @@ def _reading_order(pair: tuple[_Member, int]) -> tuple[int, int, float]:
 def _members(doc: Doc) -> Iterator[tuple[_Member, int]]:
     """From the groups' attrs, or where those are gone, as after JSON, from `user_data`."""
     groups = [g for g in doc.spans.values() if g.attrs.get(OURS) and "chains" in g.attrs]
+    user_data: dict[Any, Any] = doc.user_data
     entries = [entry for group in groups for entry in group_details(group)] or [
         (key[2], key[3], entry)
-        for key, stored in doc.user_data.items()
+        for key, stored in user_data.items()
         if isinstance(key, tuple) and key[1:2] == (DETAILS,)
         for entry in stored or ()
     ]

@@ -16,79 +16,28 @@ PRONOUN_GROUPS = [
 ]
 FIRST_PERSON, SECOND_PERSON = (1, 2), (3,)
 GROUP_GENDERS = {4: MALE, 5: FEMALE}
-POSSESSIVES = {
-    *[
-        "my",
-        "mine",
-        "our",
-        "ours",
-        "your",
-        "yours",
-        "thy",
-        "his",
-        "hers",
-        "its",
-        "their",
-        "theirs",
-    ]
-}
 
+
+def _words(*lines: str) -> frozenset[str]:
+    return frozenset(" ".join(lines).split())
+
+
+POSSESSIVES = _words("my mine our ours your yours thy his hers its their theirs")
 # Nobody has two of these at once: Mrs. Bennet is not Miss Bennet.
-FAMILY_TITLES = {"mr": MALE, "mrs": FEMALE, "miss": FEMALE}
-TITLE_GENDERS = (
-    FAMILY_TITLES
-    | dict.fromkeys(
-        ["sir", "lord", "master", "monsieur", "herr", "uncle", "king", "prince", "brother"],
-        MALE,
-    )
-    | dict.fromkeys(
-        ["ms", "lady", "dame", "madame", "madam", "mademoiselle", "frau", "aunt"], FEMALE
-    )
-    | dict.fromkeys(["queen", "princess", "sister"], FEMALE)
+RANKS = _words("mr mrs miss sir lord lady king queen captain colonel")
+_MEN = _words("mr sir lord master monsieur herr uncle king prince brother")
+_WOMEN = _words(
+    "mrs miss ms lady dame madame madam mademoiselle frau aunt queen princess sister"
 )
-# Words that stand before a name with a capital, and are no part of it.
-TITLES = {
-    *TITLE_GENDERS,
-    *[
-        "dr",
-        "doctor",
-        "prof",
-        "professor",
-        "rev",
-        "reverend",
-        "father",
-        "captain",
-        "capt",
-        "colonel",
-        "col",
-        "major",
-    ],
-    *[
-        "general",
-        "gen",
-        "lieutenant",
-        "lt",
-        "sergeant",
-        "sgt",
-        "president",
-        "senator",
-        "sen",
-        "rep",
-        "governor",
-    ],
-    *[
-        "gov",
-        "mayor",
-        "minister",
-        "prime",
-        "chancellor",
-        "secretary",
-        "judge",
-        "justice",
-        "inspector",
-    ],
-    *["the", "poor", "dear", "old", "young", "little", "good"],
-}
+TITLE_GENDERS = dict.fromkeys(_MEN, MALE) | dict.fromkeys(_WOMEN, FEMALE)
+# Words that may stand before a name with a capital, and are no part of it.
+EPITHETS = _words("the a this that my poor dear old young little good former")
+TITLES = _words(
+    *_MEN | _WOMEN | EPITHETS - {"a"},
+    "dr doctor prof professor rev reverend father captain capt colonel col major general gen",
+    "lieutenant lt sergeant sgt president senator sen rep governor gov mayor minister prime",
+    "chancellor secretary judge justice inspector",
+)
 
 
 def name_words(words: list[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
