@@ -14,9 +14,10 @@ from pathlib import Path
 import pytest
 import spacy
 import typer
-from helpers import NESTED, ROOT, TEXT, examples, fit, found
+from helpers import NESTED, ROOT, TEXT, examples, fit, found, pairs, with_vectors
 
 from benchmarks.results import RESULTS, Results
+from spacy_mdrnn import replace_ner
 from spacy_mdrnn.cli import app
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("pipelines/*/*.md")]
@@ -101,8 +102,54 @@ def test_the_examples_with_a_trained_model(readers_folder, page):
 def test_the_examples_with_a_ready_pipeline(readers_folder, capsys):
     run_examples("docs/engine.md")
     assert capsys.readouterr().out.split() == ["engine", "torch"]
-    nlp = run_examples("pipelines/en_mg_web/README.md")["nlp"]
-    assert [ent.label_ for ent in nlp("She flew to Ghent.").ents] == ["LOC"]
+    doc = run_examples("pipelines/en_mg_web/README.md")["doc"]
+    assert [ent.label_ for ent in doc.ents] == ["PERSON", "GPE", "DATE"]
+    capsys.readouterr()
+    run_examples("docs/linker.md")
+    printed = capsys.readouterr().out.splitlines()
+    assert printed[0] == "Angela Merkel PER [Angela Merkel, She]"
+    assert printed[-2] == "[Siemens, the company]"
+
+
+@pytest.fixture
+def small_english():
+    if not spacy.util.is_package("en_core_web_sm"):
+        pytest.skip("en_core_web_sm is not installed")
+    return spacy.load("en_core_web_sm")
+
+
+def test_replacing_ner_changes_nothing_else(small_english, tmp_path, recwarn):
+    doc = (names := run_examples("docs/replace-ner.md"))["doc"]
+    assert not [w for w in recwarn if issubclass(w.category, UserWarning)]
+    assert [ent.label_ for ent in doc.ents] == ["ORG", "PRODUCT", "DATE", "MONEY"]
+    others = ["ORTH", "TAG", "POS", "LEMMA", "HEAD", "DEP", "SENT_START"]
+    assert (doc.to_array(others) == small_english(doc.text).to_array(others)).all()
+    names["nlp"].to_disk(tmp_path)
+    assert pairs(spacy.load(tmp_path)(doc.text).ents) == pairs(doc.ents)
+
+
+def test_replacing_ner_beside_other_vectors(recwarn):
+    nlp = with_vectors(0)
+    for name in ("sentencizer", "ner", "doc_cleaner"):
+        nlp.add_pipe(name, config={"attrs": {}} if name == "doc_cleaner" else {})
+    assert replace_ner(nlp).pipe_names == [
+        *("sentencizer", "span_proposer", "mention_linker", "doc_cleaner")
+    ]
+    assert pairs(nlp("She flew to Ghent.").ents) == [("Ghent", "GPE")]
+    assert not [w for w in recwarn if issubclass(w.category, UserWarning)]
+    with pytest.raises(ValueError, match="has a component named 'span_proposer' already"):
+        replace_ner(nlp)
+
+
+@pytest.mark.slow
+def test_redacting_with_presidio(small_english):
+    names = run_examples("docs/redaction.md")
+    assert (
+        names["redacted"]
+        == "hi, this is <PERSON> from <LOCATION>. My phone is <PHONE_NUMBER>."
+    )
+    [phone] = [result for result in names["found"] if result.entity_type == "PHONE_NUMBER"]
+    assert phone.score > 0.7  # Without the lemma of its context word, it has 0.4.
 
 
 @pytest.mark.slow

@@ -19,14 +19,12 @@ def test_it_is_small_and_names_no_training_path(name):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("name", "label"), [("en_mg_literary", "GPE"), ("en_mg_web", "LOC")]
-)
-def test_its_wheel_is_whole(tmp_path, name, label):
+@pytest.mark.parametrize("name", MEGABYTES)
+def test_its_wheel_is_whole(tmp_path, name):
     built = ignore_patterns("build", "*.egg-info")
     source = copytree(ROOT / "pipelines" / name, tmp_path / "source", ignore=built)
     python("-m", "pip", "wheel", "--no-deps", "-w", tmp_path, source)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path / "site")
     nlp = spacy.load(tmp_path / f"site/{name}/{name}-0.1.2")
-    assert pairs(nlp("They went to Paris.").ents) == [("Paris", label)]
+    assert pairs(nlp("They went to Paris.").ents) == [("Paris", "GPE")]

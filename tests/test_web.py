@@ -1,5 +1,6 @@
 """The ready pipeline for modern English."""
 
+import json
 import re
 
 import pytest
@@ -18,7 +19,7 @@ def test_the_readmes_first_lines():
     readme, names = (ROOT / "README.md").read_text("utf-8"), {}
     exec(re.search(r"```python\n(.+?)```", readme, re.DOTALL)[1], names)
     doc = names["doc"]
-    assert pairs(doc.ents) == [("Nairobi", "LOC"), ("Siemens", "ORG")]
+    assert pairs(doc.ents) == [("Nairobi", "GPE"), ("Siemens", "ORG"), ("Monday", "DATE")]
     assert [
         (span.text, span.label_, span._.mention_kind, span._.mention_head.text)
         for span in list(doc.spans["mg"])[:4]
@@ -52,6 +53,57 @@ def test_its_ents_are_bare_names(web, text, names):
     assert [ent.text for ent in web(text).ents] == names
 
 
+def test_it_has_spacys_labels(web):
+    doc = web("Apple released the iPhone 15 on September 22 for $799.")
+    assert pairs(doc.ents) == [
+        ("Apple", "ORG"),
+        ("iPhone 15", "PRODUCT"),
+        ("September 22", "DATE"),
+        ("799", "MONEY"),
+    ]
+    assert all(ent._.mention_score and ent._.mention_head in ent for ent in doc.ents)
+    assert len(web.get_pipe("span_proposer").name_labels) == 18
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "label"),
+    [
+        ("A letter came from T. R. Okafor today.", "T. R. Okafor", "PERSON"),
+        ("They hired Quist & Abara LLP last year.", "Quist & Abara LLP", "ORG"),
+        ("The lender is Northgate Capital, L.P.", "Northgate Capital, L.P.", "ORG"),
+        ("Guest: Tanaka, Yumi", "Tanaka, Yumi", "PERSON"),
+        ("It was sold to Henry Alcott, Jr. in May.", "Henry Alcott, Jr.", "PERSON"),
+        ("Rosa Imani\n48 Alder Lane\nLeeds", "48 Alder Lane", "FAC"),
+        ("She left the United Nations' main hall.", "United Nations", "ORG"),
+    ],
+)
+def test_the_shapes_of_names(web, text, name, label):
+    assert (name, label) in pairs(web(text).ents)
+
+
+def test_a_surname_stays_a_person_unless_the_text_says_otherwise(web):
+    doc = web(
+        "Tina Denver joined us. Denver said that she was glad. She then flew to Denver."
+    )
+    assert [ent.label_ for ent in doc.ents] == ["PERSON", "PERSON", "GPE"]
+
+
+def test_each_person_organisation_and_place_has_its_mention(web):
+    types = web.get_pipe("span_proposer").name_types
+    lines = (ROOT / "assets/sample/train.jsonl").read_text("utf-8").splitlines()
+    texts = [json.loads(line)["text"] for line in lines]
+    ents = [
+        ent for doc in web.pipe(texts + list(map(str.lower, texts))) for ent in doc.ents
+    ]
+    assert len(ents := [ent for ent in ents if ent.label_ in types]) > 100
+    for ent in ents:
+        assert types[ent.label_] in {
+            span.label_
+            for span in ent.doc.spans["mg"]
+            if span.start <= ent.start <= span._.mention_head.i < ent.end <= span.end
+        }
+
+
 def test_it_runs_in_a_pipeline_with_other_vectors_and_entities(web):
     nlp = with_vectors(0)
     patterns = [
@@ -61,7 +113,7 @@ def test_it_runs_in_a_pipeline_with_other_vectors_and_entities(web):
     nlp.add_pipe("entity_ruler").add_patterns(patterns)
     nlp.add_pipe("span_proposer", source=web).overwrite = ["PERSON"]
     assert pairs(nlp("Barack Obama spoke today.").ents) == [
-        ("Barack Obama", "PER"),
+        ("Barack Obama", "PERSON"),
         ("today", "DATE"),
     ]
 

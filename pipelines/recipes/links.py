@@ -25,7 +25,8 @@ def read_litbank(data: Path, split: str, covers: list[str] | None = None) -> Ite
     """covers: The pipeline's labels that LitBank has annotated, if it has others too."""
     ids = find_splits("litbank-mentions", data)[split].ids or set()
     names = {Path(id).stem.removesuffix("_brat") for id in ids}
-    for doc in GoldLoader(data=data / "litbank/coref/conll.zip", make_nlp=_ENGLISH).docs():
+    chains = min(data.glob("litbank/coref/conll*"), default=data / "litbank/coref/conll")
+    for doc in GoldLoader(data=chains, make_nlp=_ENGLISH).docs():
         if (attrs := gold_attrs(doc))["id"].partition("_brat")[0] in names:
             if covers:
                 attrs["covers"] = [UNTYPED_LABEL, *covers]

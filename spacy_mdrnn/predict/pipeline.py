@@ -1,7 +1,7 @@
 """The pipeline of a job, which each process loads once."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from spacy.language import Language
 from thinc.api import Model

@@ -56,7 +56,7 @@ def test_everyday_sentences_deny_nothing_that_is_like_the_gold():
     api.train([record(f, n, "WHO") for f in forms for n in names], "out", steps=1)
     kept = [doc.text for doc in load("out/corpus/background.spacy")]
     labels = {e.label_ for doc in spacy.load("en_mg_web").pipe(kept) for e in doc.ents}
-    assert len(kept) > 100 and "PER" not in labels and "LOC" in labels
+    assert len(kept) > 100 and "PERSON" not in labels and "GPE" in labels
 
 
 @pytest.mark.slow
@@ -67,7 +67,7 @@ def test_extend_keeps_what_the_model_knew():
     assert [ents for _, ents in after] == [ents for _, ents in before]
     assert sum(a == b for a, b in zip(before, after, strict=True)) >= len(UNRELATED) - 1
     doc = nlp("Ilse Vos lives in Ghent. " + RECORDS[0]["text"])
-    assert pairs(doc.ents) == [("Ilse Vos", "PER"), ("Ghent", "LOC"), ("basil", "SPICE")]
+    assert pairs(doc.ents) == [("Ilse Vos", "PERSON"), ("Ghent", "GPE"), ("basil", "SPICE")]
     assert "of the old labels' mentions in doc.ents have changed" in str(extended)
 
 

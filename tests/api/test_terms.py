@@ -13,7 +13,7 @@ from spacy_mdrnn.labelling.sources import open_source
 
 
 def matched(name, content, label, text):
-    find, _ = open_source(write(Path(), {name: content}) / name, "en", label, "utf-8")
+    find, *_ = open_source(write(Path(), {name: content}) / name, "en", label, (), "utf-8")
     [matches] = find([text])
     return [(text[start:end], found) for start, end, found in matches]
 

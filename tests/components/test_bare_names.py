@@ -114,10 +114,21 @@ def test_a_lower_names_threshold_only_adds_names():
 
 
 def test_a_ready_pipeline_is_renamed_on_loading():
-    nlp = spacy.load(
-        "en_mg_web", config={"components.span_proposer.rename": {"PER": "PERSON"}}
-    )
+    rename = {"PERSON": "PER", "GPE": "LOC", "FAC": "LOC"}
+    nlp = spacy.load("en_mg_web", config={"components.span_proposer.rename": rename})
     assert pairs(nlp("Barack Obama left Berlin.").ents) == [
-        ("Barack Obama", "PERSON"),
+        ("Barack Obama", "PER"),
         ("Berlin", "LOC"),
     ]
+
+
+def test_name_types_give_each_name_a_mention_of_its_type(folder):
+    nlp = spacy.load(folder)
+    pipe = nlp.get_pipe("span_proposer")
+    pipe.name_types = {"LOC": "ORG"}
+    assert found(nlp(TEXT), "mg") == [NESTED[0], ("Ghent", "ORG"), NESTED[2]]
+    pipe.threshold = 1
+    assert found(nlp(TEXT), "mg") == [("Ghent", "ORG")]
+    pipe.name_types = {"LOC": "PLACE"}
+    with pytest.raises(ValueError, match="name_types has the label 'PLACE'"):
+        nlp(TEXT)

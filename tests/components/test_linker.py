@@ -36,7 +36,7 @@ def folder(models, tmp_path_factory):
     nlp = spacy.load(models["span_proposer"])
     example = linked(nlp)
     nlp.add_pipe("mention_linker").initialize(lambda: [example])
-    fit(nlp, [example], 40, initialize=False, exclude=["span_proposer"])
+    fit(nlp, [example], 40, rate=0.003, initialize=False, exclude=["span_proposer"])
     nlp.to_disk(folder := tmp_path_factory.mktemp("linked"))
     return folder
 

@@ -106,9 +106,9 @@ def test_a_hosts_tokens_are_read_without_their_markup():
 def test_names_are_found_whole(web):
     text = "<p><b>Ilse</b> <i>Vos</i> left Stan-\nford University for a Denver-\nbased firm.</p>"
     assert pairs(web(text).ents) == [
-        ("Ilse</b> <i>Vos", "PER"),
+        ("Ilse</b> <i>Vos", "PERSON"),
         ("Stan-\nford University", "ORG"),
-        ("Denver", "LOC"),
+        ("Denver", "GPE"),
     ]
 
 

@@ -32,6 +32,7 @@ def test_parts_brackets_and_genres(convert):
         "real_text": False,
         "id": "nw/a:001",
         "domain": "nw",
+        "unlabelled_links": [[0, 1, "1"]],
     }
     assert not docs[2].spans
 

@@ -42,6 +42,7 @@ def test_brackets_spacing_and_documents(convert):
         "id": "first",
         "domain": "news",
         "real_text": True,
+        "chains": ["1", "2"],
         "heads": [0, 0],
         "head_extents": [[0, 1], [0, 1]],
     }
