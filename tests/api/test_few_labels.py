@@ -76,6 +76,7 @@ def test_a_bare_list_is_refused():
         api.train([record("{}", name) for name in SPICES], "out")
 
 
+@pytest.mark.slow
 def test_text_in_which_every_word_has_a_label_is_no_list(base):
     spans = [{"start": 0, "end": 2, "label": "NO"}, {"start": 3, "end": 11, "label": "ST"}]
     records = [{"text": f"{n} Elm Road", "spans": spans} for n in range(10, 40)]

@@ -114,6 +114,7 @@ def test_gliner_finds_labels_by_name(bert, cli):
         ("t5", {"d_model": 16, "num_layers": 2, "num_heads": 2, "d_ff": 16, "d_kv": 8}),
     ],
 )
+@pytest.mark.slow
 def test_encoders_with_relative_positions(bert, tmp_path, kind, sizes):
     transformers = pytest.importorskip("transformers")
     transformers.AutoTokenizer.from_pretrained(bert).save_pretrained(tmp_path / "model")
