@@ -76,6 +76,7 @@ workflows:
     - web-read
     - web-annotator
     - web-student
+    - web-train
     - web-package
   papers:
     - experiments
@@ -296,7 +297,7 @@ commands:
         -m pipelines.recipes.web_steps gold "${vars.data}" corpus/web
     outputs:
       - corpus/web/train
-  # These three always run, and themselves keep their shards and their checkpoints.
+  # These four always run, and themselves keep their shards and their checkpoints.
   - name: web-read
     help: "Let en_core_web_trf read the gold and the plain text"
     script:
@@ -318,10 +319,19 @@ commands:
         -m pipelines.recipes.web_steps student "${vars.data}" corpus/web
         training/web/annotator/model-best training/web/student
         --share ${vars.web_share}
+  - name: web-train
+    help: "Go on from that student, on the gold"
+    script:
+      - >-
+        python -m scripts.unquoted
+        -m pipelines.recipes.web_steps train "${vars.data}" corpus/web
+        training/web/student/base training/web/trained --share ${vars.web_share}
   - name: web-package
     help: "Write the student into pipelines/en_mg_web, and add a linker"
     script:
-      - python -m pipelines.recipes.web_steps package training/web/student/base
+      - >-
+        python -m pipelines.recipes.web_steps package training/web/trained/model/model-best
+        training/web/student/base
       - >-
         python -m scripts.unquoted
         -m pipelines.recipes.web_steps link "${vars.data}" corpus/web training/web/linker

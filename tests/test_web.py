@@ -19,6 +19,10 @@ def test_the_readmes_first_lines():
     readme, names = (ROOT / "README.md").read_text("utf-8"), {}
     exec(re.search(r"```python\n(.+?)```", readme, re.DOTALL)[1], names)
     doc = names["doc"]
+    assert [str(chain.mentions) for chain in names["story"]._.mention_chains[:2]] == [
+        "[Angela Merkel, She]",
+        "[Siemens, the company]",
+    ]
     assert pairs(doc.ents) == [("Nairobi", "GPE"), ("Siemens", "ORG"), ("Monday", "DATE")]
     assert [
         (span.text, span.label_, span._.mention_kind, span._.mention_head.text)

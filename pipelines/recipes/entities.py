@@ -42,13 +42,18 @@ def corrected(
     others = [entity for entity in entities if entity[2] not in NAME_TYPES]
     # The gold knows no events, laws or works, so it marks the names inside their titles.
     names = [name for name in names if not any(_is_inside(name, other) for other in others)]
-    return overruled(
+    return _overruled(
         others if are_all else entities,
         [(*name[:2], _finer_label(name, entities)) for name in names],
     )
 
 
-def overruled(entities: list[Entity], names: list[Entity]) -> list[Entity]:
+def with_made_up(entities: list[Entity], names: list[Entity]) -> list[Entity]:
+    """Several names are an address, in which no number is a date, whatever the reader says."""
+    return _overruled(entities if len(names) <= 1 else [], names)
+
+
+def _overruled(entities: list[Entity], names: list[Entity]) -> list[Entity]:
     kept = (e for e in entities if not any(_overlap(e, name) for name in names))
     return sorted([*kept, *names])
 

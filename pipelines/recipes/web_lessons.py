@@ -22,12 +22,12 @@ from spacy_mdrnn.text.segments import Segment
 from spacy_mdrnn.training.pretraining.teacher import Reduction, by_segment, output_shard
 
 from .annotator import with_states
-from .entities import LABELS, Entity, bare, corrected, overruled
+from .entities import LABELS, Entity, bare, corrected, with_made_up
 from .readings import Reading
 
 _SHARD_WORDS = 40_000
 # The reader has learned from edited text. On these sources the annotator knows better.
-_WEB = ("masc/email", "masc/blog", "masc/twitter", "dialogues", "policies")
+WEB = ("masc/email", "masc/blog", "masc/twitter", "dialogues", "policies")
 _SURE_ON_THE_WEB, _SURE_ELSEWHERE = 0.35, 0.9
 _FAINT = 0.04
 
@@ -103,13 +103,12 @@ class Annotator:
         mentions, opinions = split_names(predicted)
         entities = list(filter(words.holds, entities))
         if made_up is not None:
-            # A number in an address is no date, whatever the reader says.
-            entities = overruled(entities if len(made_up) == 1 else [], made_up)
+            entities = with_made_up(entities, made_up)
         elif gold is not None and has_bare_names(gold):
             names = bare(reading.text, (_extent(span) for span in gold.spans[GOLD_KEY]))
             entities = corrected(entities, list(filter(words.holds, names)), are_all=True)
         else:
-            is_web = reading.id.startswith(_WEB)
+            is_web = reading.id.startswith(WEB)
             least = _SURE_ON_THE_WEB if is_web else _SURE_ELSEWHERE
             names = [
                 (

@@ -9,21 +9,30 @@ import torch
 from spacy.vocab import Vocab
 
 from spacy_mdrnn.cli import make_app, run
-from spacy_mdrnn.corpus.docbin import read_converted
+from spacy_mdrnn.corpus.docbin import read_converted, write_docbin
 from spacy_mdrnn.files.writing import atomic_folder
 from spacy_mdrnn.labelling.sample import TextPassage
 from spacy_mdrnn.model.shim import get_shim
 from spacy_mdrnn.model.warm_start import Base
+from spacy_mdrnn.text.breaks import LINES_AS_CONTEXT
 from spacy_mdrnn.text.tokenizer import blank
+from spacy_mdrnn.training.plan import load_template
 from spacy_mdrnn.training.pretraining.new_student import NewStudent
 from spacy_mdrnn.training.pretraining.teacher import Reduction
 
 from .annotator import train_annotator
 from .entities import NAME_TYPES
-from .final_steps import VECTORS_SOURCE, add_linker, add_trained, write_package
+from .final_steps import (
+    VECTORS_SOURCE,
+    add_linker,
+    add_trained,
+    train_on_gold,
+    write_package,
+)
 from .links import read_gap, read_litbank
 from .name_shapes import shaped_names
 from .readings import READER, a_sentence_a_line, load_readings, read_passages
+from .web_correction import corrected_gold, model_labelled
 from .web_gold import READINGS, read_gold, write_gold
 from .web_lessons import Annotator, Lesson
 from .web_text import choose_passages
@@ -63,6 +72,7 @@ META = {
 
 
 _SHAPED_NAMES, _SHARDS_FOR_SHAPES = 3600, 20
+_SHARDS_BESIDE_THE_GOLD = 2
 _HIDDEN_WIDTH, _DEPTH = 160, 2
 
 
@@ -143,14 +153,31 @@ def student(
         nlp.to_disk(partial)
 
 
-def package(base: Path) -> None:
-    """Write the student into its package."""
+def train(data: Path, gold: Path, base: Path, output: Path, *, share: float = 1.0) -> None:
+    """Go on from the student, on the gold."""
+    plain = _plain(data, gold, share)
+    lessons = [
+        *map(Lesson, load_readings(plain[:_SHARDS_BESIDE_THE_GOLD])),
+        *_made_up(plain, gold)[::2],
+    ]
+    write_docbin(output / "corpus/gold.spacy", corrected_gold(gold / "train"))
+    write_docbin(output / "corpus/model-labelled.spacy", model_labelled(lessons))
+    config = load_template("span_proposer")
+    train_on_gold(config, output / "corpus", gold / "dev/gum.spacy", base, output / "model")
+
+
+def package(trained: Path, base: Path) -> None:
+    """Write the trained pipeline into its package."""
     nlp = blank("en")
-    add_trained(nlp, spacy.load(base), name_types=NAME_TYPES)
+    add_trained(nlp, spacy.load(trained), name_types=NAME_TYPES)
+    # The made-up addresses teach it to read nearby lines together, which costs 2 F1 in lower case.
+    pipe: Any = nlp.get_pipe("span_proposer")
+    shim = get_shim(pipe.model)
+    shim.set_joins(shim.spec.joins - {LINES_AS_CONTEXT})
     write_package(nlp, META, base, READER)
 
 
-def link(data: Path, gold: Path, output: Path, *, steps: int = 3000) -> None:
+def link(data: Path, gold: Path, output: Path, *, steps: int = 2400) -> None:
     """Add a linker to the package, from the chains of GUM, LitBank and GAP."""
     gum, dev = (
         list(read_converted(gold / s / "gum.spacy", Vocab())) for s in ("train", "dev")
@@ -160,6 +187,6 @@ def link(data: Path, gold: Path, output: Path, *, steps: int = 3000) -> None:
 
 
 if __name__ == "__main__":
-    steps: list[Any] = [gold, read, annotator, student, package, link]
+    steps: list[Any] = [gold, read, annotator, student, train, package, link]
     help = "These steps build en_mg_web. Run them with `spacy project run web`."
     run(make_app(help, steps), "python -m pipelines.recipes.web_steps")

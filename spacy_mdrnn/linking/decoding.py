@@ -16,6 +16,7 @@ _FAINT = 0.03  # a link that is less likely is left out
 _SURE_NAME = 0.7  # the score from which a name's label is believed
 _SETTLED_GENDER = 2  # so many more pronouns of one gender close a chain to the other
 _QUOTED_IN_A_STORY = 500  # mentions. In a shorter text, the network follows the narrator.
+_TITLES_WEIGHT = 1000  # as so many pronouns
 _SURE_LABEL = 0.95  # a mention with this score keeps its label, whatever its chain says
 _SAY = np.array(
     [3.0, 2.0, 1.0]
@@ -42,7 +43,7 @@ def link(
     # Capitals tell a name from a word that the network has only taken for one.
     is_sure = is_name & (m.tokens[ORTH][m.head] != m.words(m.head))
     is_sure &= is_person | (m.score > _SURE_NAME)
-    keys = np.where(is_person, m.name_key, ~m.text_key) + m.doc
+    keys = np.where(is_person, m.name_key, ~m.text_key) + (m.doc << 32)
     names = dict(zip(is_sure.nonzero()[0].tolist(), keys[is_sure].tolist(), strict=True))
     narrators = _narrators(m)
     groups, person = m.group.tolist(), is_person.tolist()
@@ -77,7 +78,7 @@ def link(
                 chain, best = other, share
         chains[i] = chain
         if gender:
-            genders[chain] += gender * (1000 if new else 1)
+            genders[chain] += gender * (_TITLES_WEIGHT if new else 1)
         if key is not None:
             by_name[key] = chain
             named.add(chain)
@@ -93,12 +94,9 @@ def _narrators(m: Mentions) -> dict[int, int]:
     """From each "I" outside the quotations of a long document that has many, to the first."""
     found: dict[int, int] = {}
     is_quoted = m.quote % 2 == 1
+    is_narrator = (m.group == FIRST_PERSON[0]) & ~is_quoted
     for doc in (np.bincount(m.doc, is_quoted) >= _QUOTED_IN_A_STORY).nonzero()[0]:
-        own = (
-            ((m.doc == doc) & (m.group == FIRST_PERSON[0]) & ~is_quoted)
-            .nonzero()[0]
-            .tolist()
-        )
+        own = (is_narrator & (m.doc == doc)).nonzero()[0].tolist()
         found |= dict.fromkeys(own, min(own, default=0))
     return found
 
