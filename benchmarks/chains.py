@@ -42,7 +42,7 @@ def by_rule(doc: Doc) -> list[list[Span]]:
     chains: list[list[Span]] = []
     last: dict[tuple[str, str], list[Span]] = {}
     for span in doc.spans[GOLD_KEY]:
-        word = span._.mention_head.lower_
+        word = (span._.mention_head or span[-1]).lower_
         if word in _PRONOUNS:
             keys = [("pronoun", _PRONOUNS[word])]
         else:

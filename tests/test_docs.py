@@ -107,8 +107,8 @@ def test_the_examples_with_a_ready_pipeline(readers_folder, capsys):
     capsys.readouterr()
     run_examples("docs/linker.md")
     printed = capsys.readouterr().out.splitlines()
-    assert printed[0] == "Angela Merkel PER [Angela Merkel, She]"
-    assert printed[-2] == "[Siemens, the company]"
+    assert printed[0] == "Apple ORG [Apple, The company, its]"
+    assert printed[-2] == "[Ann Lee, she]"
 
 
 @pytest.fixture

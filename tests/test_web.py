@@ -20,8 +20,8 @@ def test_the_readmes_first_lines():
     exec(re.search(r"```python\n(.+?)```", readme, re.DOTALL)[1], names)
     doc = names["doc"]
     assert [str(chain.mentions) for chain in names["story"]._.mention_chains[:2]] == [
-        "[Angela Merkel, She]",
-        "[Siemens, the company]",
+        "[Apple, The company, its]",
+        "[Ann Lee, she]",
     ]
     assert pairs(doc.ents) == [("Nairobi", "GPE"), ("Siemens", "ORG"), ("Monday", "DATE")]
     assert [

@@ -20,7 +20,7 @@ from ..linking.decoding import link, settled_labels
 from ..linking.mentions import OTHER_LABEL, Ints, Mentions, read_mentions
 from ..linking.targets import gold_chains
 from ..model.shim import get_shim
-from ..spans.extensions import OURS, identities
+from ..spans.extensions import OURS, details_key, identities
 from ..spans.gold import gold_links, has_real_tokens
 from ..spans.records import PERSON_LABELS
 from ..spans.tokens import bare_copy
@@ -31,6 +31,8 @@ from .span_proposer import SpanProposer
 from .stored import StoredPipe
 from .threads import torch_threads
 
+_THINGS = ("ORG", "LOC", "GPE", "FAC", "EVENT", "TIME", "ABSTRACT", "organization", "place")
+_SURE_BARE_NAME = 0.5  # Agreement has weighed the document's other names in its score.
 _MENTIONS_IN_A_STEP = 300  # about; gradients are divided by it
 
 
@@ -128,7 +130,14 @@ class MentionLinker(StoredPipe):
         for number, label in enumerate(self.model.attrs["labels"]):
             labels.setdefault(get_string_id(proposer.renamed(label)), number)
         with engine_lock():
-            return read_mentions(docs, key, labels, states)
+            return read_mentions(docs, key, labels, self._things(), states)
+
+    def _things(self) -> list[int]:
+        """The labels of what is never "he" or "she". Without one for people, none is known."""
+        known = self.model.attrs["labels"]
+        if set(known).isdisjoint(PERSON_LABELS):
+            return []
+        return [number for number, label in enumerate(known) if label in _THINGS]
 
     def set_annotations(self, docs: Iterable[Doc], scores: Links) -> None:
         proposer, start = self.proposer, 0
@@ -146,15 +155,19 @@ class MentionLinker(StoredPipe):
                 start = end
 
     def _relabel(self, doc: Doc, row: int, label: str) -> None:
-        """The bare name on the same words changes too, so that the two layers still agree."""
+        """A bare name on the same words changes too, or if it is sure, neither does."""
         proposer = self.proposer
         start, end = identities(doc.spans[proposer.spans_key])[row, :2].tolist()
-        relabel(doc, proposer.spans_key, start, end, proposer.renamed(label))
-        if key := proposer.bare_names_key:
-            types = proposer.name_types
+        key, types = proposer.bare_names_key, proposer.name_types
+        entries = doc.user_data.get(details_key(start, end), ())
+        if key and (
+            scores := [entry["score"] for entry in entries if entry["group"] == key]
+        ):
             own = [name for name in proposer.name_labels if types.get(name, name) == label]
-            if len(own) == 1:
-                relabel(doc, key, start, end, proposer.renamed(own[0]))
+            if max(scores) > _SURE_BARE_NAME or len(own) != 1:
+                return
+            relabel(doc, key, start, end, proposer.renamed(own[0]))
+        relabel(doc, proposer.spans_key, start, end, proposer.renamed(label))
 
     def initialize(
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from spacy.attrs import ORTH
 
-from ..spans.person_words import FIRST_PERSON, GROUP_GENDERS
+from ..spans.person_words import FIRST_PERSON, GROUP_GENDERS, THIRD_PERSON
 from .mentions import NAME, PRONOUN, Ints, Mentions
 from .people import Person, same_people
 from .ranker import Ranking
@@ -16,8 +16,9 @@ _FAINT = 0.03  # a link that is less likely is left out
 _SURE_NAME = 0.7  # the score from which a name's label is believed
 _SETTLED_GENDER = 2  # so many more pronouns of one gender close a chain to the other
 _QUOTED_IN_A_STORY = 500  # mentions. In a shorter text, the network follows the narrator.
+_PRONOUNS_SHARE = 0.6  # of the odds that a link needs, as "it" seldom stands for nothing
 _TITLES_WEIGHT = 1000  # as so many pronouns
-_SURE_LABEL = 0.95  # a mention with this score keeps its label, whatever its chain says
+_SURE_PRONOUN = 0.95  # one with this score keeps its label, whatever its chain says
 _SAY = np.array(
     [3.0, 2.0, 1.0]
 )  # of a name, a nominal and a pronoun in their chain's label
@@ -38,7 +39,7 @@ def link(
     threshold: The share that a chain needs, between itself and a new one.
     """
     odds = threshold / (1 - threshold) if threshold < 1 else np.inf
-    options = _options(rankings, odds)
+    options = _options(rankings, odds * _PRONOUNS_SHARE)
     is_name, is_person = m.kind == NAME, np.isin(m.label, people)
     # Capitals tell a name from a word that the network has only taken for one.
     is_sure = is_name & (m.tokens[ORTH][m.head] != m.words(m.head))
@@ -69,7 +70,10 @@ def link(
         shares: dict[int, float] = {}
         for j, probability in antecedents:
             shares[chains[j]] = shares.get(chains[j], 0.0) + probability
-        chain, best = i, alone * odds
+        chain, best = (
+            i,
+            alone * odds * (_PRONOUNS_SHARE if groups[i] in THIRD_PERSON else 1),
+        )
         for other, share in shares.items():
             if share <= best or (gender and gender * genders[other] <= -_SETTLED_GENDER):
                 continue
@@ -131,5 +135,6 @@ def settled_labels(m: Mentions, chains: Ints, people: list[int]) -> NDArray[np.i
     votes = np.bincount(chains * count + m.label, _SAY[m.kind] * m.score**2, len(m) * count)
     label = votes.reshape(len(m), count).argmax(axis=1)[chains]
     is_surname = (m.kind == NAME) & (m.end - m.start == 1) & np.isin(label, people)
-    is_open = ((m.kind == PRONOUN) | is_surname) & (m.score < _SURE_LABEL)
+    is_open = (m.kind == PRONOUN) & (m.score < _SURE_PRONOUN)
+    is_open |= is_surname & (m.score < _SURE_NAME)
     return np.where(is_open, label, m.label)

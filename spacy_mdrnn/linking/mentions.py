@@ -12,7 +12,7 @@ from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
 from ..spans.extensions import identities
-from ..spans.person_words import PRONOUN_GROUPS
+from ..spans.person_words import NEUTER, PRONOUN_GROUPS
 from ..spans.records import KINDS
 from ..spans.table import SPAN, SpanTable, is_best, positions_in
 from ..spans.tokens import TokenTable
@@ -23,7 +23,7 @@ NAME, NOMINAL, PRONOUN = range(len(KINDS))
 OTHER_LABEL = 15  # stands for all labels after the first so many
 _KIND_CODES: dict[str | None, int] = {None: -1} | {k: n for n, k in enumerate(KINDS)}
 _COLUMNS = [IDX, ORTH, LOWER, IS_ALPHA, IS_STOP, IS_SPACE, SENT_START]
-_STEM_LETTERS = 6
+_STEM_LETTERS, _SURE = 6, 0.8
 _MIX = 0x2545F4914F6CDD1D
 
 # What a token can be, beside a pronoun of a group.
@@ -61,6 +61,7 @@ class Mentions:
     label: Ints
     kind: Ints
     score: NDArray[np.float32]
+    is_thing: NDArray[np.bool_]  # surely neither "he" nor "she"
     group: Ints  # of a pronoun, and else 0
     sentence: Ints
     quote: Ints  # counts the edges of quotations, so it is odd inside one
@@ -88,11 +89,16 @@ class Mentions:
 
 
 def read_mentions(
-    docs: Sequence[Doc], key: str, labels: Mapping[int, int], states: Sequence[NDArray[Any]]
+    docs: Sequence[Doc],
+    key: str,
+    labels: Mapping[int, int],
+    things: list[int],
+    states: Sequence[NDArray[Any]],
 ) -> Mentions:
     """Each Doc has a group of ours by that key, and one of them has a span.
 
     labels: From the hash of a label to its number.
+    things: The numbers of the labels that no person has.
     """
     tokens = TokenTable(docs, _COLUMNS)
     spans = _span_table(tokens, key, labels)
@@ -104,6 +110,8 @@ def read_mentions(
     roles = np.where(_ROLE_KEYS[at] == lower, _ROLE_VALUES[at], 0)
 
     group = np.where((end - start == 1) & (roles[start] < _STOP), roles[start], 0)
+    is_thing = np.isin(spans["label"], things) & (spans["score"] > _SURE)
+    is_thing = np.where(group > 0, group == NEUTER, is_thing)
     is_capital = tokens[ORTH] != lower
     guessed = np.where(group > 0, PRONOUN, np.where(is_capital[head], NAME, NOMINAL))
     kind = np.where(spans["kind"] < 0, guessed, spans["kind"])
@@ -129,6 +137,7 @@ def read_mentions(
         label=spans["label"].astype(np.int64),
         kind=kind,
         score=spans["score"],
+        is_thing=is_thing,
         group=group,
         sentence=opens_sentence.cumsum()[start],
         quote=_quotations(tokens, roles)[start],

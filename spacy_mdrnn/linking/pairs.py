@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from spacy.attrs import IS_STOP
 
-from ..spans.person_words import FIRST_PERSON, PRONOUN_GROUPS, SECOND_PERSON
+from ..spans.person_words import FIRST_PERSON, GROUP_GENDERS, PRONOUN_GROUPS, SECOND_PERSON
 from .mentions import NAME, OTHER_LABEL, PRONOUN, Ints, Mentions
 
 WINDOW = 32  # the nearest mentions, which are all candidates
@@ -88,7 +88,7 @@ class Candidates(NamedTuple):
 
     mentions: Ints
     antecedents: Ints  # (mentions, candidates)
-    is_real: NDArray[np.bool_]  # the others are padding
+    is_real: NDArray[np.bool_]  # the others are padding, or cannot be meant
 
 
 def candidates(m: Mentions, far: Ints, first: int, after: int) -> tuple[Candidates, Ints]:
@@ -98,6 +98,7 @@ def candidates(m: Mentions, far: Ints, first: int, after: int) -> tuple[Candidat
     j = np.concatenate([i - np.arange(1, WINDOW + 1), far[first:after]], axis=1)
     is_real = j >= m.doc.searchsorted(m.doc[i])
     j = np.where(is_real, j, i)
+    is_real &= ~(np.isin(m.group[i], list(GROUP_GENDERS)) & m.is_thing.take(j))
     matches = (m.initials[i] == m.initials.take(j)).astype(np.int16)
     for is_so in (
         m.text_key[i] == m.text_key.take(j),

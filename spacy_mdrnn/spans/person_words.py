@@ -14,8 +14,8 @@ PRONOUN_GROUPS = [
     "this that",
     "these those",
 ]
-FIRST_PERSON, SECOND_PERSON = (1, 2), (3,)
-GROUP_GENDERS = {4: MALE, 5: FEMALE}
+FIRST_PERSON, SECOND_PERSON, THIRD_PERSON = (1, 2), (3,), (4, 5, 6, 7)
+GROUP_GENDERS, NEUTER = {4: MALE, 5: FEMALE}, 6
 
 
 def _words(*lines: str) -> frozenset[str]:
