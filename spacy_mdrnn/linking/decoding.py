@@ -14,7 +14,6 @@ from .ranker import Ranking
 
 _FAINT = 0.03  # a link that is less likely is left out
 _SURE_NAME = 0.7  # the score from which a name's label is believed
-_SETTLED_GENDER = 2  # so many more pronouns of one gender close a chain to the other
 _QUOTED_IN_A_STORY = 500  # mentions. In a shorter text, the network follows the narrator.
 _PRONOUNS_SHARE = 0.6  # of the odds that a link needs, as "it" seldom stands for nothing
 _TITLES_WEIGHT = 1000  # as so many pronouns
@@ -75,7 +74,7 @@ def link(
             alone * odds * (_PRONOUNS_SHARE if groups[i] in THIRD_PERSON else 1),
         )
         for other, share in shares.items():
-            if share <= best or (gender and gender * genders[other] <= -_SETTLED_GENDER):
+            if share <= best or (gender and gender * genders[other] < 0):
                 continue
             # One wrong link between two names would join two people for a whole book.
             if key is None or not (other in persons or (new and other in named)):
