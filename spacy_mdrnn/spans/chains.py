@@ -85,13 +85,13 @@ class Chain:
         if not names:
             first = min(self._members, key=lambda member: member.kind == "pronoun")
             return _text(self._span(first))
-        usual, first = names.most_common(1)[0][0], next(iter(names))
+        usual, earliest = names.most_common(1)[0][0], next(iter(names))
         words = set(name_words(usual.split())[1])
         # A fuller name that stands only once, and late, may be a slip of the network's.
         fuller = (
             name
             for name, count in names.most_common()
-            if words < set(name_words(name.split())[1]) and (count > 1 or name == first)
+            if words < set(name_words(name.split())[1]) and (count > 1 or name == earliest)
         )
         return next(fuller, usual)
 
