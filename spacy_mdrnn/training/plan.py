@@ -240,6 +240,10 @@ def _from_model(nlp: Language) -> Config:
     frozen = [name for name in nlp.pipe_names if name not in our_components(nlp)]
     encoders = [name for name in frozen if hasattr(nlp.get_pipe(name), "listeners")]
     config["training"].update(frozen_components=frozen, annotating_components=encoders)
+    if any(nlp.get_pipe_meta(name).factory == LINKER for name in frozen):
+        config["training"]["score_weights"].update(
+            chains_f=None, chains_p=None, chains_r=None
+        )
     rate = config["training"]["optimizer"].get("learn_rate")
     if isinstance(rate, dict) and "total_steps" in rate:
         rate["total_steps"] = "${training.max_steps}"
