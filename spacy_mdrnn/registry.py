@@ -146,6 +146,7 @@ def make_span_proposer(
     names_key: str | None,
     names_threshold: float | None,
     name_types: dict[str, str],
+    names_from: dict[str, str],
     overwrite: bool | list[str],
     set_sents: bool,
     batch_tokens: int,

@@ -49,8 +49,8 @@ _SHARED = {
     "data": "The gold is a file or a folder that `convert` reads.",
     "text": "The plain text is a file or a folder that `predict` reads.",
     "component": "Train mention_detector or span_proposer. With auto, the nesting decides.",
-    "base": "Start from this pipeline, or from none. With auto, English starts from "
-    "en_mg_web if it is installed.",
+    "base": "Start from this pipeline, or from none. With auto, it is the language's "
+    "own if that is installed, such as en_mg_web or de_mg_web.",
     "vectors": "Take the word vectors of this pipeline, in place of a base.",
     "steps": "Train for so many steps. By default they fit the size of the corpus.",
     "lang": "Read the text as this language, such as nl.",

@@ -23,7 +23,7 @@ from ..labelling.teacher_pass import LABEL_FILES, label_sample
 from ..predict.pipeline import SharedPipeline
 from ..progress import logger, progress
 from ..spans.gold import GOLD_KEY
-from ..text.language import DEFAULT_LANGUAGE, check_english
+from ..text.language import DEFAULT_LANGUAGE
 from ..text.tokenizer import blank
 from ..training.plan import AUTO, NO_BASE, Plan, Start, load_template
 from ..training.run import BEST, LAST, Run
@@ -108,7 +108,6 @@ def distill(
     unsure: From this score up to the sure one, a span is unknown to the student.
     rename: Give the teacher's labels the gold's names, as in PERSON=PER.
     gold_share: Make at least this share of the words in training gold.
-    lang: Read the text as this language. By default it is the config's.
     restart: Discard an unfinished student, and labels that were made in another way.
     """
     if output is None and dev is None and is_path(train):
@@ -130,7 +129,11 @@ def distill(
     # Any other config says itself what it starts from.
     if base is None or (base == AUTO and config not in COMPONENTS):
         base = NO_BASE
-    start = Start.choose(section["lang"], base, vectors)
+    start = Start.choose(
+        lang or (None if section["lang"] == DEFAULT_LANGUAGE else section["lang"]),
+        base,
+        vectors,
+    )
     nlp, student = blank(start.lang, section["tokenizer"]), output / Path(config).stem
 
     with (
@@ -146,8 +149,7 @@ def distill(
         )
         kept_out = [doc.text for docs in (held_out, *others) for doc in docs]
         sample = Sample.of(text, encoding, text_key, output, words, seed, kept_out)
-        if lang is None and start.lang == DEFAULT_LANGUAGE:
-            check_english(sample.texts(), name_of(text, "The text"))
+        start.check_language(sample.texts(), name_of(text, "The text"))
         wanted = tuple(listed(several(labels)))
         pipeline = SharedPipeline.open(name, unsure, bfloat16, gpu_id, start.lang, wanted)
         labelled = label_sample(pipeline, sample, labelling, n_process)
@@ -202,7 +204,7 @@ def bootstrap(
     base: FilePath = AUTO,
     vectors: FilePath | None = None,
     steps: int | None = None,
-    lang: str = "en",
+    lang: str | None = None,
     seed: int = 0,
     encoding: str = "utf-8",
     text_key: str = "text",
@@ -221,19 +223,24 @@ def bootstrap(
     output, start = Path(output), Start.choose(lang, base, vectors)
     if not (knowledge := start.base or start.vectors):
         raise InputError(
-            "To find terms that the source lacks, bootstrap needs --base or --vectors. For "
-            "English, install en_mg_web. `pretrain` and `vectors` make them from your text."
+            "To find terms that the source lacks, bootstrap needs --base or --vectors. Install "
+            "en_mg_web or de_mg_web, or let `pretrain` and `vectors` make them from your text."
         )
     files = [REJECTS, _MATCHED, _TERMS]
     with output_job(output, [source, text, knowledge], files, [LAST, BEST], restart) as job:
         wanted = listed(several(labels))
-        find_matches, origin, licence = open_source(source, lang, label, wanted, encoding)
+        find_matches, origin, licence = open_source(
+            source, start.lang, label, wanted, encoding
+        )
         sample = Sample.of(text, encoding, text_key, output, words, seed)
         texts = [without_surrogates(p.text) for p in sample.take(job.result / REJECTS)]
+        start.check_language(texts, name_of(text, "The text"))
         matches = list(
             progress(find_matches(texts), "Matching", "passages", total=len(texts))
         )
-        docs = expand_matches(blank(lang), texts, matches, origin, load_pipeline(knowledge))
+        docs = expand_matches(
+            blank(start.lang), texts, matches, origin, load_pipeline(knowledge)
+        )
         write_docbin(job.result / _MATCHED, docs)
         logger.info(f"Base (--base): {start.description}")
         plan = Plan(
@@ -279,7 +286,7 @@ def pretrain(
     output: FilePath,
     *,
     teacher: Pipeline,
-    lang: str = "en",
+    lang: str | None = None,
     vectors: FilePath | None = None,
     words: int | None = None,
     epochs: int = 6,
@@ -322,11 +329,15 @@ def pretrain(
         saved_pipeline(teacher) as name,
     ):
         kept_out = [
-            d.text for data in corpora for d in load_gold(data, blank(lang), encoding)
+            d.text for data in corpora for d in load_gold(data, blank(start.lang), encoding)
         ]
+        sample = Sample.of(text, encoding, text_key, output, words, seed, kept_out)
+        start.check_language(sample.texts(), name_of(text, "The text"))
         Pretraining(
-            teaching=Teaching(teacher=name, lang=lang, bfloat16=bfloat16, gpu_id=gpu_id),
-            sample=Sample.of(text, encoding, text_key, output, words, seed, kept_out),
+            teaching=Teaching(
+                teacher=name, lang=start.lang, bfloat16=bfloat16, gpu_id=gpu_id
+            ),
+            sample=sample,
             start=start,
             epochs=epochs,
             hidden_width=hidden_width,

@@ -28,7 +28,7 @@ from ..files.writing import write_json, write_json_lines
 from ..labelling.suspects import Suspect, rank_suspects
 from ..progress import logger
 from ..spans.gold import GOLD_KEY, RANDOM_ATTR, gold_attrs, gold_links
-from ..text.language import DEFAULT_LANGUAGE, check_english
+from ..text.language import DEFAULT_LANGUAGE
 from ..text.tokenizer import blank
 from ..training.background import (
     SMALL_CORPUS_WORDS,
@@ -124,14 +124,13 @@ def train(
     swapped_copies: Add so many copies of flat gold, with its mentions swapped. By default a
         small corpus gets some.
     threshold: Keep the spans that have this score. By default it is tuned on dev.
-    lang: Read the text as this language, such as nl. By default it has to be English.
     """
     _check_choices(component, steps, LINKER)
     check_least(0, swapped_copies=swapped_copies)
     check_share(threshold=threshold)
     if not 0 < dev_share < 1:
         raise InputError(f"--dev-share must be between 0 and 1, not {dev_share}.")
-    output, start = Path(output), Start.choose(lang or DEFAULT_LANGUAGE, base, vectors)
+    output, start = Path(output), Start.choose(lang, base, vectors)
     files = [_TRAIN, _DEV, _BACKGROUND, _CONFIG, _REPORT, _METRICS]
     with output_job(
         output, [data, dev, *start.pipelines], files, [LAST, BEST], restart
@@ -139,8 +138,7 @@ def train(
         training, held_out = _read_splits(
             data, dev, dev_share, blank(start.lang), encoding, job.outputs
         )
-        if lang is None:
-            check_english((doc.text for doc in training), name_of(data, "The data"))
+        start.check_language((doc.text for doc in training), name_of(data, "The data"))
         fitting, why = choose_component(training)
         component = fitting if component == AUTO else component
         has_chains = any(gold_links(doc) is not None for doc in training)
@@ -277,7 +275,7 @@ def extend(
         check_has_context(training, name_of(train, "The data"))
         extension = Extension(nlp, training, held_out, listed(several(covers)))
         corpora = {"train": _TRAIN, "dev": _DEV}
-        start = Start(lang=nlp.lang or "en", model=nlp)
+        start = Start(lang=nlp.lang or DEFAULT_LANGUAGE, model=nlp)
         plan = Plan(
             start=start,
             words=extension.words,
@@ -306,7 +304,7 @@ def audit(
     base: FilePath = AUTO,
     vectors: FilePath | None = None,
     steps: int | None = None,
-    lang: str = "en",
+    lang: str | None = None,
     seed: int = 0,
     encoding: str = "utf-8",
     gpu_id: int = -1,
@@ -320,7 +318,8 @@ def audit(
     check_least(2, folds=folds)
     path, start = path_of(output), Start.choose(lang, base, vectors)
     with guarded(inputs=[path_of(data)], files=[path]):
-        docs = _annotated(data, blank(lang), encoding, [path] if path else [])
+        docs = _annotated(data, blank(start.lang), encoding, [path] if path else [])
+        start.check_language((doc.text for doc in docs), name_of(data, "The data"))
         for number, doc in enumerate(docs, 1):
             if gold_attrs(doc).get("id") is None:
                 gold_attrs(doc)["id"] = str(number)

@@ -185,6 +185,7 @@ class MentionPipe(StoredPipe):
 
     def _check_named_labels(self) -> None:
         own = [*self.labels, *get_shim(self.model).spec.name_labels]
+        own += self.cfg.get("names_from", {}).values()
         known = {
             "label_thresholds": [*self.labels, *map(self.renamed, self.labels)],
             "rename": own,
@@ -207,20 +208,21 @@ class MentionPipe(StoredPipe):
 
         A label's own threshold comes after, so that it does not sway the policy.
         """
-        if by_label := self.label_thresholds:
-            least = np.array(
-                [
-                    by_label.get(old, by_label.get(self.renamed(old), self.threshold))
-                    for old in self.labels
-                ],
-                "f",
-            )
-            chosen = chosen.compress(chosen["score"] >= least[chosen["label"]])
+        chosen = self._over_label_thresholds(chosen)
         self._write_groups(tokens, self.spans_key, chosen, self.labels, then)
         if self.set_sents:
             for doc in tokens.docs:
                 starts = self.segmenter.sentence_starts(doc)
                 write_sentences(doc, starts, doc.spans[self.spans_key])
+
+    def _over_label_thresholds(self, spans: SpanTable) -> SpanTable:
+        if not (by_label := self.label_thresholds):
+            return spans
+        least = [
+            by_label.get(old, by_label.get(self.renamed(old), self.threshold))
+            for old in self.labels
+        ]
+        return spans.compress(spans["score"] >= np.array(least, "f")[spans["label"]])
 
     def renamed(self, label: str) -> str:
         return self.rename.get(label, label)

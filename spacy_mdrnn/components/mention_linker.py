@@ -158,15 +158,15 @@ class MentionLinker(StoredPipe):
         """A bare name on the same words changes too, or if it is sure, neither does."""
         proposer = self.proposer
         start, end = identities(doc.spans[proposer.spans_key])[row, :2].tolist()
-        key, types = proposer.bare_names_key, proposer.name_types
+        key = proposer.bare_names_key
         entries = doc.user_data.get(details_key(start, end), ())
         if key and (
             scores := [entry["score"] for entry in entries if entry["group"] == key]
         ):
-            own = [name for name in proposer.name_labels if types.get(name, name) == label]
-            if max(scores) > _SURE_BARE_NAME or len(own) != 1:
+            own = proposer.name_label_of(label)
+            if max(scores) > _SURE_BARE_NAME or own is None:
                 return
-            relabel(doc, key, start, end, proposer.renamed(own[0]))
+            relabel(doc, key, start, end, proposer.renamed(own))
         relabel(doc, proposer.spans_key, start, end, proposer.renamed(label))
 
     def initialize(

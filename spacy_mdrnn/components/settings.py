@@ -35,7 +35,7 @@ def check_settings(settings: dict[str, Any]) -> None:
         raise InputError(
             f"label_thresholds must map labels to values from 0 to 1, not {by_label!r}."
         )
-    for name in ("rename", "name_types"):
+    for name in ("rename", "name_types", "names_from"):
         labels = settings.get(name, {})
         if not isinstance(labels, dict) or not all(
             new and isinstance(new, str) for new in labels.values()

@@ -14,7 +14,7 @@ from ..model.request import Request
 from ..model.shim import get_shim
 from ..spans.agreement import agree
 from ..spans.gold import Annotation, has_bare_names
-from ..spans.names import keep_people, with_mentions_of
+from ..spans.names import keep_people, outermost_names, with_mentions_of
 from ..spans.offsets import TokenMap
 from ..spans.overlap import Overlap
 from ..spans.records import FIRST_NAME, KINDS, PERSON_LABELS, PROPOSAL, Target, name_label
@@ -35,7 +35,8 @@ class SpanProposer(ListenedTo, MentionPipe):
     """Learns and writes `doc.spans[spans_key]`, and on request `doc.ents`.
 
     From a corpus that is marked as bare names, it learns those with a tagger of their own,
-    and writes them to `doc.ents` and `doc.spans[names_key]`.
+    and writes them to `doc.ents` and `doc.spans[names_key]`. Where the mentions are names
+    already, `names_from` takes the outermost for those.
     """
 
     factory = "span_proposer"
@@ -47,6 +48,7 @@ class SpanProposer(ListenedTo, MentionPipe):
     names_key = Setting[str | None]()
     names_threshold = Setting[float | None]()
     name_types = Setting[dict[str, str]]()
+    names_from = Setting[dict[str, str]]()
 
     @property
     def name_labels(self) -> tuple[str, ...]:
@@ -55,8 +57,17 @@ class SpanProposer(ListenedTo, MentionPipe):
 
     @property
     def bare_names_key(self) -> str | None:
-        """The group of its bare names, if it has learned any and writes them."""
-        return self.names_key if self.name_labels else None
+        """The group of its bare names, if it has any and writes them."""
+        return self.names_key if self.name_labels or self.names_from else None
+
+    def name_label_of(self, label: str) -> str | None:
+        """That of a bare name whose mention has this label, unless there are several."""
+        if not self.name_labels:
+            return self.names_from.get(label)
+        fitting = [
+            name for name in self.name_labels if self.name_types.get(name, name) == label
+        ]
+        return fitting[0] if len(fitting) == 1 else None
 
     @property
     def has_names_in_ents(self) -> bool:
@@ -117,11 +128,19 @@ class SpanProposer(ListenedTo, MentionPipe):
         return self.model.predict(replace(request, states=states)), states
 
     def _request(self, docs: list[Doc]) -> Request:
+        request = super()._request(docs)
         return replace(
-            super()._request(docs),
+            request,
+            least_score=min(request.least_score, self._threshold_of_outermost() or 1.0),
             with_proposals=self.proposals_key is not None,
             names_bonus=self._names_bonus(),
         )
+
+    def _threshold_of_outermost(self) -> float | None:
+        """Of the mentions that become names, if they have one of their own."""
+        if self.name_labels or not self.names_from or self.names_threshold is None:
+            return None
+        return max(self.names_threshold, _LEAST_NAMES_THRESHOLD)
 
     def _names_bonus(self) -> float:
         """The log odds against a name whose probability is just the threshold."""
@@ -136,23 +155,28 @@ class SpanProposer(ListenedTo, MentionPipe):
             untyped = found.compress(labels == PROPOSAL)
             untyped["label"], untyped["kind"], untyped["head"] = 0, NONE, NONE
             write_groups(tokens, self.proposals_key, untyped, [""])
-        mentions = self._choose_mentions(tokens, found.compress(labels >= 0), threshold)
+        possible = found.compress(labels >= 0)
+        if self.agreement:
+            possible = agree(tokens, possible, self.agreement)
+        mentions = self._choose_mentions(possible, threshold)
         if key := self.bare_names_key:
-            names = self._choose_names(tokens, found.compress(labels <= FIRST_NAME))
-            self._write_spans(tokens, self._with_mentions_of(names, mentions))
+            self._check_names_key()
+            if name_labels := self.name_labels:
+                names = self._choose_names(tokens, found.compress(labels <= FIRST_NAME))
+                mentions = self._with_mentions_of(names, mentions)
+            else:
+                name_labels = tuple(self.names_from.values())
+                names = self._outermost_as_names(possible, mentions)
+            self._write_spans(tokens, mentions)
             then = None if self.set_ents or self.ents_labels else self._write_ents
-            self._write_groups(tokens, key, names, self.name_labels, then)
+            self._write_groups(tokens, key, names, name_labels, then)
         else:
             self._write_spans(tokens, mentions)
         if self.set_ents or self.ents_labels:
             for doc in tokens.docs:
                 self._write_ents(doc, self._ranked_for_ents(doc), is_flat=False)
 
-    def _choose_mentions(
-        self, tokens: TokenTable, mentions: SpanTable, threshold: float
-    ) -> SpanTable:
-        if self.agreement:
-            mentions = agree(tokens, mentions, self.agreement)
+    def _choose_mentions(self, mentions: SpanTable, threshold: float) -> SpanTable:
         is_kept = is_best(mentions)
         if self.multi_label:
             # Without agreement, the network has given only the labels that are likely.
@@ -160,13 +184,34 @@ class SpanProposer(ListenedTo, MentionPipe):
         likely = mentions.compress(is_kept & (mentions["score"] >= threshold))
         return without_conflicts(likely, self.overlap)
 
-    def _choose_names(self, tokens: TokenTable, names: SpanTable) -> SpanTable:
-        # Only here, because a component without names may well call its mentions "names".
+    def _check_names_key(self) -> None:
+        """A component without names may well call its mentions "names"."""
         for setting in ("spans_key", "proposals_key"):
             if self.names_key == self.cfg[setting]:
                 raise InputError(
                     f"names_key and {setting} are both {self.names_key!r}. They must differ."
                 )
+
+    def _outermost_as_names(self, possible: SpanTable, mentions: SpanTable) -> SpanTable:
+        """Their labels are places in `names_from`."""
+        order = list(self.names_from)
+        if unknown := {*order} - {*self.labels}:
+            raise InputError(
+                f"names_from has the label {min(unknown)!r}. It maps those of mentions "
+                f"({', '.join(self.labels)}) to those of names."
+            )
+        if least := self._threshold_of_outermost():
+            names = self._choose_mentions(possible, least)
+        else:
+            names = self._over_label_thresholds(mentions).copy()
+        places = [order.index(label) if label in order else NONE for label in self.labels]
+        names["label"], names["kind"] = (
+            np.array(places)[names["label"]],
+            KINDS.index("name"),
+        )
+        return outermost_names(names.compress(names["label"] != NONE))
+
+    def _choose_names(self, tokens: TokenTable, names: SpanTable) -> SpanTable:
         names["label"], names["kind"] = name_label(names["label"]), KINDS.index("name")
         if self.agreement:
             for label in self.name_types.keys() & self.name_labels & {*PERSON_LABELS}:

@@ -35,6 +35,14 @@ def _word_keys(tokens: TokenTable, positions: NDArray[Any]) -> list[int]:
     return (tokens[LOWER][positions] + tokens.doc_numbers(positions)).tolist()
 
 
+def outermost_names(spans: SpanTable) -> SpanTable:
+    """Those that no earlier or longer one overlaps. Of one extent, the lowest label stays."""
+    spans = spans.take(np.lexsort((spans["label"], -spans["end"], spans["start"])))
+    is_outer = np.ones(len(spans), bool)
+    is_outer[1:] = spans["start"][1:] >= np.maximum.accumulate(spans["end"])[:-1]
+    return spans.compress(is_outer)
+
+
 def with_mentions_of(names: SpanTable, mentions: SpanTable) -> SpanTable:
     """The mentions, changed so that each name has one with its label.
 

@@ -1,8 +1,10 @@
 """The one plan: from a start and the size of the data to a config."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -19,10 +21,11 @@ from ..components.loading import (
 from ..defaults import COMPONENTS, LINKER, shipped_configs
 from ..errors import InputError
 from ..spans.gold import GOLD_KEY
+from ..text.language import DEFAULT_LANGUAGE, check_english
 from ..text.tokenizer import MentionTokenizer
 
 AUTO, NO_BASE = "auto", "none"
-_ENGLISH_BASE = "en_mg_web"
+_BASE_NAME, _READY_LANGUAGES = "{}_mg_web", ("en", "de")
 _EVALUATIONS = 4
 _SHOWN_EXAMPLES = 20
 _OUR_READERS = "spacy-mdrnn.Corpus."
@@ -47,33 +50,42 @@ class Start:
     base: str | None = None
     model: Language | None = None  # as it was loaded from its folder
     description: str = "none"
+    assumes_english: bool = False
 
     @classmethod
-    def choose(cls, lang: str, base: str | Path, vectors: str | Path | None) -> "Start":
-        """From the options `--lang`, `--base` and `--vectors`."""
+    def choose(
+        cls, lang: str | None, base: str | Path, vectors: str | Path | None
+    ) -> "Start":
+        """From the options `--lang`, `--base` and `--vectors`. A named base has a language."""
         base, vectors = str(base), None if vectors is None else str(vectors)
         if vectors is not None:
             pipeline_folder("--vectors", vectors)
+        chosen = lang or (
+            DEFAULT_LANGUAGE if base in (AUTO, NO_BASE) else _meta_of_base(base)["lang"]
+        )
+        assumes_english = not lang and chosen == DEFAULT_LANGUAGE
+        start = cls(lang=chosen, vectors=vectors, assumes_english=assumes_english)
         if base == AUTO:
             if vectors is not None:
-                description = f"none, and the word vectors of {vectors}"
-                return cls(lang=lang, vectors=vectors, description=description)
-            if lang != "en":
-                description = "none. --vectors, or a base from `pretrain`, would help"
-                return cls(lang=lang, description=description)
-            if not is_package(_ENGLISH_BASE):
-                return cls(
-                    lang=lang, description=f"none. Installing {_ENGLISH_BASE} would help"
+                return replace(
+                    start, description=f"none, and the word vectors of {vectors}"
                 )
-            base = _ENGLISH_BASE
+            if not is_package(base := _BASE_NAME.format(chosen)):
+                remedy = "--vectors, or a base from `pretrain`,"
+                if chosen in _READY_LANGUAGES:
+                    remedy = f"Installing {base}"
+                return replace(start, description=f"none. {remedy} would help")
         if base == NO_BASE:
-            return cls(lang=lang, vectors=vectors)
-        licence = licence_of(load_meta(pipeline_folder("--base", base) / "meta.json"))
+            return start
         description = (
-            f"{base}, whose licence is {licence or 'not stated'}. "
+            f"{base}, whose licence is {licence_of(_meta_of_base(base)) or 'not stated'}. "
             "--base none starts from nothing"
         )
-        return cls(lang=lang, base=base, vectors=vectors, description=description)
+        return replace(start, base=base, description=description)
+
+    def check_language(self, texts: Iterable[str], source: str) -> None:
+        if self.assumes_english:
+            check_english(texts, source)
 
     @property
     def pipelines(self) -> list[str]:
@@ -197,6 +209,10 @@ class Plan:
             steps += _STEPS_FOR_COPIES
         steps = round(min(steps if self.start.is_warm else 2.5 * steps, 10_000), -2)
         return round(self.share_of_steps * steps)
+
+
+def _meta_of_base(name: str) -> dict[str, Any]:
+    return load_meta(pipeline_folder("--base", name) / "meta.json")
 
 
 def load_template(name: str, lang: str | None = None) -> Config:

@@ -26,6 +26,20 @@ def test_it_is_refused(lang, models, tmp_path):
         )
     with pytest.raises(InputError, match=advice):
         api.distill(models["span_proposer"], [TEXTS[lang]] * 9, tmp_path / "b", base="none")
+    with pytest.raises(InputError, match=advice):
+        api.audit(gold(TEXTS[lang]), base="none")
+
+
+def test_bootstrap_refuses_it_too(models, tmp_path):
+    (terms := tmp_path / "terms.txt").write_text("Anna")
+    with pytest.raises(InputError, match="as in --lang de"):
+        api.bootstrap(
+            terms,
+            [TEXTS["de"]] * 9,
+            tmp_path / "a",
+            label="A",
+            base=models["span_proposer"],
+        )
 
 
 @pytest.mark.parametrize(

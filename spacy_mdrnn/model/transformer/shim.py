@@ -131,8 +131,8 @@ class TransformerShim(HFShim):
         lengths = [len(window.pieces) for _, window in windows]
         sums: dict[int, Tensor] = {}
         logits: list[dict[int, Tensor]] = [{} for _ in passages]  # by their first piece
+        half = self.bfloat16 if in_training else self.predicts_in_bfloat16
         for batch in by_length(lengths, _BATCH_PIECES, spare_rows=0, spare_tokens=256):
-            half = self.bfloat16 if in_training else self.predicts_in_bfloat16
             with torch.autocast(device.type, torch.bfloat16, enabled=half):
                 inputs = self._pad([windows[number][1] for number in batch])
                 output = transformer(**inputs, output_hidden_states=all_layers)
