@@ -5,7 +5,7 @@ description: >-
   `python -m spacy project run all . --vars.corpus litbank`.
 
 vars:
-  # sample, litbank, litbank-mentions, gum, dutch, conll2003, ace2005, ontonotes, or any
+  # sample, litbank, litbank-mentions, gum, dutch, germeval, conll2003, ace2005, ontonotes, or any
   # other name for your own files: train.*, dev.* and test.*, in the data folder or in its
   # subfolder of that name.
   corpus: "sample"
@@ -13,7 +13,7 @@ vars:
   data: "assets"
   host: "https://github.com"
   encoding: "utf-8"
-  # auto is nl for dutch, and en for all else.
+  # auto is nl for dutch, de for germeval, and en for all else.
   lang: "auto"
   # A pipeline with word vectors, by name or folder, such as en_core_web_lg.
   vectors: "null"
@@ -44,12 +44,9 @@ vars:
   jobs: 1
   vectors_en: "en_core_web_lg"
   vectors_nl: "nl_core_news_md"
-  # For the workflows `distill` and `literary`: the text, and how much of it is labelled.
+  # For the workflow `distill`: the text, and how much of it is labelled.
   plain_text: "assets/text"
   words: 650000
-  # For the workflow `web`. A tenth of each makes a trial.
-  web_annotator_steps: 2000
-  web_share: 1.0
 
 directories: ["corpus", "training", "metrics", "packages"]
 
@@ -67,17 +64,6 @@ workflows:
     - train-teacher
     - distill-students
     - evaluate-students
-  literary:
-    - literary-teacher
-    - literary-student
-    - literary-package
-  web:
-    - web-gold
-    - web-read
-    - web-annotator
-    - web-student
-    - web-train
-    - web-package
   papers:
     - experiments
   domains:
@@ -240,101 +226,6 @@ commands:
         python -m spacy_mdrnn evaluate training/${vars.corpus}/distilled/span_proposer/model-best
         corpus/${vars.corpus}/test.spacy --output metrics/${vars.corpus}-distilled-proposer.json
 
-  - name: literary-teacher
-    help: "Convert LitBank's mentions, and fine-tune the teacher of en_mg_literary"
-    script:
-      - >-
-        python -m scripts.unquoted
-        -m scripts.project convert litbank-mentions "${vars.data}"
-        corpus/litbank-mentions --host "${vars.host}"
-      - >-
-        python -m scripts.unquoted
-        -m pipelines.recipes.literary_steps teacher corpus/litbank-mentions
-        training/literary/teacher --transformer "${vars.transformer}"
-        --bfloat16 ${vars.bfloat16}
-    outputs:
-      - training/literary/teacher/model-best
-
-  # It always runs, and itself keeps the teacher's lessons and the student's checkpoint.
-  - name: literary-student
-    help: "Shrink the word vectors, and learn from the teacher on the novels in --vars.plain_text"
-    script:
-      - >-
-        python -m scripts.unquoted
-        -m pipelines.recipes.literary_steps vectors "${vars.vectors_en}" "${vars.plain_text}"
-        vectors/literary
-      - >-
-        python -m scripts.unquoted
-        -m spacy_mdrnn pretrain "${vars.plain_text}" training/literary/pretrained
-        --teacher training/literary/teacher/model-best --vectors vectors/literary
-        --words ${vars.words} --hidden-width 96 --epochs 8
-        --held-out corpus/litbank-mentions/dev.spacy
-        --held-out corpus/litbank-mentions/test.spacy
-        --n-process ${vars.jobs} --bfloat16 ${vars.bfloat16} --gpu-id ${vars.gpu_id}
-      - >-
-        python -m pipelines.recipes.literary_steps train corpus/litbank-mentions
-        training/literary/pretrained/base training/literary/trained
-
-  - name: literary-package
-    help: "Write the student into pipelines/en_mg_literary, add a linker, and score it"
-    script:
-      - >-
-        python -m pipelines.recipes.literary_steps package training/literary/trained/model-best
-        training/literary/pretrained/base
-      - >-
-        python -m scripts.unquoted
-        -m pipelines.recipes.literary_steps link "${vars.data}" training/literary/linker
-      - >-
-        python -m spacy_mdrnn evaluate
-        pipelines/en_mg_literary/en_mg_literary/en_mg_literary-0.1.2
-        corpus/litbank-mentions/test.spacy --output metrics/literary.json
-
-  - name: web-gold
-    help: "Convert GUM, EWT and the Broad Twitter Corpus"
-    script:
-      - >-
-        python -m scripts.unquoted
-        -m pipelines.recipes.web_steps gold "${vars.data}" corpus/web
-    outputs:
-      - corpus/web/train
-  # These four always run, and themselves keep their shards and their checkpoints.
-  - name: web-read
-    help: "Let en_core_web_trf read the gold and the plain text"
-    script:
-      - >-
-        python -m scripts.unquoted
-        -m pipelines.recipes.web_steps read "${vars.data}" corpus/web
-        --share ${vars.web_share} --n-process ${vars.jobs}
-  - name: web-annotator
-    help: "Learn the gold from its states"
-    script:
-      - >-
-        python -m pipelines.recipes.web_steps annotator corpus/web training/web/annotator
-        --steps ${vars.web_annotator_steps}
-  - name: web-student
-    help: "Let a default network learn those states, the entities and the mentions"
-    script:
-      - >-
-        python -m scripts.unquoted
-        -m pipelines.recipes.web_steps student "${vars.data}" corpus/web
-        training/web/annotator/model-best training/web/student
-        --share ${vars.web_share}
-  - name: web-train
-    help: "Go on from that student, on the gold"
-    script:
-      - >-
-        python -m scripts.unquoted
-        -m pipelines.recipes.web_steps train "${vars.data}" corpus/web
-        training/web/student/base training/web/trained --share ${vars.web_share}
-  - name: web-package
-    help: "Write the student into pipelines/en_mg_web, and add a linker"
-    script:
-      - >-
-        python -m pipelines.recipes.web_steps package training/web/trained/model/model-best
-        training/web/student/base
-      - >-
-        python -m scripts.unquoted
-        -m pipelines.recipes.web_steps link "${vars.data}" corpus/web training/web/linker
   # It always runs, and itself keeps the rows that are finished.
   - name: experiments
     help: "Run both papers' experiments, and write their tables"

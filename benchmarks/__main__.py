@@ -19,6 +19,8 @@ from .domains import domains
 from .dutch_base import dutch_base
 from .few_labels import few_labels
 from .from_base import from_base
+from .german import german, german_base
+from .hub_student import hub_student
 from .literary import literary
 from .markup import markup
 from .new_label import new_label
@@ -33,6 +35,7 @@ BENCHMARKS: list[Callable[..., Figures]] = [
     from_base,
     dutch_base,
     few_labels,
+    hub_student,
     new_label,
     scale,
     web,
@@ -40,6 +43,8 @@ BENCHMARKS: list[Callable[..., Figures]] = [
     markup,
     threads,
     literary,
+    german,
+    german_base,
     papers,
     domains,
 ]

@@ -136,7 +136,7 @@ def chains(
 ) -> Figures:
     """Score the linkers of the ready pipelines beside a rule.
 
-    gold: This is corpus/web/test, from the workflow web.
+    gold: This is training/en_mg_web/gold/test, from the recipe's step gold.
     """
     web, literary = spacy.load(model), spacy.load("en_mg_literary")
     gum = list(read_converted(gold / "gum.spacy", web.vocab))

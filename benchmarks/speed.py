@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 import spacy
 from spacy.language import Language
@@ -12,6 +13,7 @@ from spacy.language import Language
 from spacy_mdrnn.corpus.source import Source
 
 from .measure import empty_caches, pieces, words_per_second
+from .names import Text
 from .results import RUNS, Figures, Row, hundreds
 
 _SHORT_TEXTS, _SHORT_WORDS = 200, 20
@@ -45,6 +47,27 @@ def rows(pipelines: dict[str, Language], data: Path) -> Iterator[Row]:
         if name in ours:
             row["with a warm cache"] = hundreds(warm[name])
         yield row | {"ms for one short text": round(alone[name], 1)}
+
+
+def words_a_second_from_text(
+    pipelines: dict[str, Language], texts: list[Text]
+) -> dict[str, int]:
+    """In turns, with our word cache and the tokenizers' caches empty. Each is a median."""
+    rates: dict[str, list[float]] = {name: [] for name in pipelines}
+    for _ in range(_ROUNDS):
+        for name, nlp in pipelines.items():
+            empty_caches(nlp)
+            tokenizer: Any = nlp.tokenizer
+            tokenizer.rules = tokenizer.rules
+            start = time.process_time()
+            words = sum(map(len, nlp.pipe((text for text, _ in texts), batch_size=32)))
+            rates[name].append(words / (time.process_time() - start))
+    return {name: hundreds(median(by_round)) for name, by_round in rates.items()}
+
+
+def speed_table(table: str, pipelines: dict[str, Language], texts: list[Text]) -> Figures:
+    for name, rate in words_a_second_from_text(pipelines, texts).items():
+        yield table, {"pipeline": name, "words a second": rate}
 
 
 def threads(*, book: Path, model: str = "en_mg_web", output: Path = RUNS) -> Figures:

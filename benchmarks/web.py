@@ -1,8 +1,6 @@
 """The tables of en_mg_web's card, beside en_core_web_lg."""
 
-import time
 from pathlib import Path
-from statistics import median
 from typing import Any
 
 import spacy
@@ -16,13 +14,13 @@ from pipelines.recipes.web_text import held_out_news
 from spacy_mdrnn import api
 from spacy_mdrnn.corpus.docbin import read_converted
 
-from .measure import breakdown, empty_caches, scores
+from .measure import breakdown, scores
 from .names import Text, in_lines, lower_cased, names_of, score_names
 from .peers import use_fast_matrix_product
 from .redaction import FOR_REDACTION, redaction_table
-from .results import RUNS, Figures, Row, hundreds, percent
+from .results import RUNS, Figures, Row, percent
+from .speed import speed_table
 
-_ROUNDS = 5
 _OWN_LABELS = {label: label for label in LABELS}
 
 
@@ -94,27 +92,12 @@ def mentions_table(nlp: Language, gum: Path) -> Figures:
         yield "web-genres", {"genre": genre, "F1": percent(row["f"])}
 
 
-def speed_table(pipelines: dict[str, Language], texts: list[str]) -> Figures:
-    """From text, in turns, with our word cache and both tokenizers' caches empty."""
-    rates: dict[str, list[float]] = {name: [] for name in pipelines}
-    for _ in range(_ROUNDS):
-        for name, nlp in pipelines.items():
-            empty_caches(nlp)
-            tokenizer: Any = nlp.tokenizer
-            tokenizer.rules = tokenizer.rules
-            start = time.process_time()
-            words = sum(map(len, nlp.pipe(texts, batch_size=32)))
-            rates[name].append(words / (time.process_time() - start))
-    for name, by_round in rates.items():
-        yield "web-speed", {"pipeline": name, "words a second": hundreds(median(by_round))}
-
-
 def web(
     *, gold: Path, data: Path, model: str = "en_mg_web", output: Path = RUNS
 ) -> Figures:
     """Score en_mg_web beside en_core_web_lg. It needs en_core_web_sm and en_core_web_trf too.
 
-    gold: This is corpus/web/test, from the workflow web.
+    gold: This is training/en_mg_web/gold/test, from the recipe's step gold.
     """
     use_fast_matrix_product()
     nlp = spacy.load(model, exclude=["mention_linker"])
@@ -135,4 +118,4 @@ def web(
         | pipelines
         | {"`en_mg_web`": spacy.load(model)}
     )
-    yield from speed_table(timed, [text for text, _ in sets["EWT"] + sets["WikiGold"]])
+    yield from speed_table("web-speed", timed, sets["EWT"] + sets["WikiGold"])

@@ -49,6 +49,7 @@ CORPORA = {
     ),
     "gum": Layout("gum", "en", "dep", "splits.md#{split}"),
     "dutch": Layout("conll2002", "nl", "ned.{conll}"),
+    "germeval": Layout("germeval", "de", "germ.{split}.iob2.gz"),
     "conll2003": Layout("conll2003", "en", "eng.{conll}"),
     "ace2005": Layout("ace2005", format="ace"),
     "ontonotes": Layout("ontonotes", format="conll2012"),

@@ -1,1 +1,1 @@
-"""The steps that build the ready pipelines."""
+"""The recipe that builds the ready pipelines, each from its row of pipelines/table.cfg."""

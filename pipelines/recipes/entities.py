@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from .table import read_row
+
 Entity = tuple[int, int, str]  # by character
 
 LABELS = [
@@ -10,7 +12,7 @@ LABELS = [
     *("ORDINAL", "ORG", "PERCENT", "PERSON", "PRODUCT", "QUANTITY", "TIME", "WORK_OF_ART"),
 ]
 # From spaCy's labels to the gold's, which are those of whole mentions too.
-NAME_TYPES = {"PERSON": "PER", "ORG": "ORG", "GPE": "LOC", "LOC": "LOC", "FAC": "LOC"}
+NAME_TYPES = read_row("en_mg_web").settings["name_types"]
 _BARE = re.compile(
     r"""(?:the\s+)?(?:["“‘](?=[^"“”‘’]*["”’]?$))?(?P<name>.+?)(?:\s?['’]s|(?<=s)['’])?""",
     re.IGNORECASE | re.DOTALL,

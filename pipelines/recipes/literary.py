@@ -1,4 +1,4 @@
-"""The steps of the workflow `literary` that fit en_mg_literary to novels, in under 10 MB."""
+"""The particulars of en_mg_literary, which fit it to novels in under 10 MB."""
 
 import re
 from collections import Counter
@@ -7,47 +7,45 @@ from typing import Any
 
 import numpy as np
 import spacy
+from spacy.language import Language
 from spacy.strings import get_string_id
-from spacy.util import load_config
+from spacy.tokens import Doc
 from spacy.vectors import Vectors
 from thinc.api import Config
 
-from spacy_mdrnn.api.arguments import Switch
-from spacy_mdrnn.cli import make_app, run
 from spacy_mdrnn.corpus.source import Source
-from spacy_mdrnn.defaults import shipped_configs
 from spacy_mdrnn.files.finding import list_files
 from spacy_mdrnn.files.writing import atomic_folder
 from spacy_mdrnn.text.tokenizer import blank
 
-from .final_steps import (
-    VECTORS_SOURCE,
-    add_linker,
-    add_trained,
-    train_on_gold,
-    write_package,
-)
 from .links import read_litbank
+from .recipe import Recipe
 
 ROWS, WIDTH = 90_000, 96  # compressed by the component, 5 MB
 GENERAL_WORDS = 30_000  # the source's most frequent, for text that is no novel
-META = {
-    "name": "mg_literary",
-    "description": "Nested names, nominals and pronouns in English fiction, on a CPU",
-    "license": "CC BY 4.0",
-    "sources": [
-        {
-            "name": "LitBank",
-            "author": "David Bamman, Olivia Lewke, Anya Mansoor, Sejal Popat and Sheng Shen",
-            "url": "https://github.com/dbamman/litbank",
-            "license": "CC BY 4.0",
-        },
-        VECTORS_SOURCE,
-    ],
-}
 
 
-def vectors(source: str, novels: Path, output: Path) -> None:
+class LiteraryRecipe(Recipe):
+    def student_config(self) -> Config:
+        config = super().student_config()
+        # Project Gutenberg's marks of italics
+        config["components"]["span_proposer"]["segmenter"]["skip"] = ["_", "_."]
+        return config
+
+    def student_vectors(self) -> Path:
+        if not (folder := self.work / "vectors").exists():
+            _shrink_vectors(str(self.row.vectors), self.data / self.row.text, folder)
+        return folder
+
+    def finish(self, nlp: Language) -> None:
+        _keep_compounds_whole(nlp.tokenizer)
+        _know_italic_titles(nlp.tokenizer)
+
+    def chains(self, split: str) -> list[Doc]:
+        return list(read_litbank(self.data, split))
+
+
+def _shrink_vectors(source: str, novels: Path, output: Path) -> None:
     """Shrink a pipeline's vectors to fewer numbers, and to the words that novels need."""
     full = spacy.load(source).vocab.vectors
     counts: Counter[str] = Counter()
@@ -75,55 +73,6 @@ def _unit(table: np.ndarray) -> np.ndarray:
     return table / np.maximum(np.linalg.norm(table, axis=1, keepdims=True), 1e-8)
 
 
-def _student_config() -> Config:
-    config = load_config(shipped_configs()["span_proposer"])
-    # Project Gutenberg's marks of italics
-    config["components"]["span_proposer"]["segmenter"]["skip"] = ["_", "_."]
-    return config
-
-
-def teacher(
-    gold: Path,
-    output: Path,
-    *,
-    transformer: str = "FacebookAI/roberta-base",
-    steps: int = 360,
-    bfloat16: Switch = False,
-) -> None:
-    """Fine-tune a transformer on the gold."""
-    from .teacher import train_teacher  # only this step needs the extra `transformers`
-
-    train_teacher(
-        gold / "train.spacy",
-        gold / "dev.spacy",
-        output,
-        student=_student_config(),
-        transformer=transformer,
-        steps=steps,
-        bfloat16=bfloat16,
-    )
-
-
-def train(gold: Path, base: Path, output: Path) -> None:
-    """Go on from the pretrained base, on the gold."""
-    train_on_gold(_student_config(), gold / "train.spacy", gold / "dev.spacy", base, output)
-
-
-def package(trained: Path, base: Path) -> None:
-    """Write the trained pipeline into its package."""
-    nlp = blank("en")
-    _keep_compounds_whole(nlp.tokenizer)
-    _know_italic_titles(nlp.tokenizer)
-    add_trained(nlp, spacy.load(trained), set_ents=["name"])
-    write_package(nlp, META, base, "RoBERTa, fine-tuned")
-
-
-def link(data: Path, output: Path, *, steps: int = 2000) -> None:
-    """Add a linker to the package, from LitBank's chains."""
-    gold, dev = (list(read_litbank(data, split)) for split in ("train", "dev"))
-    add_linker("en_mg_literary", gold, dev, output, steps)
-
-
 def _keep_compounds_whole(tokenizer: Any) -> None:
     """As LitBank does, so that no mention ends inside "father-in-law" or "parlour-door"."""
     infixes = tokenizer.infix_finditer.__self__.pattern
@@ -134,9 +83,3 @@ def _know_italic_titles(tokenizer: Any) -> None:
     """So that the full stop in "_Mrs_. Gilbert" ends no sentence."""
     for title in ("Mr", "Mrs", "Dr", "St"):
         tokenizer.add_special_case(f"{title}_.", [{"ORTH": title}, {"ORTH": "_."}])
-
-
-if __name__ == "__main__":
-    steps: list[Any] = [vectors, teacher, train, package, link]
-    help = "These steps build en_mg_literary. Run them with `spacy project run literary`."
-    run(make_app(help, steps), "python -m pipelines.recipes.literary_steps")

@@ -1,5 +1,7 @@
-"""From a pretrained base to one of the packages in pipelines/."""
+"""Writing a trained pipeline as a package that pip installs."""
 
+import json
+import re
 import shutil
 import tempfile
 import zlib
@@ -13,79 +15,93 @@ import srsly
 from safetensors import safe_open
 from spacy.language import Language
 from spacy.tokens import Doc
-from spacy.util import load_meta
-from thinc.api import Config
 
 from spacy_mdrnn import api
 from spacy_mdrnn.defaults import LINKER
-from spacy_mdrnn.files.jobs import output_job
 from spacy_mdrnn.files.writing import atomic_folder
 from spacy_mdrnn.model.saving import CARRIED
-from spacy_mdrnn.training.plan import Start
-from spacy_mdrnn.training.run import BEST, LAST, Run
+from spacy_mdrnn.training.run import BEST
 
-PIPELINES = Path(__file__).parent.parent
-META = {
-    "version": "0.1.2",
-    "spacy_version": ">=3.8.2,<3.9.0",
-    "requirements": ["spacy-mdrnn>=0.1.2"],
-}
-VECTORS_SOURCE = {
-    "name": "The word vectors of en_core_web_lg",
-    "author": "Explosion",
-    "license": "CC0",
-}
-_STEPS, _WARM_UP_STEPS, _LEARN_RATE, _DROPOUT = 600, 50, 0.001, 0.1
-_BASE_SHARE = 0.3  # of that rate, for the embedding and the encoder
+from .table import Row
 
+_VERSION = "0.1.2"
+_REQUIREMENT = f"spacy-mdrnn>={_VERSION}"
+_PROJECT = """\
+[build-system]
+requires = ["setuptools>=77"]
+build-backend = "setuptools.build_meta"
 
-def train_on_gold(config: Config, train: Path, dev: Path, base: Path, output: Path) -> None:
-    """The base has learned the task from its teacher, so the gold only corrects it."""
-    config["paths"].update(base=str(base))
-    config["training"].update(max_steps=_STEPS, eval_frequency=_STEPS)
-    rate = config["training"]["optimizer"]["learn_rate"]
-    rate.update(initial_rate=_LEARN_RATE, warmup_steps=_WARM_UP_STEPS)
-    model = config["components"]["span_proposer"]["model"]
-    model["embed"]["dropout"] = model["encode"]["dropout"] = _DROPOUT
-    config["initialize"]["tokenizer"]["learn"] = False
-    config["initialize"]["components"]["span_proposer"]["base_learn_rate"] = _BASE_SHARE
-    corpora = {"train": str(train.resolve()), "dev": str(dev.resolve())}
-    with output_job(output, [train, dev, base], [], [LAST, BEST], restart=False) as job:
-        if Run(config=config, corpora=corpora).train_for(
-            job, Start(lang="en", base=str(base))
-        ):
-            job.publish()
+[project]
+name = "{name}"
+version = "{version}"
+description = {description}
+readme = "README.md"
+license = "{license}"
+dependencies = ["{requirement}"]
 
+[project.entry-points.spacy_models]
+{name} = "{name}"
 
-def add_trained(nlp: Language, trained: Language, **settings: Any) -> None:
-    """The span_proposer alone, without the paths and the strings of its training."""
-    config = {**trained.get_pipe_config("span_proposer"), **settings}
-    pipe: Any = nlp.add_pipe(config.pop("factory"), config=config)
-    assert trained.path is not None
-    pipe.from_disk(trained.path / "span_proposer")
+[tool.setuptools]
+packages = ["{name}"]
+
+[tool.setuptools.package-data]
+{name} = ["meta.json", "{name}-*/**/*"]
+"""
+_MODULE = '''\
+"""What `spacy.load("{name}")` calls."""
+
+from typing import Any
+
+from spacy.language import Language
+from spacy.util import load_model_from_init_py
 
 
-def folder_of(name: str) -> Path:
+def load(**overrides: Any) -> Language:
+    return load_model_from_init_py(__file__, **overrides)
+'''
+
+
+def folder_of(row: Row, packages: Path) -> Path:
     """Where the pipeline lies inside its package."""
-    return PIPELINES / name / name / f"{name}-{META['version']}"
+    return packages / row.name / row.name / f"{row.name}-{_VERSION}"
 
 
-def write_package(nlp: Language, meta: dict[str, Any], base: Path, teacher: str) -> None:
-    pretrained = load_meta(base / "meta.json")["pretrained"]
-    nlp.meta.update(META | meta, pretrained=pretrained | {"teacher": teacher})
-    folder = folder_of(f"en_{meta['name']}")
-    with atomic_folder(folder) as partial:
+def write_package(nlp: Language, row: Row, packages: Path) -> None:
+    """A card that the package has already stays."""
+    nlp.meta.update(
+        name=row.name.partition("_")[2],
+        version=_VERSION,
+        description=row.description,
+        license=row.license,
+        spacy_version=">=3.8.2,<3.9.0",
+        requirements=[_REQUIREMENT],
+        sources=[
+            dict(zip(("name", "author", "license"), s, strict=True)) for s in row.sources
+        ],
+    )
+    with atomic_folder(folder := folder_of(row, packages)) as partial:
         nlp.to_disk(partial)
         _halve(partial / "span_proposer" / "model.safetensors")
     shutil.copyfile(folder / "meta.json", folder.with_name("meta.json"))
-    print(f"Wrote {folder}")
+    folder.with_name("__init__.py").write_text(_MODULE.format(name=row.name), "utf-8")
+    project = _PROJECT.format(
+        name=row.name,
+        version=_VERSION,
+        description=json.dumps(row.description, ensure_ascii=False),
+        license=re.sub(r"(?<!AND|.OR) (?!AND |OR )", "-", row.license),  # as SPDX spells it
+        requirement=_REQUIREMENT,
+    )
+    (packages / row.name / "pyproject.toml").write_text(project, "utf-8")
+    if not (card := packages / row.name / "README.md").exists():
+        card.write_text(f"# {row.name}\n\n{row.description}\n", "utf-8")
+    print(f"Wrote the package. To use it: pip install {card.parent.resolve()}")
 
 
 def add_linker(
-    name: str, train: list[Doc], dev: list[Doc], output: Path, steps: int
+    folder: Path, train: list[Doc], dev: list[Doc], output: Path, steps: int
 ) -> None:
     """Train a linker on a written package's own weights, which stay as they are."""
-    folder = folder_of(name)
     nlp = spacy.load(folder)
     if LINKER in nlp.pipe_names:
         nlp.remove_pipe(LINKER)

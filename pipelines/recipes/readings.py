@@ -22,8 +22,9 @@ from spacy_mdrnn.text.segments import default_segmenter
 from spacy_mdrnn.text.tokenizer import blank
 
 from .eight_bits import quantize
+from .table import read_row
 
-READER = "en_core_web_trf"
+READER = read_row("en_mg_web").teacher
 PASSAGE_CHARACTERS = 450
 _SHARD_WORDS = 20_000
 _WORDS_AT_ONCE = 600

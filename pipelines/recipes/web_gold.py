@@ -29,9 +29,9 @@ _GUM_LABELS = {"person": "PER", "organization": "ORG", "place": "LOC"} | {
 _ENGLISH = partial(blank, "en")
 
 
-def write_gold(data: Path, output: Path) -> None:
+def write_gold(data: Path, output: Path, corpus: str = "gum") -> None:
     """A folder for each split. Only the test set keeps GUM's non-commercial genres."""
-    for split, (source, ids) in find_splits("gum", data).items():
+    for split, (source, ids) in find_splits(corpus, data).items():
         rules = LabelRules(rename=[f"{old}={new}" for old, new in _GUM_LABELS.items()])
         gum = [
             doc

@@ -40,11 +40,11 @@ _NAME_WORD = re.compile(r"(?<=[^.!?\s]\s)[A-Z]\w+|[$£€%]")
 _ENOUGH_NAMES = 0.12  # as a share of the words; beyond it come only lists of references
 
 
-def choose_passages(data: Path) -> list[TextPassage]:
+def choose_passages(data: Path, folder: str) -> list[TextPassage]:
     """Shuffled, so that the first tenth of them is a fair trial."""
     rng = random.Random(0)
     by_source: dict[str, list[TextPassage]] = defaultdict(list)
-    for source, name, text in _documents(data):
+    for source, name, text in _documents(data, folder):
         if source != _RESTRICTED and _split(source, name) == "train":
             by_source[next(filter(source.startswith, _WORDS))] += [
                 TextPassage(f"{source}/{name}@{start}", text[start:end].strip())
@@ -71,9 +71,9 @@ def _split(source: str, name: str) -> str:
     return _NEWS_SPLITS.get(zlib.crc32(name.encode()) % 20, "train")
 
 
-def _documents(data: Path) -> Iterator[tuple[str, str, str]]:
+def _documents(data: Path, folder: str) -> Iterator[tuple[str, str, str]]:
     """The source, the name and the text of each."""
-    for file in sorted(data.glob("modern/*.jsonl.gz")):
+    for file in sorted((data / folder).glob("*.jsonl.gz")):
         yield from _records(file)
     agreements = GoldLoader(data=data / "sec", make_nlp=lambda: blank("en")).docs()
     for number, doc in enumerate(agreements):

@@ -1,0 +1,63 @@
+"""The table of the ready pipelines' data and settings."""
+
+import re
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import ConfigDict, PositiveInt, TypeAdapter, ValidationError, with_config
+from thinc.api import Config
+
+from spacy_mdrnn.errors import InputError
+
+TABLE = Path(__file__).parent.parent / "table.cfg"
+
+
+@with_config(ConfigDict(extra="forbid"))
+@dataclass(frozen=True, kw_only=True)
+class Row:
+    """docs/your-language.md describes the keys."""
+
+    name: str
+    description: str
+    license: str
+    sources: list[tuple[str, str, str]]  # each one's name, author and licence
+    corpus: str
+    text: str
+    teacher: str
+    vectors: str | None = None
+    teacher_steps: PositiveInt = 1300
+    teacher_has_vectors: bool = True
+    words: PositiveInt = 2_000_000
+    gold_as_text: bool = True
+    epochs: PositiveInt = 4
+    hidden_width: PositiveInt = 160
+    gold_steps: PositiveInt = 600
+    linker_steps: PositiveInt = 2000
+    settings: dict[str, Any] = field(default_factory=lambda: {"set_ents": True})
+    particulars: Literal["literary", "web"] | None = None
+
+    @property
+    def lang(self) -> str:
+        return self.name.partition("_")[0]
+
+    def scaled(self, share: float) -> "Row":
+        """For a trial."""
+        sizes = "words", "teacher_steps", "gold_steps", "linker_steps"
+        scaled: Any = {key: max(1, round(share * getattr(self, key))) for key in sizes}
+        return replace(self, **scaled)
+
+
+def read_row(name: str, table: Path = TABLE) -> Row:
+    rows = Config().from_disk(table, interpolate=False)
+    if name not in rows:
+        raise InputError(f"{table}: has no section [{name}]. It has: {', '.join(rows)}.")
+    if not re.fullmatch(r"[a-z]{2,3}_\w+", name):
+        raise InputError(
+            f"{table}: [{name}] must be a language and a name, as nl_mg_web is."
+        )
+    try:
+        return TypeAdapter(Row).validate_python({**rows[name], "name": name})
+    except ValidationError as error:
+        faults = (f"{fault['loc'][0]}: {fault['msg']}" for fault in error.errors())
+        raise InputError(f"{table}: in [{name}], {'; '.join(faults)}.") from None
