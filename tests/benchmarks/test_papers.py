@@ -10,7 +10,8 @@ from helpers import ROOT, python, write
 def test_the_workflow_writes_its_rows_and_resumes(tmp_path):
     for name in ("benchmarks", "configs", "scripts", "pipelines/recipes"):
         shutil.copytree(ROOT / name, tmp_path / name, ignore=shutil.ignore_patterns("runs"))
-    shutil.copy(ROOT / "project.yml", tmp_path)
+    for name in ("project.yml", "pipelines/table.cfg"):
+        shutil.copy(ROOT / name, tmp_path / name)
     (folder := tmp_path / "assets/conll2002").mkdir(parents=True)
     for name in ("train", "testa", "testb"):
         (folder / f"ned.{name}").write_text("in Prep O\nGent N B-LOC\n\n" * 20)
