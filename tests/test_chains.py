@@ -125,3 +125,33 @@ def test_people_keep_their_chains_through_a_book(name):
     assert chain_of("Dorothea Brooke") == chain_of("Miss Brooke") == chain_of("Dorothea")
     assert len(chain_of("Mr. Casaubon")) == len(chain_of("Mrs. Casaubon")) == 1
     assert chain_of("Mr. Casaubon") != chain_of("Mrs. Casaubon")
+
+
+def chain_by_text(doc):
+    return {span.text: span._.mention_chain for span in doc.spans["mg"]}
+
+
+@pytest.mark.parametrize("both", ["Mr. and Mrs. Holt", "Mr. and\nMrs. Holt"])
+def test_a_couple_is_not_the_wife(both):
+    text = f"It was late, and the soup had long been cold, when at last {both} came to dinner. "
+    chains = chain_by_text(spacy.load("en_mg_literary")(f"{text}Then Mrs. Holt ate."))
+    assert (chains[both].name, chains["Mrs. Holt"].name) == (
+        "Mr. and Mrs. Holt",
+        "Mrs. Holt",
+    )
+
+
+def test_two_people_together_are_not_the_first(web):
+    chains = chain_by_text(web("Tom and Mary came to dinner. They sat down, and Tom ate."))
+    assert (chains["Tom and Mary"].name, chains["Tom"].name) == ("Tom and Mary", "Tom")
+
+
+def test_a_middle_name_joins_no_two_people(web):
+    chains = chain_by_text(
+        web(
+            "The letter was from Henry Dalton Price. Henry Price lives in Leeds. "
+            "Mr. Dalton has never met Mr. Price."
+        )
+    )
+    assert chains["Mr. Price"].number == chains["Henry Dalton Price"].number
+    assert chains["Mr. Dalton"].number != chains["Mr. Price"].number

@@ -9,7 +9,7 @@ from spacy.attrs import ORTH
 
 from ..spans.person_words import FIRST_PERSON, GROUP_GENDERS, THIRD_PERSON
 from .mentions import NAME, PRONOUN, Ints, Mentions
-from .people import Person, same_people
+from .people import Person, are_several, same_people
 from .ranker import Ranking
 
 _FAINT = 0.03  # a link that is less likely is left out
@@ -43,6 +43,7 @@ def link(
     # Capitals tell a name from a word that the network has only taken for one.
     is_sure = is_name & (m.tokens[ORTH][m.head] != m.words(m.head))
     is_sure &= is_person | (m.score > _SURE_NAME)
+    is_person &= ~are_several(m)
     keys = np.where(is_person, m.name_key, ~m.text_key) + (m.doc << 32)
     names = dict(zip(is_sure.nonzero()[0].tolist(), keys[is_sure].tolist(), strict=True))
     narrators = _narrators(m)

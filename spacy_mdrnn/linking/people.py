@@ -4,14 +4,21 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from spacy.attrs import LOWER
+import numpy as np
+from numpy.typing import NDArray
+from spacy.attrs import IS_SPACE, LOWER, ORTH
+from spacy.strings import get_string_id
 
-from ..spans.person_words import RANKS, TITLE_GENDERS, name_words
-from .mentions import Mentions
+from ..spans.person_words import CONJUNCTIONS, RANKS, TITLE_GENDERS, name_words
+from .mentions import NAME, Mentions
 
 _CLEAR_GENDER = 2  # pronouns of one gender more than of the other
 _JUNIOR = ("jr", "sr", "ii", "iii")
 _MOST_CANDIDATES = 50  # so that a list of a thousand Smiths takes no quadratic time
+_CONJUNCTIONS, _TITLES = (
+    np.fromiter(map(get_string_id, words), "u8").view(np.int64)
+    for words in (CONJUNCTIONS, [t + stop for t in TITLE_GENDERS for stop in ("", ".")])
+)
 
 
 @dataclass
@@ -39,6 +46,20 @@ class Person:
         return next((title for title in self.titles if title in RANKS), None)
 
 
+def are_several(m: Mentions) -> NDArray[np.bool_]:
+    """Which names are like "Tom and Mary" or "Mr. and Mrs. Weston", and so no one person's."""
+    # A line may end on either side of the conjunction.
+    words = (m.tokens[IS_SPACE] == 0).nonzero()[0]
+    after, before = words.searchsorted(m.name_end), words.searchsorted(m.name_start) - 1
+    right, second, left = (words.take(n, mode="clip") for n in (after, after + 1, before))
+    lower = m.tokens[LOWER]
+    goes_on = np.isin(lower[right], _CONJUNCTIONS) & (right < second) & (second < m.end)
+    goes_on &= m.tokens[ORTH][second] != lower[second]
+    has_two_titles = np.isin(lower[left], _CONJUNCTIONS) & (left > m.start)
+    has_two_titles &= np.isin(lower[m.start], _TITLES)
+    return (m.kind == NAME) & (goes_on | has_two_titles)
+
+
 @dataclass
 class _Entity:
     words: tuple[str, ...]  # of its fullest name
@@ -46,6 +67,7 @@ class _Entity:
     gender: int = 0
     count: int = 0
     given_name_count: int = 0
+    left_out: set[str] = field(default_factory=set)  # middle names that a shorter one drops
     chains: list[int] = field(default_factory=list)
 
     def admits(self, name: Person, gender: int, is_of_a_couple: bool) -> bool:
@@ -57,6 +79,10 @@ class _Entity:
         is_formal = title in ("mr", "mrs") and name.words == self.words[-1:] != self.words
         if is_formal and is_of_a_couple and self.given_name_count > name.count:
             return False  # Mr. Vincy is Fred Vincy's father.
+        if len(name.words) == 1 and name.words[0] in self.left_out:
+            return (
+                False  # Frank Weston Churchill, who is Frank Churchill, is not Mr. Weston.
+            )
         rest = iter(self.words)
         return all(
             any(_is_same(word, other) for other in rest) for word in name.words
@@ -109,6 +135,8 @@ def same_people(
         entity.count += name.count
         entity.gender += gender
         entity.rank = entity.rank or name.rank
+        if len(name.words) > 1 and name.words[-1] == entity.words[-1] not in _JUNIOR:
+            entity.left_out |= {*entity.words[1:-1]} - {*name.words}
         if not name.titles and name.words == entity.words[:1] != entity.words:
             entity.given_name_count += name.count
     return (entity.chains for entity in entities if len(entity.chains) > 1)

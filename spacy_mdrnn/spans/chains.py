@@ -14,7 +14,7 @@ from weakref import WeakKeyDictionary
 from spacy.tokens import Doc, Span, Token
 
 from .extensions import DETAILS, OURS, group_details
-from .person_words import EPITHETS, POSSESSIVES, name_words
+from .person_words import CONJUNCTIONS, EPITHETS, POSSESSIVES, name_words
 
 CHAIN_EXTENSIONS = ["doc._.mention_chains", "span._.mention_chain"]
 _SAY = {"name": 3, "nominal": 2}  # in a chain's label, against 1 for any other mention
@@ -91,7 +91,9 @@ class Chain:
         fuller = (
             name
             for name, count in names.most_common()
-            if words < set(name_words(name.split())[1]) and (count > 1 or name == earliest)
+            if words < set(name_words(name.split())[1])
+            and (count > 1 or name == earliest)
+            and name.isupper() <= usual.isupper()
         )
         return next(fuller, usual)
 
@@ -113,6 +115,9 @@ def _bare_name(span: Span, head: int) -> str:
         start -= 1
     while end < span.end and _goes_on(doc[end - 1], doc[end], doc[end]):
         end += 1
+    rest = doc[end : span.end].text.split()
+    if len(rest) > 1 and rest[0] in CONJUNCTIONS and rest[1].istitle():
+        return _text(span)  # Tom and Mary
     capitals = (
         t.i
         for t in doc[start:end]

@@ -38,6 +38,7 @@ TITLES = _words(
     "lieutenant lt sergeant sgt president senator sen rep governor gov mayor minister prime",
     "chancellor secretary judge justice inspector",
 )
+CONJUNCTIONS = ("and", "&", "or")
 
 
 def name_words(words: list[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
