@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from statistics import median
+from statistics import fmean, median
 from typing import Any
 
 import spacy
@@ -123,12 +123,13 @@ def _costs(model: str, texts: list[str], novels: Path) -> Figures:
         {"cost": "the time with it, against without", "times": round(slower, 2)},
     )
     words = max((Source(file).text() for file in list_files(novels)), key=len).split(" ")
-    short, long = (
-        min(_seconds(both[0], [" ".join(words[:count])]) for _ in range(2))
-        for count in (20_000, 200_000)
+    parts = [" ".join(words[at : at + 20_000]) for at in range(0, 200_000, 20_000)]
+    longer = median(
+        _seconds(both[0], [" ".join(parts)]) / fmean(_seconds(both[0], [p]) for p in parts)
+        for _ in range(_ROUNDS)
     )
     title = "the time of 200,000 words in one document, against 20,000"
-    yield "linker-cost", {"cost": title, "times": round(long / short, 1)}
+    yield "linker-cost", {"cost": title, "times": round(longer, 1)}
 
 
 def chains(

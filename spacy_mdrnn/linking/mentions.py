@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 from typing import Any
 
@@ -86,6 +87,11 @@ class Mentions:
     def words(self, positions: Ints) -> Ints:
         """A hash of each of those tokens in lower case."""
         return self.tokens[LOWER][positions]
+
+    @cached_property
+    def telling_words(self) -> list[Ints]:
+        """Each one's head, and the first and the last word of its name."""
+        return list(map(self.words, (self.head, self.name_start, self.name_end - 1)))
 
 
 def read_mentions(

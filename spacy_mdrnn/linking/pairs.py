@@ -61,7 +61,7 @@ def mention_features(m: Mentions) -> Ints:
 
 def far_candidates(m: Mentions) -> Ints:
     """(mentions, 8): the last ones that share a word with each, or -1."""
-    head, first, last = map(m.words, (m.head, m.name_start, m.name_end - 1))
+    head, first, last = m.telling_words
     # A name is listed under both its ends, so that either finds it.
     ends = np.column_stack([np.where(first == last, m.start, first), last]).ravel()
     earlier = np.append(_previous(ends + m.doc.repeat(2)), -1)
@@ -151,7 +151,6 @@ def pair_features(
 ) -> tuple[Ints, NDArray[np.float32]]:
     """(features, pairs) rows and (pairs, flags), for mentions `i` and their antecedents `j`."""
     kind, group, named = m.kind[i], m.group[i], drafts.name[j]
-    label = np.minimum(m.label, OTHER_LABEL)
     quotes = (np.minimum(m.quote[i] - m.quote[j], 5) * 2 + m.quote[i] % 2) * 2
     quotes += m.group[j] == group
     state = 2 * (m.kind[named] == NAME) + (drafts.following[j] >= i)
@@ -159,7 +158,7 @@ def pair_features(
         _bucket(i - j) * _KINDS + kind,
         (_bucket(m.sentence[i] - m.sentence[j]) * _KINDS + kind) * _KINDS + m.kind[j],
         _bucket(m.start[i] - m.end[j] + 1) * _KINDS + kind,
-        label[i] * _LABELS + label[j],
+        m.label[i].clip(max=OTHER_LABEL) * _LABELS + m.label[j].clip(max=OTHER_LABEL),
         group * _GROUPS + m.group[j],
         group * _GROUPS + drafts.group[j],
         quotes * 3 + _PERSON_OF[group],
@@ -167,7 +166,7 @@ def pair_features(
         (np.sqrt(probability) * 9.99).astype(np.int64) * 2
         + (drafts.root[i] == drafts.root[j]),
     ]
-    head, first, last = map(m.words, (m.head, m.name_start, m.name_end - 1))
+    head, first, last = m.telling_words
     own, other = m.word_bits[i], m.word_bits[j]
     flags = [
         *(
