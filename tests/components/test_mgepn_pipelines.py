@@ -85,7 +85,7 @@ def test_the_papers_stages_combine_with_the_defaults(stage):
     model = {stage: {**paper["model"][stage]}}
     if stage == "classify":
         model[stage]["bfloat16"] = False
-    assert found(trained("span_proposer", model=model)(TEXT), "mg") == NESTED
+    assert found(trained("span_proposer", 200, model=model)(TEXT), "mg") == NESTED
 
 
 def test_the_schedule_falls_by_a_tenth_an_epoch():

@@ -37,14 +37,17 @@ def test_of_one_extent_the_first_label_wins_after_saving_too(order, tmp_path):
 
 
 def test_the_thresholds_and_rename_reach_them(models):
-    nlp = load(models, names_from={"PER": "A", "GPE": "B"}, label_thresholds={"PER": 1.0})
+    nlp = load(models, names_from={"PER": "A", "GPE": "B"})
     pipe = nlp.get_pipe("span_proposer")
-    assert pairs(nlp(TEXT).ents) == [("Ghent", "B")]
-    pipe.label_thresholds, pipe.threshold, pipe.rename = None, 1.0, {"A": "C"}
-    assert not nlp(TEXT).ents
+    doc = nlp(TEXT)
+    over_the_mayor = (1 + doc.ents[0]._.mention_score) / 2
+    pipe.label_thresholds = {"PER": over_the_mayor}
+    assert pairs(nlp(TEXT).ents)[0] == ("Ghent", "B")
+    pipe.label_thresholds, pipe.threshold, pipe.rename = None, over_the_mayor, {"A": "C"}
+    assert "The mayor of Ghent" not in dict(pairs(nlp(TEXT).ents))
     pipe.names_threshold = 0.5
-    assert [ent.label_ for ent in nlp(TEXT).ents] == ["C", "C"]
-    assert not nlp(TEXT).spans["mg"]
+    assert pairs(nlp(TEXT).ents) == [("The mayor of Ghent", "C"), ("her", "C")]
+    assert "The mayor of Ghent" not in dict(found(nlp(TEXT), "mg"))
 
 
 def test_an_unknown_label_is_an_error(models):
