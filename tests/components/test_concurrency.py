@@ -77,8 +77,12 @@ def test_processes_change_nothing(model, method, tmp_path):
 
 
 AUDIT = """
-import os, sys
+import os, sys, types
 import spacy
+
+# spaCy imports every plugin that is installed, and Presidio's makes a folder.
+plugin = types.SimpleNamespace(create_huggingface_token_pipe=None)
+sys.modules["presidio_analyzer.nlp_engine.huggingface_token_pipe"] = plugin
 
 events = []
 def audit(event, arguments):
