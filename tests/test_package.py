@@ -1,4 +1,5 @@
 import ast
+import configparser
 import json
 import re
 import shutil
@@ -21,6 +22,13 @@ SOURCES = list((ROOT / "spacy_mdrnn").rglob("*.py"))
 
 def test_each_folder_is_a_room():
     assert set(ROOMS) == {p.parent.name for p in ROOT.glob("spacy_mdrnn/*/__init__.py")}
+
+
+def test_each_folder_is_installed():
+    setup = configparser.ConfigParser()
+    setup.read(ROOT / "setup.cfg")
+    folders = {".".join(path.parent.relative_to(ROOT).parts) for path in SOURCES}
+    assert folders <= set(setup["options"]["packages"].split())
 
 
 @pytest.mark.parametrize("room", ROOMS)
