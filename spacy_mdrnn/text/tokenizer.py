@@ -155,6 +155,6 @@ def _create_tokenizer(kind: type[MentionTokenizer], nlp: Language) -> Callable[[
         token_match=defaults.token_match,
         url_match=defaults.url_match,
     )
-    if nlp.lang == "en":
+    if nlp.lang in ("de", "en"):
         tokenizer.spare_plain_words()
     return tokenizer

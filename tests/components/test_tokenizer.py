@@ -37,12 +37,15 @@ def test_offsets_index_the_users_text(text):
     assert all(storable[t.idx : t.idx + len(t)] == t.text != "" for t in doc)
 
 
+QUICK = {"de": blank("de").tokenizer, "en": NLP.tokenizer}
+PLAIN = {lang: Tokenizer(t.vocab).from_bytes(t.to_bytes()) for lang, t in QUICK.items()}
+
+
+@pytest.mark.parametrize("lang", QUICK)
 @given(TEXTS.filter(lambda text: "\ud83d" not in text))
-def test_remembering_changes_no_token(text):
-    assert [t.text for t in Tokenizer.__call__(NLP.tokenizer, text)] == words(text, PLAIN)
-
-
-PLAIN = Tokenizer(NLP.vocab).from_bytes(NLP.tokenizer.to_bytes())
+def test_remembering_changes_no_token(lang, text):
+    quick = Tokenizer.__call__(QUICK[lang], text)
+    assert [token.text for token in quick] == words(text, PLAIN[lang])
 
 
 def test_a_changed_rule_holds_at_once():
