@@ -1,4 +1,4 @@
-"""The packages of both ready pipelines."""
+"""The packages of the ready pipelines."""
 
 import zipfile
 from shutil import copytree, ignore_patterns
@@ -7,7 +7,8 @@ import pytest
 import spacy
 from helpers import ROOT, pairs, python
 
-MEGABYTES = {"en_mg_literary": 10, "en_mg_web": 40}
+MEGABYTES = {"de_mg_web": 40, "en_mg_literary": 10, "en_mg_web": 40}
+TRIPS = {"de": ("Sie fuhren nach Paris.", "LOC"), "en": ("They went to Paris.", "GPE")}
 
 
 @pytest.mark.parametrize("name", MEGABYTES)
@@ -27,4 +28,5 @@ def test_its_wheel_is_whole(tmp_path, name):
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path / "site")
     nlp = spacy.load(tmp_path / f"site/{name}/{name}-0.1.2")
-    assert pairs(nlp("They went to Paris.").ents) == [("Paris", "GPE")]
+    text, label = TRIPS[nlp.lang]
+    assert pairs(nlp(text).ents) == [("Paris", label)]

@@ -30,7 +30,7 @@ jobs:
       - name: Install
         run: >-
           python -m pip install -c constraints.txt -e ".[dev]"
-          -e pipelines/en_mg_web -e pipelines/en_mg_literary
+          -e pipelines/en_mg_web -e pipelines/en_mg_literary -e pipelines/de_mg_web
       - name: Lint
         if: runner.os == 'Linux'
         run: ruff check . && ruff format --check . && mypy

@@ -26,11 +26,11 @@ class Row:
     text: str
     teacher: str
     vectors: str | None = None
-    teacher_steps: PositiveInt = 1300
+    teacher_steps: PositiveInt = 1000
     teacher_has_vectors: bool = True
-    words: PositiveInt = 2_000_000
+    words: PositiveInt = 900_000
     gold_as_text: bool = True
-    epochs: PositiveInt = 4
+    epochs: PositiveInt = 5
     hidden_width: PositiveInt = 160
     gold_steps: PositiveInt = 600
     linker_steps: PositiveInt = 2000
