@@ -5,7 +5,6 @@ TORCH_INDEX ?=
 VARS ?=
 
 TORCH := torch==2.13.0
-PIPELINES := en_mg_web en_mg_literary de_mg_web
 BIN := .venv/bin
 # Python compiles the modules that it imports, and those are few of all that are installed.
 INSTALL := $(BIN)/python -m pip install --no-compile
@@ -30,7 +29,7 @@ lint: .venv/installed-dev
 .venv/installed: setup.cfg setup.py constraints.txt Makefile $(wildcard spacy_mdrnn/engine/kernel/*)
 	$(PYTHON) -m venv .venv
 	$(INSTALL) $(if $(TORCH_INDEX),--index-url $(TORCH_INDEX)) $(TORCH)
-	$(INSTALL) -c constraints.txt -e . $(foreach name,$(PIPELINES),-e pipelines/$(name))
+	$(INSTALL) -c constraints.txt -e . -e pipelines/en_mg_web -e pipelines/en_mg_literary -e pipelines/de_mg_web
 	touch $@
 
 .venv/installed-dev: .venv/installed

@@ -1,5 +1,6 @@
 """A tiny nested corpus, and quick ways to train on it and to look at results."""
 
+import configparser
 import re
 import shutil
 import subprocess
@@ -144,6 +145,13 @@ def python(*arguments, executable=sys.executable, timeout=300, **options):
     )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
+
+
+def setup_option(name):
+    """The entries of a list under `[options]` in setup.cfg."""
+    setup = configparser.ConfigParser()
+    setup.read(ROOT / "setup.cfg")
+    return setup["options"][name].split()
 
 
 def copy_of_the_source(folder):

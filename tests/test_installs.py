@@ -1,6 +1,5 @@
 """Installing without torch, without a compiler, at the lowest versions, and old pipelines."""
 
-import configparser
 import json
 import os
 import shutil
@@ -12,7 +11,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, copy_of_the_source, python
+from helpers import ROOT, copy_of_the_source, python, setup_option
 from packaging.requirements import Requirement
 from spacy.cli.package import get_third_party_dependencies, package
 from spacy.util import load_config
@@ -25,14 +24,8 @@ print(nlp.get_pipe("span_proposer").active_backend, *nlp("They went to Paris.").
 """
 
 
-def requirements():
-    setup = configparser.ConfigParser()
-    setup.read(ROOT / "setup.cfg")
-    return setup["options"]["install_requires"].split()
-
-
 def test_the_list_for_prediction_lacks_only_torch():
-    needed = requirements()
+    needed = setup_option("install_requires")
     lines = (ROOT / "requirements-predict.txt").read_text().splitlines()
     assert [line for line in lines if line[0] != "#"] == [
         n for n in needed if "torch" not in n
@@ -104,7 +97,10 @@ def test_without_torch(tmp_path):
 )
 def test_the_lowest_versions_train(tmp_path):
     environment = Environment(tmp_path, with_our_dependencies=False)
-    lowest = [line.partition(",")[0].replace(">=", "==") for line in requirements()]
+    lowest = [
+        line.partition(",")[0].replace(">=", "==")
+        for line in setup_option("install_requires")
+    ]
     environment.run("-m", "pip", "install", "--no-compile", *lowest, timeout=1800)
     environment.install_ours()
     assert environment.run("-W", "error:[W095]", "-c", PREDICT).split() == [

@@ -1,5 +1,4 @@
 import ast
-import configparser
 import json
 import re
 import shutil
@@ -11,7 +10,7 @@ from pathlib import Path
 
 import pytest
 import spacy
-from helpers import ROOT, copy_of_the_source, python
+from helpers import ROOT, copy_of_the_source, python, setup_option
 
 # Each imports only from those before it.
 ROOMS = re.findall(
@@ -25,10 +24,8 @@ def test_each_folder_is_a_room():
 
 
 def test_each_folder_is_installed():
-    setup = configparser.ConfigParser()
-    setup.read(ROOT / "setup.cfg")
     folders = {".".join(path.parent.relative_to(ROOT).parts) for path in SOURCES}
-    assert folders <= set(setup["options"]["packages"].split())
+    assert folders <= set(setup_option("packages"))
 
 
 @pytest.mark.parametrize("room", ROOMS)
