@@ -6,10 +6,14 @@ import spacy
 from spacy.language import Language
 
 from ..errors import InputError
+from ..text.tokenizer import MarkupTokenizer, read_markup_too
 
 
 def replace_ner(nlp: Language, source: str | Path = "en_mg_web") -> Language:
-    """Put the components of `source` where `ner` is, or else at the end. Gives `nlp` itself."""
+    """Put the components of `source` where `ner` is, or else at the end. Gives `nlp` itself.
+
+    Its tokenizer keeps its rules, and learns to make each piece of markup a token.
+    """
     ours = spacy.load(source)
     if ours.lang != nlp.lang:
         raise InputError(
@@ -25,4 +29,6 @@ def replace_ner(nlp: Language, source: str | Path = "en_mg_web") -> Language:
         nlp.add_pipe(name, source=ours, before=before)
     if before:
         nlp.remove_pipe(before)
+    if isinstance(ours.tokenizer, MarkupTokenizer):
+        read_markup_too(nlp)
     return nlp

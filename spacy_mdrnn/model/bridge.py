@@ -137,6 +137,8 @@ def _forward(
     else:
         by_segment = predict_segments(model, replace(request, segments=segments.listed()))
         found = _owned_spans(by_segment, segments)
+    if segments.layout.captions:  # Their words have no tokens, so no span starts there.
+        found = found.compress((segments.layout.ends > segments.layout.tokens)[found["start"]])
     # From words to tokens.
     tokens, heads = segments.layout.tokens, found["head"]
     found["head"] = np.where(heads == NONE, NONE, tokens[heads])

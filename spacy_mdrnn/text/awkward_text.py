@@ -9,11 +9,11 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
-from spacy.attrs import IDX, LENGTH, NORM
+from spacy.attrs import IDX, LENGTH, NORM, ORTH
 from spacy.tokens import Doc
 
-from .characters import INVISIBLE
-from .markup import ADDRESS, Mark
+from .characters import INVISIBLE, composed
+from .markup.marks import ADDRESS, Mark
 
 # spaCy takes marks off a stretch between spaces one by one, and searches all of it each time.
 _LONGEST_STRETCH = 80
@@ -25,15 +25,20 @@ _SHOWN_START, _SHOWN_END = 44, 4
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _BETWEEN_WORDS = re.compile("(?<=[a-z])\u200b(?=\u200b*[A-Z])")
 _RUN = re.compile(r"\s+|\S+")
+# A character and those after it that may combine with it, as accents and Korean letters do.
+_CLUSTER = re.compile(
+    r"(?s).[\u0300-\u036f\u0653-\u0655\u1161-\u11c2\u1dc0-\u1dff\u3099\u309a]{1,8}"
+)
 # What parts words with no space beside it. Each of its characters becomes a token. Every
 # choice opens with one of a few characters, for which the search is quick.
 _DELIMITER = re.compile(
-    r"""[,;"'=&\\\-](?:"""
+    r"""[,;"'=&\\\-<>\]](?:"""
     r"(?<=[^\s\d][,;])(?=[\w@,;+])|(?<=\d[,;])(?=[^\W\d]|[,;])"  # 104,Vos but not 1,000
     r"""|(?<=\S[,;=])[\[{(]*["'](?=[^\s"']|["'][,;])"""  # user="Vos"
     r"""|(?<=\S")[\]}]*[:,;][\[{]*"?(?=[^\s”'])|(?<=\S'):[\[{]*'?(?=\S)"""  # "Vos","city":7
     r"""|(?<=\w=)(?=[^\W\d])|(?<=\\)"(?=.)"""
     r"|(?<=\S&)(?=\w{1,32}=)"  # name=Vos&city=Ghent
+    r"|(?<=\w\])\[(?=\w)|(?<=[^\s=-]>)(?=[^\W\d])|(?<=\w<)/?(?=[^\W\d])"  # [Vos][Bo]
     r"|(?<=[^\W\d_]{2}-)(?=[ \t]*\r?\n)"  # a hyphen at the end of a line
     r")"
 )
@@ -45,7 +50,9 @@ Edit = tuple[int, int, str]  # a start, an end, and at most one character in the
 def is_awkward(text: str) -> bool:
     if max(map(len, text.split()), default=0) > _LONGEST_STRETCH:
         return True
-    return not text.isascii() and bool(INVISIBLE.search(text) or _SURROGATE.search(text))
+    return not text.isascii() and bool(
+        INVISIBLE.search(text) or _SURROGATE.search(text) or _CLUSTER.search(text)
+    )
 
 
 def has_delimiters(text: str) -> bool:
@@ -57,15 +64,19 @@ def tokenize_awkward(
 ) -> Doc:
     """A lone surrogate, which no Doc can hold, becomes U+FFFD.
 
-    marks: Each becomes a token, unless it stands for a character. With None, delimiters part
-        no words either.
+    marks: Each becomes a token, unless it is part of a word. With None, delimiters part no
+        words either.
     """
     text = _SURROGATE.sub("\ufffd", text)
     stand_in = _StandIn(_BETWEEN_WORDS.sub(" ", text))
     if marks is not None:
+        marks = [mark for mark in marks if text[mark.start : mark.end].strip()]
         stand_in.edit(
-            (m.start, m.end, m.character or " ") for m in marks if m.end > m.start
+            (m.start, m.end, m.meaning if m.is_part_of_a_word else " ") for m in marks
         )
+    if not stand_in.text.isascii():
+        stand_in.edit(_compositions(stand_in.text))
+    if marks is not None:
         stand_in.put_spaces(list(_delimiter_edges(stand_in.text)))
     if is_awkward(stand_in.text):
         stand_in.edit((*match.span(), "") for match in INVISIBLE.finditer(stand_in.text))
@@ -81,8 +92,26 @@ def tokenize_awkward(
         firsts.tolist(), starts.tolist(), ends.tolist(), norms.tolist(), strict=True
     )
     solid = [token[1:] for token in tokens if not stand_in.text[token[0]].isspace()]
-    solid += [(*m[:2], 0) for m in marks or () if m.end > m.start and not m.character]
-    return _doc_of(text, sorted(solid), rough)
+    solid += [(*m[:2], 0) for m in marks or () if not m.is_part_of_a_word]
+    doc = _doc_of(text, sorted(solid), rough)
+    if not text.isascii() and _CLUSTER.search(text):
+        _describe_as_composed(doc)
+    return doc
+
+
+def _compositions(text: str) -> Iterator[Edit]:
+    for cluster in _CLUSTER.finditer(text):
+        if not cluster[0][0].isspace():
+            yield *cluster.span(), composed(cluster[0])[0]
+
+
+def _describe_as_composed(doc: Doc) -> None:
+    """Give each word with decomposed accents the attributes of its composed spelling."""
+    for key in set(doc.to_array(ORTH).tolist()):
+        word = doc.vocab[key]
+        if (text := composed(word.text)) != word.text:
+            twin = doc.vocab[text]
+            word.is_alpha, word.is_stop, word.lower = twin.is_alpha, twin.is_stop, twin.lower
 
 
 def _doc_of(text: str, solid: list[tuple[int, int, int]], like: Doc) -> Doc:

@@ -1,4 +1,4 @@
-"""Characters that a reader sees otherwise: those of no width, and ligatures."""
+"""Characters that a reader sees otherwise: those of no width, ligatures, and accents."""
 
 import re
 import unicodedata
@@ -16,6 +16,13 @@ _LIGATURES = {
 }
 
 
+def composed(text: str) -> str:
+    """The text in Unicode's NFC, where "u" and a combining diaeresis are one "ü"."""
+    return unicodedata.normalize("NFC", text)
+
+
 def visible(text: str) -> str:
-    """What a reader sees. A ligature, such as "ﬁ", becomes its letters."""
-    return text if text.isascii() else INVISIBLE.sub("", text).translate(_LIGATURES)
+    """The text as a reader sees it. A ligature, such as "ﬁ", becomes its letters."""
+    if text.isascii():
+        return text
+    return composed(INVISIBLE.sub("", text).translate(_LIGATURES))

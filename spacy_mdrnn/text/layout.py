@@ -1,7 +1,7 @@
 """The layout of a batch of Docs: their words, and the gap before each of them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, Literal
 
@@ -12,9 +12,9 @@ from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
 from ..spans.tokens import TokenTable
-from .characters import visible
+from .characters import composed, visible
 from .marked_tokens import MarkedTokens, find_marked_tokens
-from .markup import ESCAPES, MAY_BE_MARKUP
+from .markup import MAY_BE_MARKUP
 
 # What can stand before a word. Saved weights are indexed by these numbers.
 SPACE = 0
@@ -43,7 +43,7 @@ _COLUMNS = [
     attrs.IS_LOWER,
 ]
 _COLUMNS_FOR_LINES = [attrs.IDX, attrs.LENGTH, attrs.IS_STOP]
-_IS_NO_WORD, _MAY_BE_MARKUP = 1, 2
+_IS_NO_WORD, _MAY_BE_MARKUP, _IS_DELIMITER, _IS_DECOMPOSED = 1, 2, 4, 8
 
 
 class Spellings(dict[int, str]):
@@ -90,6 +90,9 @@ class Layout:
     sentence_marks: NDArray[np.int64]  # 1 opens a sentence, -1 does not, and 0 is not said
     spellings: Spellings
     markup: dict[int, str]  # the kind of each token that is nothing but markup
+    captions: dict[int, str]  # the name of a cell's column, by the cell's first token
+    # The words inside markup, such as a picture's `alt`. Each such text is read like a Doc.
+    asides: "Layout | None" = None
 
     def __len__(self) -> int:
         return len(self.tokens)
@@ -102,6 +105,10 @@ class Layout:
         keys = self.keys.tolist()
         by_key = {key: visible(self.spellings[key]) for key in set(keys)}
         return list(map(by_key.__getitem__, keys))
+
+    def arrays(self) -> dict[str, Any]:
+        """The fields that have a value for each word, by name."""
+        return {k: array for k, array in vars(self).items() if isinstance(array, np.ndarray)}
 
 
 def read_layout(
@@ -123,49 +130,81 @@ def read_layout(
     is_word[others[flags & _IS_NO_WORD > 0]] = False
     for text in skip:
         is_word &= keys != get_string_id(text)
-    marked = MarkedTokens({}, {}, [], [])
-    if markup_as_words is not None and len(hints := others[flags & _MAY_BE_MARKUP > 0]):
+    # By the position of each token with decomposed accents, the characters that it loses.
+    shrunk: dict[int, int] = {}
+    for position in others[flags & _IS_DECOMPOSED > 0].tolist():
+        text = composed(written := spellings[keys.item(position)])
+        keys[position], is_alpha[position] = spellings.add(text), text.isalpha()
+        shrunk[position] = len(written) - len(text)
+    marked = MarkedTokens()
+    if markup_as_words is not None and len(hints := _hints(table, others, flags)):
         marked = find_marked_tokens(table, hints, markup_as_words)
         is_word[list(marked.kinds)] = False
         for position, text in marked.texts.items():
+            text = composed(text)
+            is_word[position] &= not _flags(text) & _IS_NO_WORD
             keys[position], is_alpha[position] = spellings.add(text), text.isalpha()
-
-    tokens = is_word.nonzero()[0]
-    gaps = NO_GAP - table[attrs.SPACY][tokens - 1]
-    opens_doc = _first_words(tokens, table.firsts)
     marks = _sentence_marks(table, boundaries)
-    layout = Layout(
-        table=table,
-        tokens=tokens,
-        ends=tokens + 1,
-        gaps=gaps,
-        keys=keys[tokens],
-        is_alpha=is_alpha[tokens],
-        opens_doc=opens_doc,
-        sentence_marks=marks[tokens],
-        spellings=spellings,
-        markup=marked.kinds,
-    )
-    indents = {}
-    if len(tokens) < len(table):
-        left_out = (~is_word).nonzero()[0]
-        indents = _read_gaps(layout, left_out, marked)
-        # A sentence that opens on a token that is left out opens on the next word.
-        layout.sentence_marks[_first_words(tokens, left_out[marks[left_out] == 1])] = 1
-    if marked.breaks:
-        gaps[_first_words(tokens, np.array(marked.breaks))] = BLOCK_EDGE
-    gaps[opens_doc] = SPACE
-    if indents:
-        _mark_full_lines(layout, indents)
-        for start, end in tokens.searchsorted(marked.flows).tolist():
-            gaps[start:end][gaps[start:end] == SHORT_LINE] = FULL_LINE
-    return layout
+
+    def lay_out(is_inside: Any, openings: NDArray[Any], breaks: list[int]) -> Layout:
+        """The layout of the tokens that are inside, whose texts start at the `openings`."""
+        tokens = (is_word & is_inside).nonzero()[0]
+        gaps = NO_GAP - table[attrs.SPACY][tokens - 1]
+        layout = Layout(
+            table=table,
+            tokens=tokens,
+            ends=tokens + 1,
+            gaps=gaps,
+            keys=keys[tokens],
+            is_alpha=is_alpha[tokens],
+            opens_doc=_first_words(tokens, openings),
+            sentence_marks=marks[tokens],
+            spellings=spellings,
+            markup=marked.kinds,
+            captions=marked.captions,
+        )
+        indents = {}
+        if len(tokens) < len(table):
+            left_out = (~is_word & is_inside).nonzero()[0]
+            indents = _read_gaps(layout, left_out, marked)
+            # A sentence that opens on a token that is left out opens on the next word.
+            layout.sentence_marks[_first_words(tokens, left_out[marks[left_out] == 1])] = 1
+        if marked.spaced:
+            gaps[_first_words(tokens, np.array(marked.spaced)) & (gaps == NO_GAP)] = SPACE
+        if breaks:
+            gaps[_first_words(tokens, np.array(breaks))] = BLOCK_EDGE
+        gaps[layout.opens_doc] = SPACE
+        if indents:
+            _mark_full_lines(layout, indents, shrunk)
+            for start, end in tokens.searchsorted(marked.flows).tolist():
+                gaps[start:end][gaps[start:end] == SHORT_LINE] = FULL_LINE
+        return layout
+
+    if not marked.asides:
+        return lay_out(True, table.firsts, marked.breaks)
+    is_aside = np.zeros(len(table) + 1, bool)
+    for start, end in marked.asides:
+        is_aside[start:end] = True
+    outer, inner = ([b for b in marked.breaks if is_aside[b] == side] for side in (0, 1))
+    asides = lay_out(is_aside[:-1], np.array(marked.asides)[:, 0], inner)
+    layout = lay_out(~is_aside[:-1], table.firsts, outer)
+    return replace(layout, asides=asides if len(asides) else None)
 
 
 def _flags(text: str) -> int:
     if text.isspace() or not visible(text):
-        return _IS_NO_WORD
-    return _MAY_BE_MARKUP if MAY_BE_MARKUP.search(text) else 0
+        return _IS_NO_WORD | _MAY_BE_MARKUP * ("\t" in text)
+    return (
+        _MAY_BE_MARKUP * bool(MAY_BE_MARKUP.search(text))
+        | _IS_DELIMITER * text.lstrip('"').startswith((",", ";"))
+        | _IS_DECOMPOSED * (composed(text) != text)
+    )
+
+
+def _hints(table: TokenTable, others: NDArray[Any], flags: NDArray[Any]) -> NDArray[Any]:
+    """The tokens that may be markup, among the `others`, which are not made of letters."""
+    is_tight = (flags & _IS_DELIMITER > 0) & (table[attrs.SPACY][others] == 0)
+    return others[is_tight | (flags & _MAY_BE_MARKUP > 0)]
 
 
 def _first_words(tokens: NDArray[np.int64], positions: NDArray[Any]) -> NDArray[np.bool_]:
@@ -204,9 +243,12 @@ def _read_gaps(
     between: dict[int, list[str]] = {}  # by the word that follows
     for position, word, key, has_space_before, has_space in rows:
         parts = between.setdefault(word, [" " * has_space_before])
-        if (text := layout.spellings[key]).isspace():
+        text = marked.whitespace.get(position)
+        if text is None and (text := layout.spellings[key]).isspace():
             parts.append(text)
-        elif marked.kinds.get(position) == ESCAPES:
+        elif text.strip(" \xa0").isspace():  # an escaped tab or line break
+            parts.append(text)
+        elif text.isspace():
             has_space = True
         # The spaces on both sides of markup make one.
         if has_space and not (position in marked.kinds and parts[-1] == " "):
@@ -230,7 +272,7 @@ def _read_whitespace(text: str) -> tuple[int, int | None]:
     return BLANK_LINE if is_blank else SHORT_LINE, len(last.expandtabs()) - 1
 
 
-def _mark_full_lines(layout: Layout, indents: dict[int, int]) -> None:
+def _mark_full_lines(layout: Layout, indents: dict[int, int], shrunk: dict[int, int]) -> None:
     """Turn SHORT_LINE into FULL_LINE where the text seems to have been wrapped."""
     table, tokens, gaps = layout.table, layout.tokens, layout.gaps
     indented = np.zeros(len(layout), np.int64)
@@ -240,13 +282,15 @@ def _mark_full_lines(layout: Layout, indents: dict[int, int]) -> None:
     spaced = np.append((gaps != NO_GAP).nonzero()[0], len(layout))
     seconds = spaced[spaced.searchsorted(firsts, "right")]
 
+    starts, lengths = table[attrs.IDX], table[attrs.LENGTH]
+    if shrunk:
+        lost = np.zeros(len(table), np.int64)
+        lost[list(shrunk)] = list(shrunk.values())
+        starts, lengths = starts - lost.cumsum() + lost, lengths - lost
+
     def width_to(words: NDArray[np.int64]) -> NDArray[np.int64]:
         last = tokens[words - 1]
-        return (
-            table[attrs.IDX][last]
-            + table[attrs.LENGTH][last]
-            - table[attrs.IDX][tokens[firsts]]
-        )
+        return starts[last] + lengths[last] - starts[tokens[firsts]]
 
     widths, openings = indented[firsts] + width_to(afters), width_to(seconds)
     # (lines, neighbours): the lines around each, and which of them are in its paragraph.

@@ -60,7 +60,7 @@ def kinds_cut_by_gold(docs: Iterable[Doc]) -> list[str]:
     for doc in docs:
         edges = sorted(_gold_edges(doc))
         total += len(edges)
-        for start, end, kind, *_ in find_markup(doc_text(doc)) if edges else ():
+        for start, end, kind, *_ in find_markup(doc_text(doc)).marks if edges else ():
             inside[kind] += max(0, bisect_left(edges, end) - bisect_right(edges, start))
     return [kind for kind in sorted(inside) if inside[kind] > SHARE_ON_MARKUP * total]
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from spacy.attrs import ORTH
@@ -22,15 +21,17 @@ _LONGEST_WORD = 64
 
 
 def join_parted_words(layout: Layout, is_known: IsKnown | None) -> Layout:
-    dropped = [*_join_hyphenated(layout, is_known), *_join_titles(layout)]
-    if not dropped:
+    if layout.asides is not None:
+        layout = replace(layout, asides=join_parted_words(layout.asides, is_known))
+    if layout.markup:
+        layout = _without(layout, [*_join_across_markup(layout), *_join_titles(layout)])
+    return _without(layout, list(_join_hyphenated(layout, is_known)))
+
+
+def _without(layout: Layout, words: list[int]) -> Layout:
+    if not words:
         return layout
-    arrays: Any = {
-        name: np.delete(array, dropped)
-        for name, array in vars(layout).items()
-        if isinstance(array, np.ndarray)
-    }
-    return replace(layout, **arrays)
+    return replace(layout, **{k: np.delete(v, words) for k, v in layout.arrays().items()})
 
 
 def _join(layout: Layout, first: int, last: int, text: str) -> range:
@@ -39,14 +40,23 @@ def _join(layout: Layout, first: int, last: int, text: str) -> range:
     return range(first + 1, last + 1)
 
 
+def _join_across_markup(layout: Layout) -> Iterator[int]:
+    """`<b>M</b>aria` is one word, and `<b>Name</b>Maria` is two."""
+    is_parted = (layout.gaps[1:] == NO_GAP) & (layout.tokens[1:] > layout.ends[:-1])
+    is_parted &= layout.is_alpha[1:] & layout.is_alpha[:-1]
+    for first in reversed(is_parted.nonzero()[0].tolist()):
+        start, end = layout.text(first), layout.text(first + 1)
+        if len(end) < _LONGEST_WORD and _is_one_word(start, end, None):
+            yield from _join(layout, first, first + 1, start + end)
+
+
 def _join_titles(layout: Layout) -> Iterator[int]:
     """The stop in `_Mrs_. Gilbert` ends no sentence."""
-    if layout.markup:
-        is_stop = (layout.keys == get_string_id(".")) & (layout.gaps == NO_GAP)
-        for word in is_stop.nonzero()[0].tolist():
-            title = layout.text(word - 1)
-            if title in ENGLISH_TITLES and layout.tokens.item(word) - 1 in layout.markup:
-                yield from _join(layout, word - 1, word, f"{title}.")
+    is_stop = (layout.keys == get_string_id(".")) & (layout.gaps == NO_GAP)
+    for word in is_stop.nonzero()[0].tolist():
+        title = layout.text(word - 1)
+        if title in ENGLISH_TITLES and layout.tokens.item(word) - 1 in layout.markup:
+            yield from _join(layout, word - 1, word, f"{title}.")
 
 
 def _join_hyphenated(layout: Layout, is_known: IsKnown | None) -> Iterator[int]:

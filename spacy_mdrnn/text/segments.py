@@ -12,6 +12,7 @@ from spacy.tokens import Doc
 from ..defaults import default_settings
 from ..errors import InputError
 from .breaks import LINE_CUES, LINES_AS_CONTEXT, Break, Joins, find_breaks, is_joined
+from .captions import with_captions
 from .layout import (
     BLANK_LINE,
     BLOCK_EDGE,
@@ -35,11 +36,21 @@ class Segment(NamedTuple):
 
 
 class Segments(NamedTuple):
-    """All those of a batch of Docs."""
+    """The segments of a batch of Docs, in order, and after them those of its asides."""
 
     layout: Layout
     gaps: NDArray[np.int64]  # (words,) as the network sees them
     windows: NDArray[np.int64]  # (segments, 4), as `find_windows` gives them
+
+    def followed_by(self, others: "Segments") -> "Segments":
+        added, windows = others.layout.arrays(), others.windows.copy()
+        arrays = {k: np.append(v, added[k]) for k, v in self.layout.arrays().items()}
+        windows[:, 0] += len(self.layout)
+        return Segments(
+            replace(self.layout, asides=None, **arrays),
+            np.append(self.gaps, others.gaps),
+            np.concatenate([self.windows, windows]),
+        )
 
     def listed(self) -> list[Segment]:
         layout, (starts, lengths) = self.layout, self.windows[:, :2].T
@@ -118,8 +129,13 @@ class Segmenter:
         bounds = np.append(is_start.nonzero()[0], len(layout))
         if LINES_AS_CONTEXT in joins:
             bounds = self._with_context(bounds.tolist(), breaks)
+        if layout.captions:
+            layout, bounds = with_captions(layout, bounds)
         gaps = np.minimum(layout.gaps, BLANK_LINE if self.layout else SPACE)
-        return Segments(layout, gaps, find_windows(bounds, self.max_length, self.overlap))
+        segments = Segments(layout, gaps, find_windows(bounds, self.max_length, self.overlap))
+        if (asides := layout.asides) is None:
+            return segments
+        return segments.followed_by(self.cut(asides, find_breaks(asides), joins))
 
     def _with_context(self, bounds: list[int], breaks: list[Break]) -> NDArray[np.int64]:
         """Without the ends of lines that are read together."""

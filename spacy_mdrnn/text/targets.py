@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
+from itertools import pairwise
 
 from spacy.tokens import Span
 
@@ -29,6 +30,10 @@ def make_targets(
     """The words of a gold span that no segment can hold become unknown."""
     firsts = [segment.tokens.item(0) for segment in segments]
     lasts = [segment.end - 1 for segment in segments]
+    # The segments of asides follow the others, so there may be two runs in reading order.
+    turns = [index for index in range(1, len(firsts)) if lasts[index] < lasts[index - 1]
+             or firsts[index] < firsts[index - 1]]
+    runs = list(pairwise([0, *turns, len(segments)]))
     covers = gold.covers
     covered = (
         None if covers is None else frozenset(labels[k] for k in covers if k in labels)
@@ -41,7 +46,10 @@ def make_targets(
         first, after = token_map(start, end)
         return [
             (index, *segments[index].tokens.searchsorted([first, after]).tolist())
-            for index in range(bisect_left(lasts, first), bisect_right(firsts, after - 1))
+            for run in runs
+            for index in range(
+                bisect_left(lasts, first, *run), bisect_right(firsts, after - 1, *run)
+            )
         ]
 
     for start, end in gold.unknown:

@@ -103,10 +103,10 @@ class MarkupTokenizer(MentionTokenizer):
     """It also makes each piece of markup a token, and parts words at delimiters."""
 
     def __call__(self, text: str) -> Doc:
-        marks = []
-        if MAY_BE_MARKUP.search(text):
-            marks = find_markup(text, _kinds_as_words(self._infix_pattern()))
-        if marks or has_delimiters(text) or is_awkward(text):
+        marks, is_delimited = [], has_delimiters(text)
+        if is_delimited or MAY_BE_MARKUP.search(text):
+            marks = find_markup(text, _kinds_as_words(self._infix_pattern())).marks
+        if marks or is_delimited or is_awkward(text):
             return tokenize_awkward(text, partial(Tokenizer.__call__, self), marks)
         return Tokenizer.__call__(self, text)
 
@@ -128,6 +128,24 @@ def blank(lang: str, tokenizer: dict[str, Any] | None = None) -> Language:
     """An empty pipeline that by default tokenises as the default configs do."""
     tokenizer = tokenizer or {"@tokenizers": TOKENIZER}
     return spacy.blank(lang, config={"nlp": {"tokenizer": tokenizer}})
+
+
+def read_markup_too(nlp: Language) -> None:
+    """Let a pipeline with spaCy's tokenizer read markup as ours does, and keep its own rules.
+
+    Any other tokenizer stays, as we could not save it inside ours.
+    """
+    if type(host := nlp.tokenizer) is not Tokenizer:
+        return
+    rules: Any = host
+    names = ("prefix_search", "suffix_search", "infix_finditer", "token_match", "url_match")
+    nlp.tokenizer = MarkupTokenizer(
+        nlp.vocab,
+        rules=rules.rules,
+        faster_heuristics=rules.faster_heuristics,
+        **{name: getattr(rules, name) for name in names},
+    )
+    nlp.config["nlp"]["tokenizer"] = {"@tokenizers": TOKENIZER, "markup": True}
 
 
 def _create_tokenizer(kind: type[MentionTokenizer], nlp: Language) -> Callable[[str], Doc]:

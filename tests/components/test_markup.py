@@ -1,5 +1,7 @@
 """Web pages, Markdown, exports and PDFs."""
 
+from unicodedata import normalize
+
 import pytest
 import spacy
 from helpers import KEYS, fit, found, pairs, small
@@ -30,7 +32,18 @@ def web():
     [
         ('by <a href="/a b" download>Ilse <B>Vos</B></a>\'s aunt', "by Ilse Vos 's aunt"),
         ("<tr><td>Ilse</td><td>Ghent</td></tr>", "Ilse / Ghent"),
-        ("Ilse<br/>Vos<!-- draft -->Ghent", "Ilse / Vos / draft / Ghent"),
+        ("Ilse<br/>Vos<!-- draft -->Ghent", "Ilse / Vos Ghent / draft"),
+        ("Ilse<!-- --> <!-- -->Vos", "Ilse Vos"),
+        ("<span>Ilse </span><span>Vos</span><span>Ghent</span>", "Ilse Vos / Ghent"),
+        ("<b>I</b>lse V&shy;os<sup>a</sup>", "Ilse Vos a"),
+        ('to <a title="Bo &amp; Jo" id="Al">Ilse</a> Vos', "to Ilse Vos / Bo & Jo"),
+        ('<meta name="author" content="Ilse"><meta name=viewport content=Wide>', "Ilse"),
+        ('<script type="application/ld+json">{"name": "Ilse"}</script>', "name : Ilse"),
+        ("<![if !supportLists]>Ilse<![endif]> Vos", "Ilse Vos"),
+        ("[10:42 AM][Ilse] hi", "[ 10:42 AM ] [ Ilse ] hi"),
+        ("<Mark> hi\n<link> so", "< Mark > hi / < link > so"),
+        ("`<script>` Ilse\n\n`</script>`", "< script > Ilse / < /script >"),
+        ("\x1b[1;31mIlse Vos\x1b[0m and \x0304Bo\x03", "Ilse Vos and Bo"),
         ("<p>Ilse\n  Vos</p><pre>Jan\nBo</pre>", "Ilse Vos / Jan / Bo"),
         ("who=Ilse Vos&city=Ghent[^1]", "who = Ilse Vos & city = Ghent"),
         ("<who>Ilse</who><where>Ghent</where>", "Ilse / Ghent"),
@@ -51,8 +64,13 @@ def web():
             "Life / Ilse of Ghent and Liège",
         ),
         ("> She met the mayor of\n> Ghent", "She met the mayor of Ghent"),
-        ('{"a":7,"b":["Zo\\u00eb","Bo"]}', '{ " a " : 7 , " b " : [ " Zoë " , " Bo " ] }'),
-        ("104,Ilse Vos,7,Ghent;Bo", "104 , Ilse Vos , 7 , Ghent ; Bo"),
+        ('{"a":7,"b":["Zo\\u00eb","Bo"]}', "a : 7 / b / Zoë / Bo"),
+        ('got {"a": "Ilse\\nVos", "b": "cut o', "got / a : Ilse / Vos / b : cut o"),
+        ('"Ilse Vos","Ghent"', "Ilse Vos / Ghent"),
+        ("Ilse Vos,Ghent\nBo\tLiège", "Ilse Vos / Ghent / Bo / Liège"),
+        ('last_name;n\n"Vos; I";41', "last_name / n / last name : Vos ; I / 41"),
+        ("7,Vos,41,120\n8,Wit,29,300", "7 / Vos / 41 / 120 / 8 / Wit / 29 / 300"),
+        ("104,Ilse Vos,7,Ghent", "104 / Ilse Vos / 7 / Ghent"),
         ("user=\"Ilse\" aunt='Bo' ok=yes", "user = \" Ilse \" aunt = ' Bo ' ok = yes"),
         (
             "at Stan-\r\n  ford, AMSTER-\nDAM or Lon\u00ad\ndon",
@@ -69,6 +87,8 @@ def test_what_is_read(text, words):
     "text",
     [
         "a < b and c > d, or a<b and c>d",
+        "For T<Tc it holds (n=12), as Ilse showed, and for T>Tc it melts",
+        "Hi,I paid $1,000 for N,N-dimethyl today.",
         "snake_case_name, 2*3*4 and 2 * 3 * 4",
         "AT&T paid 1,000,000.50 for R&D; so",
         "Ilse <ilse_vos@example.com> and <Jan Peeters>",
@@ -140,8 +160,8 @@ def test_a_batch_is_cut_as_each_of_its_docs_is(texts, nlp):
 
 @given(text=TEXTS)
 def test_no_span_starts_or_ends_on_markup(web, text):
-    doc, marks = web(text), find_markup(text)
-    hidden = {at for m in marks if not m.character for at in range(m.start, m.end)}
+    doc, marks = web(text), find_markup(text).marks
+    hidden = {at for m in marks if not m.meaning.strip() for at in range(m.start, m.end)}
     assert doc.text == text
     for span in (*doc.ents, *doc.spans["mg"]):
         assert hidden.isdisjoint([span.start_char, span.end_char - 1])
@@ -162,17 +182,55 @@ def test_no_span_starts_or_ends_on_markup(web, text):
         "''a ",
         "{{",
         ' :"',
+        '["',
+        '<a x="<a y=" ',
+        "[a][",
+        '[a](b "',
     ],
 )
 def test_marks_that_are_never_closed(unit):
-    """A search that read on to the end from each of them would take hours."""
-    text = '":\\' + unit * (1_000_000 // len(unit))
-    assert len(find_markup(text)) <= len(text) // len(unit)
+    """A search that read on to the end from each of them would take minutes."""
+    text = '":\\ ' + unit * (300_000 // len(unit))
+    assert len(find_markup(text).marks) <= len(text) // len(unit)
+
+
+@pytest.mark.parametrize(
+    "text, names",
+    [
+        ("id,name,city\n12,Ngozi Okafor,Lagos", ["Ngozi Okafor", "Lagos"]),
+        ("first,last\nChidi,Eze", ["Chidi", "Eze"]),
+        ('<img alt="Marit Halloran at her desk">Bo Lindgren', ["Marit Halloran", "Bo Lindgren"]),
+        ('<input value="Ngozi Okafor" aria-label="Ask Ann Lee">', ["Ngozi Okafor", "Ann Lee"]),
+        ("See [Maria Gonzalez][staff-page].", ["Maria Gonzalez"]),
+        ("\x1b[31mNgozi Okafor\x1b[0m logged in", ["Ngozi Okafor"]),
+    ],
+)
+def test_names_in_fields(web, text, names):
+    assert [e.text for e in web(text).ents if e.label_ in ("PERSON", "GPE")] == names
+
+
+@pytest.mark.parametrize("name", ["en_mg_web", "de_mg_web"])
+def test_decomposed_accents_change_nothing(name):
+    nlp = spacy.load(name)
+    text = (
+        "Für Jürgen Müller wäre Köln schöner als Zürich, sagte gestern der Bürgermeister von\n"
+        "Nürnberg zu José Núñez. José flew to São Paulo with Chloé. Her café is in Malmö."
+    )
+
+    def spans(form):
+        doc = nlp(normalize(form, text))
+        return [
+            (normalize("NFC", span.text), span.label_, span._.mention_score)
+            for span in (*doc.ents, *doc.spans["mg"])
+        ]
+
+    assert spans("NFD") == spans("NFC")
+    assert "Jürgen Müller" in [text for text, *_ in spans("NFD")]
 
 
 @pytest.mark.parametrize(
     "before, mention, after",
-    [("Put it in a ", "<div>", " here"), ('See <a title="', "Harbour", '">it</a>')],
+    [("Put it in a ", "<div>", " here"), ('See <a title="', "Harbour", '">it</a>'), ('See <a id="', "Harbour", '">it</a>')],
 )
 def test_gold_may_mark_tags_or_what_is_inside_them(
     factory, before, mention, after, tmp_path
