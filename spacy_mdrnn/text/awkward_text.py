@@ -32,13 +32,14 @@ _CLUSTER = re.compile(
 # What parts words with no space beside it. Each of its characters becomes a token. Every
 # choice opens with one of a few characters, for which the search is quick.
 _DELIMITER = re.compile(
-    r"""[,;"'=&\\\-<>\]](?:"""
+    r"""[,;"'=&\\\-<>\[\]](?:"""
     r"(?<=[^\s\d][,;])(?=[\w@,;+])|(?<=\d[,;])(?=[^\W\d]|[,;])"  # 104,Vos but not 1,000
     r"""|(?<=\S[,;=])[\[{(]*["'](?=[^\s"']|["'][,;])"""  # user="Vos"
     r"""|(?<=\S")[\]}]*[:,;][\[{]*"?(?=[^\s”'])|(?<=\S'):[\[{]*'?(?=\S)"""  # "Vos","city":7
     r"""|(?<=\w=)(?=[^\W\d])|(?<=\\)"(?=.)"""
     r"|(?<=\S&)(?=\w{1,32}=)"  # name=Vos&city=Ghent
     r"|(?<=\w\])\[(?=\w)|(?<=[^\s=-]>)(?=[^\W\d])|(?<=\w<)/?(?=[^\W\d])"  # [Vos][Bo]
+    r"|(?<=[^\s\[]\[)(?=\d{1,3}\])|(?<=\d\])(?=[^\W\d])"  # Dover.[2]He
     r"|(?<=[^\W\d_]{2}-)(?=[ \t]*\r?\n)"  # a hyphen at the end of a line
     r")"
 )
@@ -94,6 +95,10 @@ def tokenize_awkward(
     solid = [token[1:] for token in tokens if not stand_in.text[token[0]].isspace()]
     solid += [(*m[:2], 0) for m in marks or () if not m.is_part_of_a_word]
     doc = _doc_of(text, sorted(solid), rough)
+    if "\xa0" in text:  # It is the one whitespace with a norm of its own.
+        norm = tokenize("\xa0")[0].norm
+        for index in (doc.to_array(ORTH) == doc.vocab.strings["\xa0"]).nonzero()[0]:
+            doc[index].norm = norm
     if not text.isascii() and _CLUSTER.search(text):
         _describe_as_composed(doc)
     return doc
