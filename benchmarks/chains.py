@@ -12,13 +12,13 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 
 from pipelines.recipes.links import gap_rows, read_litbank
+from spacy_mdrnn.annotations.gold import GOLD_KEY, read_layer
+from spacy_mdrnn.annotations.tokens import bare_copy
 from spacy_mdrnn.corpus.docbin import read_converted
 from spacy_mdrnn.corpus.source import Source
 from spacy_mdrnn.evaluation.chain_scores import METRICS, chain_pair, chain_scores
 from spacy_mdrnn.files.finding import list_files
-from spacy_mdrnn.spans.gold import GOLD_KEY, read_layer
-from spacy_mdrnn.spans.person_words import PRONOUN_GROUPS
-from spacy_mdrnn.spans.tokens import bare_copy
+from spacy_mdrnn.lang.en import PRONOUN_GROUPS
 
 from .measure import empty_caches
 from .results import RUNS, Figures, percent

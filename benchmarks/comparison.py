@@ -12,7 +12,7 @@ import spacy
 from spacy.language import Language
 
 from spacy_mdrnn import api
-from spacy_mdrnn.spans.outputs import set_threshold
+from spacy_mdrnn.annotations.outputs import set_threshold
 
 from . import speed
 from .corpora import ELSEWHERE, TITLES

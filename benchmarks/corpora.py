@@ -7,10 +7,10 @@ from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
 from scripts import project
+from spacy_mdrnn.annotations.gold import GOLD_KEY, gold_attrs
 from spacy_mdrnn.api import convert
 from spacy_mdrnn.corpus.docbin import read_converted, write_docbin
 from spacy_mdrnn.corpus.splitting import SPLITS
-from spacy_mdrnn.spans.gold import GOLD_KEY, gold_attrs
 
 TITLES = {
     "conll2003": "CoNLL-2003",

@@ -10,9 +10,9 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from spacy_mdrnn import api
+from spacy_mdrnn.annotations.gold import GOLD_KEY
 from spacy_mdrnn.corpus.docbin import read_converted
 from spacy_mdrnn.corpus.pieces import cut_gold
-from spacy_mdrnn.spans.gold import GOLD_KEY
 
 from .corpora import prepare
 from .markup import STYLES, wrapped

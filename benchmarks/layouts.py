@@ -7,11 +7,11 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.util import minibatch
 
+from spacy_mdrnn.annotations.outputs import output_layers
 from spacy_mdrnn.corpus.docbin import read_converted
 from spacy_mdrnn.evaluation.pairs import predictions
 from spacy_mdrnn.evaluation.report import make_report
 from spacy_mdrnn.evaluation.systems import Layer
-from spacy_mdrnn.spans.outputs import output_layers
 
 _COLUMNS, _PARAGRAPH_SENTENCES = 72, 5
 

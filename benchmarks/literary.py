@@ -6,9 +6,9 @@ from pathlib import Path
 import spacy
 from spacy.language import Language
 
+from spacy_mdrnn.annotations.tokens import bare_copy
 from spacy_mdrnn.corpus.docbin import read_converted
 from spacy_mdrnn.evaluation.pairs import shares
-from spacy_mdrnn.spans.tokens import bare_copy
 
 from .corpora import prepare
 from .measure import breakdown, precision_recall_f1

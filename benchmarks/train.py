@@ -12,7 +12,7 @@ from thinc.api import Config
 from .peers import PIPELINES, peer_config
 
 HERE = Path(__file__).parent
-CONFIGS = HERE.parent / "configs"
+CONFIGS = HERE.parent / "spacy_mdrnn/configs"
 
 
 def train(system: str, corpus: Path, folder: Path, overrides: dict[str, Any]) -> None:

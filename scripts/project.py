@@ -16,6 +16,7 @@ from thinc.api import Config
 from scripts.corpora import CORPORA, Layout, find_splits
 from scripts.download import DOWNLOADS, GITHUB, download
 from spacy_mdrnn import api
+from spacy_mdrnn.annotations.gold import GOLD_KEY, layer_name
 from spacy_mdrnn.api.arguments import Switch
 from spacy_mdrnn.api.corpora import write_conversion
 from spacy_mdrnn.cli import make_app, run
@@ -24,7 +25,6 @@ from spacy_mdrnn.corpus.source import ReadOptions
 from spacy_mdrnn.defaults import COMPONENTS, shipped_configs
 from spacy_mdrnn.errors import InputError
 from spacy_mdrnn.files.writing import atomic_write
-from spacy_mdrnn.spans.gold import GOLD_KEY, layer_name
 from spacy_mdrnn.text.tokenizer import blank
 from spacy_mdrnn.training.plan import set_steps
 from spacy_mdrnn.training.vectors.train import Method

@@ -7,8 +7,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from . import registry as registry
+from .annotations.chains import Chain
 from .errors import InputError
-from .spans.chains import Chain, replace_pronouns
 
 if TYPE_CHECKING:
     from .components.mention_detector import MentionDetector
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from .components.span_proposer import SpanProposer
     from .corpus.document import Document, Mention
     from .corpus.source import Source
+    from .rewriting.pronouns import replace_pronouns
 
 __all__ = [
     "Document",
@@ -40,6 +41,7 @@ _HOMES = {
     "Source": "corpus.source",
     "SpanProposer": "components.span_proposer",
     "replace_ner": "components.replacing",
+    "replace_pronouns": "rewriting.pronouns",
 }
 
 

@@ -12,11 +12,8 @@ LINKER = "mention_linker"  # So has this one, which finds no spans of its own.
 
 
 def shipped_configs() -> dict[str, Path]:
-    """By name. They lie inside an installed package, and beside that of a checkout."""
-    package = Path(__file__).parent
-    folder = package / "configs"
-    if not folder.is_dir():
-        folder = package.parent / "configs"
+    """The file of each config that comes with the package, by its name."""
+    folder = Path(__file__).with_name("configs")
     return {path.stem: path for path in sorted(folder.glob("*.cfg"))}
 
 

@@ -12,9 +12,9 @@ from typing import Any, get_type_hints
 from spacy.language import Language
 from thinc.api import Model
 
+from .annotations.chains import CHAIN_EXTENSIONS
+from .annotations.extensions import EXTENSIONS
 from .defaults import default_settings
-from .spans.chains import CHAIN_EXTENSIONS
-from .spans.extensions import EXTENSIONS
 
 # The entry point of `spacy-mdrnn.BiLSTM.v1` is this module's attribute `BiLSTM_v1`.
 _BUILDERS = {
@@ -41,7 +41,7 @@ _BUILDERS = {
     "FrozenMix_v1": "model.transformer.builders:build_frozen_mix",
     "TransformerCache_v1": "model.transformer.builders:build_cache_callback",
     "Tokenizer_v3": "text.tokenizer:build_tokenizer",
-    "Segmenter_v3": "text.segments:Segmenter",
+    "Segmenter_v3": "text.segmenter.segments:Segmenter",
     "InheritLicences_v1": "components.loading:build_licence_callback",
     "Corpus_v2": "training.reader:build_corpus",
     "MixedCorpus_v1": "training.mixed:build_mixed_corpus",

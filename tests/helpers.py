@@ -172,7 +172,7 @@ def from_config(name, nlp=None, **settings):
     """A pipeline with a shipped config's detector. `encode__cell=` is `model.encode.cell`."""
     prefix = "components.mention_detector.model."
     overrides = {prefix + key.replace("__", "."): value for key, value in settings.items()}
-    config = load_config(ROOT / f"configs/{name}.cfg", overrides=overrides)
+    config = load_config(ROOT / f"spacy_mdrnn/configs/{name}.cfg", overrides=overrides)
     nlp = nlp or spacy.blank("en")
     component = config["components"]["mention_detector"]
     nlp.add_pipe(component.pop("factory"), config=component)
@@ -182,7 +182,9 @@ def from_config(name, nlp=None, **settings):
 def from_whole_config(name, **overrides):
     """An untrained pipeline from a shipped config. `a__b=` overrides `a.b`."""
     overrides = {key.replace("__", "."): value for key, value in overrides.items()}
-    config = load_config(ROOT / f"configs/{name}.cfg", overrides, interpolate=True)
+    config = load_config(
+        ROOT / f"spacy_mdrnn/configs/{name}.cfg", overrides, interpolate=True
+    )
     return load_model_from_config(config, auto_fill=True)
 
 

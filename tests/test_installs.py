@@ -33,7 +33,9 @@ def test_the_list_for_prediction_lacks_only_torch():
 
 
 def test_a_new_pipeline_does_not_install_on_the_first_release():
-    [pin] = get_third_party_dependencies(load_config(ROOT / "configs/span_proposer.cfg"))
+    [pin] = get_third_party_dependencies(
+        load_config(ROOT / "spacy_mdrnn/configs/span_proposer.cfg")
+    )
     assert "0.1.0" not in Requirement(pin).specifier
     # What `spacy package` wrote into that release's pipelines.
     assert version("spacy-mdrnn") in Requirement("spacy-mdrnn>=0.1.0,<0.2.0").specifier
@@ -86,7 +88,7 @@ def test_without_torch(tmp_path):
     assert "Wrote 4 records" in printed
 
     advice = "needs PyTorch, which is not installed. Run: pip install torch"
-    training = "-m", "spacy", "train", ROOT / "configs/span_proposer.cfg"
+    training = "-m", "spacy", "train", ROOT / "spacy_mdrnn/configs/span_proposer.cfg"
     assert advice in environment.fail(*training, "--paths.train", data, "--paths.dev", data)
     assert advice in environment.fail(*command, RELEASE / "mgepn", text, "other.jsonl")
 
@@ -116,7 +118,12 @@ def test_the_lowest_versions_train(tmp_path):
     alone = ["--components.span_proposer.model.proposer_steps", "120"]
     for name, more in (("mention_detector", []), ("span_proposer", alone)):
         environment.run(
-            "-m", "spacy", "train", ROOT / f"configs/{name}.cfg", *options, *more
+            "-m",
+            "spacy",
+            "train",
+            ROOT / f"spacy_mdrnn/configs/{name}.cfg",
+            *options,
+            *more,
         )
         environment.run(
             "-m",

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 import spacy
-from helpers import ROOT, copy_of_the_source, python, setup_option
+from helpers import ROOT, copy_of_the_source, python
+from setuptools import find_packages
 
 # Each imports only from those before it.
 ROOMS = re.findall(
@@ -25,7 +26,7 @@ def test_each_folder_is_a_room():
 
 def test_each_folder_is_installed():
     folders = {".".join(path.parent.relative_to(ROOT).parts) for path in SOURCES}
-    assert folders <= set(setup_option("packages"))
+    assert folders == set(find_packages(ROOT, include=["spacy_mdrnn*"]))
 
 
 @pytest.mark.parametrize("room", ROOMS)
@@ -47,7 +48,9 @@ def test_import_directions(room):
 def test_every_registered_name_has_an_entry_point_and_is_documented():
     spacy.blank("en")
     reference = (ROOT / "docs/reference.md").read_text("utf-8")
-    texts = [p.read_text("utf-8") for p in (*SOURCES, *ROOT.glob("configs/*.cfg"))]
+    texts = [
+        p.read_text("utf-8") for p in (*SOURCES, *ROOT.glob("spacy_mdrnn/configs/*.cfg"))
+    ]
     names = set(re.findall(r"spacy-mdrnn\.\w+\.v\d+", "".join([reference, *texts])))
     points = [
         p for p in distribution("spacy-mdrnn").entry_points if p.group != "console_scripts"

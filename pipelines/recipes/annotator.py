@@ -17,8 +17,8 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from thinc.api import Model
 
+from spacy_mdrnn.annotations.gold import has_bare_names
 from spacy_mdrnn.corpus.pieces import cut_gold
-from spacy_mdrnn.spans.gold import has_bare_names
 from spacy_mdrnn.training.plan import load_template
 from spacy_mdrnn.training.run import Run
 

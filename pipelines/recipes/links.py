@@ -10,12 +10,12 @@ from pathlib import Path
 from spacy.tokens import Doc
 
 from scripts.corpora import find_splits
+from spacy_mdrnn.annotations.gold import gold_attrs
 from spacy_mdrnn.corpus.align import Aligner
 from spacy_mdrnn.corpus.document import UNTYPED_LABEL, Document, Mention
 from spacy_mdrnn.corpus.loader import GoldLoader
 from spacy_mdrnn.corpus.log import ConversionLog
 from spacy_mdrnn.corpus.source import Source
-from spacy_mdrnn.spans.gold import gold_attrs
 from spacy_mdrnn.text.tokenizer import blank
 
 _ENGLISH = partial(blank, "en")

@@ -17,8 +17,8 @@ from spacy.training.batchers import minibatch_by_words
 from spacy_mdrnn.labelling.sample import TextPassage
 from spacy_mdrnn.labelling.teacher_pass import in_shards, teacher_pass
 from spacy_mdrnn.predict.workers import local_workers
-from spacy_mdrnn.text.passages import cut_text
-from spacy_mdrnn.text.segments import default_segmenter
+from spacy_mdrnn.text.segmenter.passages import cut_text
+from spacy_mdrnn.text.segmenter.segments import default_segmenter
 from spacy_mdrnn.text.tokenizer import blank
 
 from .eight_bits import quantize

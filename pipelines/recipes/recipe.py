@@ -14,6 +14,7 @@ from thinc.api import Config
 
 from scripts import project
 from spacy_mdrnn import api
+from spacy_mdrnn.annotations.gold import gold_links
 from spacy_mdrnn.components.loading import pipeline_folder
 from spacy_mdrnn.corpus.docbin import read_converted
 from spacy_mdrnn.corpus.pieces import cut_gold
@@ -21,7 +22,6 @@ from spacy_mdrnn.errors import InputError
 from spacy_mdrnn.evaluation.scoring import score, tune_thresholds
 from spacy_mdrnn.files.jobs import output_job
 from spacy_mdrnn.labelling.sample import REJECTS, Sample
-from spacy_mdrnn.spans.gold import gold_links
 from spacy_mdrnn.text.tokenizer import blank
 from spacy_mdrnn.training.plan import Start, load_template
 from spacy_mdrnn.training.run import BEST, LAST, Run

@@ -16,7 +16,7 @@ from spacy_mdrnn.files.writing import atomic_folder
 from spacy_mdrnn.labelling.sample import TextPassage
 from spacy_mdrnn.model.shim import get_shim
 from spacy_mdrnn.model.warm_start import Base
-from spacy_mdrnn.text.breaks import LINES_AS_CONTEXT
+from spacy_mdrnn.text.segmenter.breaks import LINES_AS_CONTEXT
 from spacy_mdrnn.training.pretraining.new_student import NewStudent
 from spacy_mdrnn.training.pretraining.teacher import Reduction
 from spacy_mdrnn.training.run import BEST

@@ -6,10 +6,15 @@ from pathlib import Path
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
+from spacy_mdrnn.annotations.gold import (
+    GOLD_KEY,
+    has_bare_names,
+    replace_gold,
+    set_flat_layer,
+)
 from spacy_mdrnn.corpus.align import Aligner
 from spacy_mdrnn.corpus.document import Document, Mention
 from spacy_mdrnn.corpus.log import ConversionLog
-from spacy_mdrnn.spans.gold import GOLD_KEY, has_bare_names, replace_gold, set_flat_layer
 from spacy_mdrnn.spans.overlap import outermost
 from spacy_mdrnn.text.tokenizer import blank
 

@@ -10,11 +10,11 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from scripts.corpora import find_splits
+from spacy_mdrnn.annotations.gold import gold_attrs
 from spacy_mdrnn.corpus.docbin import read_converted, write_docbin
 from spacy_mdrnn.corpus.document import Document, TokenText
 from spacy_mdrnn.corpus.labels import LabelRules
 from spacy_mdrnn.corpus.loader import GoldLoader
-from spacy_mdrnn.spans.gold import gold_attrs
 from spacy_mdrnn.text.tokenizer import blank
 
 from .readings import Reading, read_docs

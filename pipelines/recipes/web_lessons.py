@@ -11,14 +11,14 @@ import torch
 from spacy.tokens import Doc
 from spacy.training.batchers import minibatch_by_words
 
+from spacy_mdrnn.annotations.gold import GOLD_KEY, has_bare_names, read_layer
 from spacy_mdrnn.files.writing import atomic_write
 from spacy_mdrnn.model.architecture import Spec
 from spacy_mdrnn.model.bridge import predict_segments
 from spacy_mdrnn.model.request import Request
 from spacy_mdrnn.model.shim import get_shim
-from spacy_mdrnn.spans.gold import GOLD_KEY, has_bare_names, read_layer
 from spacy_mdrnn.spans.records import KINDS, Scored, name_label, split_names
-from spacy_mdrnn.text.segments import Segment
+from spacy_mdrnn.text.segmenter.segments import Segment
 from spacy_mdrnn.training.pretraining.teacher import Reduction, by_segment, output_shard
 
 from .annotator import with_states

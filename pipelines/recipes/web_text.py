@@ -10,7 +10,7 @@ from pathlib import Path
 from spacy_mdrnn.corpus.loader import GoldLoader
 from spacy_mdrnn.labelling.sample import TextPassage, count_words
 from spacy_mdrnn.predict.inputs import Record, find_inputs, read_records
-from spacy_mdrnn.text.passages import cut_text
+from spacy_mdrnn.text.segmenter.passages import cut_text
 from spacy_mdrnn.text.tokenizer import blank
 
 from .readings import PASSAGE_CHARACTERS

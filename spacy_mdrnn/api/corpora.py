@@ -11,13 +11,13 @@ from spacy.tokens import Doc
 from ..corpus import writing
 from ..corpus.docbin import write_docbin
 from ..corpus.ids import read_ids
+from ..corpus.inspection.learnability import Learnability
+from ..corpus.inspection.profile import Profile
+from ..corpus.inspection.profile_report import choose_component, describe
 from ..corpus.labels import LabelRules, read_label_names
-from ..corpus.learnability import Learnability
 from ..corpus.loader import GoldLoader, load_gold
 from ..corpus.log import ConversionLog
 from ..corpus.nest import Nester
-from ..corpus.profile import Profile
-from ..corpus.profile_report import choose_component, describe
 from ..corpus.source import Ends, Misaligned, ReadOptions, Unit, as_list
 from ..corpus.splitting import split_by_shares, splits_among
 from ..defaults import shipped_configs
@@ -25,7 +25,7 @@ from ..errors import InputError
 from ..files.guard import guarded
 from ..files.writing import atomic_write
 from ..progress import logger
-from ..text.segments import default_segmenter
+from ..text.segmenter.segments import default_segmenter
 from ..text.tokenizer import blank
 from .arguments import (
     FilePath,

@@ -8,6 +8,7 @@ from typing import Any
 
 from spacy.language import Language
 
+from ..annotations.outputs import thresholded_pipes
 from ..components.loading import load_pipeline, with_own_settings
 from ..corpus.loader import load_gold
 from ..corpus.source import ReadOptions, Source
@@ -19,7 +20,6 @@ from ..evaluation.scoring import Scores, run_system, score, tune_thresholds
 from ..evaluation.tables import Table
 from ..files.guard import guarded
 from ..files.writing import atomic_folder, write_json, write_json_lines
-from ..spans.outputs import thresholded_pipes
 from ..text.tokenizer import blank
 from .arguments import FilePath, Gold, Pipeline, check_exist, command, name_of, path_of
 from .results import Result

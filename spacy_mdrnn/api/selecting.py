@@ -7,6 +7,7 @@ from pathlib import Path
 from spacy.language import Language
 from spacy.util import minibatch
 
+from ..annotations.outputs import output_layers, scored_spans
 from ..components.loading import load_pipeline
 from ..corpus.loader import load_gold
 from ..errors import InputError
@@ -19,7 +20,6 @@ from ..labelling.selection import Candidate, Passage, candidates, choose
 from ..labelling.tasks import Tool, import_notes, write_tasks
 from ..predict.inputs import Record, Reject, find_inputs, read_records
 from ..progress import progress
-from ..spans.outputs import output_layers, scored_spans
 from .arguments import (
     Corpora,
     FilePath,

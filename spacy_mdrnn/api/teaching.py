@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..annotations.gold import GOLD_KEY
 from ..components.loading import licence_of, load_pipeline
 from ..components.teachers import is_from_hub
 from ..corpus.docbin import write_docbin
@@ -22,7 +23,6 @@ from ..labelling.sources import open_source
 from ..labelling.teacher_pass import LABEL_FILES, label_sample
 from ..predict.pipeline import SharedPipeline
 from ..progress import logger, progress
-from ..spans.gold import GOLD_KEY
 from ..text.language import DEFAULT_LANGUAGE
 from ..text.tokenizer import blank
 from ..training.plan import AUTO, NO_BASE, Plan, Start, load_template

@@ -7,13 +7,14 @@ from pathlib import Path
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from ..annotations.gold import GOLD_KEY, RANDOM_ATTR, gold_attrs, gold_links
 from ..components.loading import load_pipeline, our_components
 from ..components.mention_linker import NEEDS_CHAINS
 from ..corpus.docbin import write_docbin
+from ..corpus.inspection.learnability import check_has_context
+from ..corpus.inspection.profile_report import choose_component
 from ..corpus.labels import listed
-from ..corpus.learnability import check_has_context
 from ..corpus.loader import load_gold
-from ..corpus.profile_report import choose_component
 from ..corpus.splitting import Entry, hold_out, into_passages, splits_among
 from ..defaults import COMPONENTS, LINKER
 from ..errors import InputError
@@ -27,7 +28,6 @@ from ..files.jobs import output_job
 from ..files.writing import write_json, write_json_lines
 from ..labelling.suspects import Suspect, rank_suspects
 from ..progress import logger
-from ..spans.gold import GOLD_KEY, RANDOM_ATTR, gold_attrs, gold_links
 from ..text.language import DEFAULT_LANGUAGE
 from ..text.tokenizer import blank
 from ..training.background import (

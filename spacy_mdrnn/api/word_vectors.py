@@ -14,7 +14,7 @@ from ..files.finding import find_files
 from ..files.input_file import InputFile
 from ..files.writing import atomic_folder
 from ..predict.inputs import Record, find_inputs, read_records
-from ..text.segments import plain_segmenter
+from ..text.segmenter.segments import plain_segmenter
 from ..text.tokenizer import blank
 from ..training.vectors.load import Format, detect_format, load
 from ..training.vectors.table import require_gensim

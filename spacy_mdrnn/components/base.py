@@ -15,6 +15,12 @@ from spacy.training import Example, validate_examples
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
+from ..annotations import writing
+from ..annotations.gold import Annotation, filled_layers, layer_name, read_layer
+from ..annotations.history import document_key, earlier_labels
+from ..annotations.offsets import TokenMap
+from ..annotations.tokens import TokenTable
+from ..annotations.writing import forget_details, write_ents, write_groups, write_sentences
 from ..defaults import default_base_learn_rate
 from ..engine.lock import engine_lock
 from ..errors import InputError, require_torch
@@ -26,18 +32,13 @@ from ..model.statistics import CorpusStatistics
 from ..model.word_lists import Paths
 from ..progress import progress
 from ..spans import agreement
-from ..spans.gold import Annotation, filled_layers, layer_name, read_layer
-from ..spans.history import document_key, earlier_labels
-from ..spans.offsets import TokenMap
 from ..spans.records import Target
 from ..spans.table import SpanTable
-from ..spans.tokens import TokenTable
-from ..text.joins import JoinLearner
-from ..text.segments import Segment, Segmenter
-from ..text.targets import Lost, make_targets, targets_from_predictions
-from ..text.training_segments import choose_tokens, varied_segments
-from . import annotations, storage
-from .annotations import forget_details, write_ents, write_groups, write_sentences
+from ..text.segmenter.joins import JoinLearner
+from ..text.segmenter.segments import Segment, Segmenter
+from ..text.segmenter.targets import Lost, make_targets, targets_from_predictions
+from ..text.segmenter.training_segments import choose_tokens, varied_segments
+from . import storage
 from .host import lift_length_limit, support_schedule
 from .loading import open_base
 from .settings import Setting
@@ -45,7 +46,7 @@ from .stored import StoredPipe
 from .threads import guard_forks, guard_worker, torch_threads
 
 PipeT = TypeVar("PipeT", bound="MentionPipe")
-_COLUMNS = [*agreement.COLUMNS, *annotations.COLUMNS]
+_COLUMNS = [*agreement.COLUMNS, *writing.COLUMNS]
 
 
 class MentionPipe(StoredPipe):
@@ -175,6 +176,8 @@ class MentionPipe(StoredPipe):
                 keys = ("spans_key", "names_key", "proposals_key")
                 forget_details(docs, list(map(self.cfg.get, keys)))
                 self._annotate(TokenTable(docs, _COLUMNS), scores, self._least_threshold())
+                for doc in docs:
+                    writing.leave_witness(doc)
 
     def _annotate(self, tokens: TokenTable, found: SpanTable, threshold: float) -> None:
         """Choose among the spans, and write them. `threshold` is the least of any label."""

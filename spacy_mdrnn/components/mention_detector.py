@@ -6,12 +6,12 @@ from pathlib import Path
 from spacy.language import Language
 from spacy.training import Example
 
+from ..annotations.tokens import TokenTable
 from ..defaults import default_base_learn_rate
 from ..model.default.stages import SpanDecoderConfig
 from ..model.shim import get_shim
 from ..spans.agreement import agree
 from ..spans.table import SpanTable, without_conflicts
-from ..spans.tokens import TokenTable
 from .base import MentionPipe
 
 # A tagger's best path leaves out what is unlikely. A proposer needs a threshold for that.

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from numpy.typing import NDArray
 from spacy.language import Language
 from spacy.strings import get_string_id
 from spacy.tokens import Doc
@@ -13,25 +14,27 @@ from spacy.training import Example, validate_examples
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer
 
+from ..annotations.extensions import identities
+from ..annotations.gold import gold_links, has_real_tokens
+from ..annotations.retokenized import OURS, details_key
+from ..annotations.tokens import bare_copy
+from ..annotations.writing import relabel, write_chains, write_clusters
 from ..engine.lock import engine_lock
 from ..errors import InputError, require_torch
 from ..linking import model as linker_model
-from ..linking.decoding import link, settled_labels
+from ..linking.decoding import Labels, link, settled_labels
 from ..linking.mentions import OTHER_LABEL, Ints, Mentions, read_mentions
 from ..linking.targets import gold_chains
 from ..model.shim import get_shim
-from ..spans.extensions import OURS, details_key, identities
-from ..spans.gold import gold_links, has_real_tokens
 from ..spans.records import PERSON_LABELS
-from ..spans.tokens import bare_copy
 from . import storage
-from .annotations import relabel, write_chains, write_clusters
 from .settings import Setting
 from .span_proposer import SpanProposer
 from .stored import StoredPipe
 from .threads import torch_threads
 
-_THINGS = ("ORG", "LOC", "GPE", "FAC", "EVENT", "TIME", "ABSTRACT", "organization", "place")
+_PLACES = ("LOC", "GPE", "place")
+_THINGS = (*_PLACES, "ORG", "FAC", "EVENT", "TIME", "ABSTRACT", "organization")
 _SURE_BARE_NAME = 0.5  # Agreement has weighed the document's other names in its score.
 _MENTIONS_IN_A_STEP = 300  # about; gradients are divided by it
 
@@ -41,6 +44,7 @@ class Links(NamedTuple):
 
     chains: Ints  # the number of its chain, which no other Doc of the batch has
     labels: Ints  # the label that its chain gives it, or -1
+    scores: NDArray[np.float64]  # how sure it is that it means what its chain's name means
 
 
 class _Lesson(NamedTuple):
@@ -105,15 +109,23 @@ class MentionLinker(StoredPipe):
     def predict(self, docs: Iterable[Doc]) -> Links:
         self._fitting_proposer()
         if (mentions := self._read(list(docs))) is None:
-            return Links(np.zeros(0, np.int64), np.zeros(0, np.int64))
+            return Links(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))
         known = self.model.attrs["labels"]
         people = [number for number, label in enumerate(known) if label in PERSON_LABELS]
-        chains = link(mentions, self.model.predict(mentions), people, self.link_threshold)
+        places = [number for number, label in enumerate(known) if label in _PLACES]
+        chains, scores = link(
+            mentions,
+            self.model.predict(mentions),
+            Labels(people, places),
+            self.link_threshold,
+        )
         labels = settled_labels(mentions, chains, people)
         # Only an extent with one label changes it, and only among those that the linker knows.
         stays = (labels == mentions.label) | (np.bincount(mentions.of_row) > 1)
         labels[stays | (np.maximum(labels, mentions.label) >= OTHER_LABEL)] = -1
-        return Links(chains[mentions.of_row], labels[mentions.of_row])
+        return Links(
+            *(np.take(values, mentions.of_row) for values in (chains, labels, scores))
+        )
 
     def _read(self, docs: list[Doc]) -> Mentions | None:
         """None if the Docs have no mention."""
@@ -149,7 +161,8 @@ class MentionLinker(StoredPipe):
                 while changed and changed[-1] < end:
                     label = self.model.attrs["labels"][scores.labels[row := changed.pop()]]
                     self._relabel(doc, row - start, label)
-                write_chains(doc, proposer.spans_key, scores.chains[start:end])
+                chains, links = scores.chains[start:end], scores.scores[start:end]
+                write_chains(doc, proposer.spans_key, chains, links.tolist())
                 if self.clusters_prefix:
                     write_clusters(doc, self.clusters_prefix)
                 start = end

@@ -8,21 +8,21 @@ from typing import Any
 import numpy as np
 from spacy.tokens import Doc, Span
 
+from ..annotations.gold import Annotation, has_bare_names
+from ..annotations.offsets import TokenMap
+from ..annotations.tokens import TokenTable
+from ..annotations.writing import write_groups
 from ..defaults import default_settings
 from ..errors import InputError
 from ..model.request import Request
 from ..model.shim import get_shim
 from ..spans.agreement import agree
-from ..spans.gold import Annotation, has_bare_names
 from ..spans.names import keep_people, outermost_names, with_mentions_of
-from ..spans.offsets import TokenMap
 from ..spans.overlap import Overlap
 from ..spans.records import FIRST_NAME, KINDS, PERSON_LABELS, PROPOSAL, Target, name_label
-from ..spans.table import NONE, SpanTable, is_best, without_conflicts
-from ..spans.tokens import TokenTable
-from ..text.segments import Segment
-from ..text.targets import Lost, make_targets
-from .annotations import write_groups
+from ..spans.table import NONE, SpanTable, in_order, is_best, without_conflicts
+from ..text.segmenter.segments import Segment
+from ..text.segmenter.targets import Lost, make_targets
 from .base import MentionPipe
 from .settings import Setting
 from .states import ListenedTo, States, leave_states, take_states
@@ -214,9 +214,16 @@ class SpanProposer(ListenedTo, MentionPipe):
     def _choose_names(self, tokens: TokenTable, names: SpanTable) -> SpanTable:
         names["label"], names["kind"] = name_label(names["label"]), KINDS.index("name")
         if self.agreement:
+            apart = names[:0]
             for label in self.name_types.keys() & self.name_labels & {*PERSON_LABELS}:
-                names = keep_people(tokens, names, self.name_labels.index(label))
-            names = agree(tokens, names, self.agreement)
+                names, has_two_senses = keep_people(
+                    tokens, names, self.name_labels.index(label)
+                )
+                names, apart = (
+                    names[~has_two_senses],
+                    np.append(apart, names[has_two_senses]),
+                )
+            names = in_order(np.append(agree(tokens, names, self.agreement), apart))
         if self.names_threshold:
             # What counts is that there is a name, whatever its label.
             extents = is_best(names).cumsum()

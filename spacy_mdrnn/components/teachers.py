@@ -9,14 +9,14 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.util import minibatch
 
+from ..annotations.tokens import TokenTable
+from ..annotations.writing import COLUMNS, write_ents, write_groups
 from ..errors import InputError, require_torch
 from ..model.transformer.builders import require_transformers
 from ..model.transformer.passages import find_passages
 from ..spans.records import Scored
 from ..spans.table import span_table, without_conflicts
-from ..spans.tokens import TokenTable
 from ..text.tokenizer import blank
-from .annotations import COLUMNS, write_ents, write_groups
 from .loading import load_pipeline
 
 _FACTORY = "spacy_mdrnn_teacher"

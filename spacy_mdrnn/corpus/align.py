@@ -10,8 +10,7 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc, Span, SpanGroup
 
-from ..files.rows import without_surrogates
-from ..spans.gold import (
+from ..annotations.gold import (
     BARE_NAMES_ATTR,
     FORMAT_VERSION,
     GOLD_KEY,
@@ -21,6 +20,7 @@ from ..spans.gold import (
     set_flat_layer,
     unknown_key,
 )
+from ..files.rows import without_surrogates
 from ..spans.overlap import reading_order
 from ..text.characters import NO_WIDTH
 from .document import Document, Mention

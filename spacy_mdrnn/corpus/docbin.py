@@ -7,10 +7,7 @@ from pathlib import Path
 from spacy.tokens import Doc, DocBin, Span
 from spacy.vocab import Vocab
 
-from ..errors import InputError
-from ..files.finding import list_files
-from ..files.writing import atomic_write
-from ..spans.gold import (
+from ..annotations.gold import (
     FORMAT_VERSION,
     GOLD_KEY,
     VERSION_ATTR,
@@ -20,6 +17,9 @@ from ..spans.gold import (
     unknown_ent_regions,
     unknown_key,
 )
+from ..errors import InputError
+from ..files.finding import list_files
+from ..files.writing import atomic_write
 from ..spans.overlap import reading_order
 
 

@@ -10,9 +10,9 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
+from ..annotations.gold import GOLD_KEY, gold_attrs
 from ..errors import InputError
 from ..progress import logger, progress
-from ..spans.gold import GOLD_KEY, gold_attrs
 from .align import Aligner
 from .docbin import fill_gold_group, with_both_layers
 from .document import DOCUMENT_TOKENS

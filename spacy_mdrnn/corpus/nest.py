@@ -5,7 +5,13 @@ from collections.abc import Iterable
 
 from spacy.tokens import Doc, Span
 
-from ..spans.gold import FORMAT_VERSION, GOLD_KEY, VERSION_ATTR, read_layer, replace_gold
+from ..annotations.gold import (
+    FORMAT_VERSION,
+    GOLD_KEY,
+    VERSION_ATTR,
+    read_layer,
+    replace_gold,
+)
 from ..spans.overlap import reading_order
 
 Words = tuple[str, ...]

@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 from spacy.tokens import Doc, Span, SpanGroup
 
-from ..spans.gold import PER_SPAN_ATTRS
-from ..spans.history import link_pieces
-from ..spans.tokens import bare_pieces
-from ..text.breaks import find_breaks
-from ..text.layout import read_layout
-from ..text.passages import passage_starts
-from ..text.segments import plain_segmenter
-from ..text.varied_layout import pass_on_layout
+from ..annotations.gold import PER_SPAN_ATTRS
+from ..annotations.history import link_pieces
+from ..annotations.tokens import bare_pieces
+from ..text.segmenter.breaks import find_breaks
+from ..text.segmenter.layout import read_layout
+from ..text.segmenter.passages import passage_starts
+from ..text.segmenter.segments import plain_segmenter
+from ..text.segmenter.varied_layout import pass_on_layout
 
 # The token annotation that a cut keeps for other components of the pipeline.
 _TOKEN_ATTRS = [

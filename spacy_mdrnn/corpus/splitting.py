@@ -16,8 +16,8 @@ from unicodedata import normalize
 
 from spacy.tokens import Doc
 
+from ..annotations.gold import GOLD_KEY, gold_attrs
 from ..errors import InputError
-from ..spans.gold import GOLD_KEY, gold_attrs
 from .pieces import cut_gold
 
 SPLITS = ("train", "dev", "test")

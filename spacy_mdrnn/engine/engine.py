@@ -10,7 +10,7 @@ from spacy.attrs import IS_LOWER
 from ..errors import InputError
 from ..spans.table import SPAN, SpanTable
 from ..text.characters import visible
-from ..text.segments import Segments
+from ..text.segmenter.segments import Segments
 from .weights import kernel_arrays
 from .word_cache import Tables, WordCache, WordTypes
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..text.layout import GAP_KINDS
+from ..text.segmenter.layout import GAP_KINDS
 
 Arrays = dict[str, NDArray[np.float32]]
 

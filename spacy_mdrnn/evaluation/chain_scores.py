@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..spans.gold import GOLD_KEY, gold_links
+from ..annotations.gold import GOLD_KEY, gold_links
 from .pairs import Item, make_pair, predictions
 
 Chains = list[set[tuple[int, int]]]

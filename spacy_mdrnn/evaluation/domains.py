@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from spacy.tokens import Doc
 
+from ..annotations.gold import GOLD_KEY, gold_attrs
 from ..corpus.splitting import Entry, deal_folds, group_of, hold_out, whole_documents
 from ..errors import InputError
-from ..spans.gold import GOLD_KEY, gold_attrs
 
 _DEV_SHARE = 0.1  # of a model's own documents, which pick its model-best
 

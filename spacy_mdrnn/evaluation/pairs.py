@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from spacy.tokens import Doc
 
-from ..spans.gold import gold_attrs, read_layer
-from ..spans.offsets import solid_offsets
-from ..spans.outputs import scored_spans
+from ..annotations.gold import gold_attrs, read_layer
+from ..annotations.offsets import solid_offsets
+from ..annotations.outputs import scored_spans
 
 
 class Item(NamedTuple):

@@ -6,10 +6,10 @@ from spacy.language import Language
 from spacy.scorer import PRFScore
 from spacy.training import Example
 
+from ..annotations.gold import read_layer
+from ..annotations.offsets import solid_offsets
 from ..components.loading import our_components
 from ..components.span_proposer import SpanProposer
-from ..spans.gold import read_layer
-from ..spans.offsets import solid_offsets
 from .pairs import recall_row, row
 
 

@@ -7,9 +7,9 @@ import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from ..annotations.gold import has_real_tokens, layer_name
+from ..annotations.outputs import thresholded_pipes
 from ..errors import InputError
-from ..spans.gold import has_real_tokens, layer_name
-from ..spans.outputs import thresholded_pipes
 from .breakdowns import break_down
 from .chain_scores import chain_scores
 from .pairs import Pair, row

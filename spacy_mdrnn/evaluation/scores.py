@@ -7,7 +7,7 @@ from typing import Any
 
 from spacy.training import Example
 
-from ..spans.gold import GOLD_KEY, has_bare_names
+from ..annotations.gold import GOLD_KEY, has_bare_names
 from .pairs import make_pair, predictions, shares
 
 

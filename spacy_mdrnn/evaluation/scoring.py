@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from ..annotations.outputs import kinds_in_ents, set_threshold, thresholded_pipes
 from ..corpus.source import Source
-from ..spans.outputs import kinds_in_ents, set_threshold, thresholded_pipes
 from . import report, systems
 from .breakdowns import words_of
 from .systems import Layer

@@ -9,6 +9,15 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
+from ..annotations.gold import (
+    GOLD_KEY,
+    filled_layers,
+    has_bare_names,
+    has_real_tokens,
+    layer_name,
+)
+from ..annotations.outputs import output_layers, set_threshold, thresholded_pipes
+from ..annotations.tokens import bare_copy
 from ..components.loading import with_own_settings
 from ..corpus.document import Document
 from ..corpus.reading import annotation_files, read_documents
@@ -16,16 +25,7 @@ from ..corpus.source import Source
 from ..errors import InputError
 from ..files.rows import without_surrogates
 from ..progress import progress
-from ..spans.gold import (
-    GOLD_KEY,
-    filled_layers,
-    has_bare_names,
-    has_real_tokens,
-    layer_name,
-)
-from ..spans.outputs import output_layers, set_threshold, thresholded_pipes
 from ..spans.overlap import outermost
-from ..spans.tokens import bare_copy
 from .breakdowns import words_of
 from .chain_scores import Chains, chain_pair
 from .pairs import Item, Pair, make_pair, predictions

@@ -9,9 +9,15 @@ import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc, Span, SpanGroup
 
+from ..annotations.gold import (
+    FORMAT_VERSION,
+    GOLD_KEY,
+    VERSION_ATTR,
+    set_flat_layer,
+    unknown_key,
+)
 from ..errors import InputError
 from ..progress import logger, progress
-from ..spans.gold import FORMAT_VERSION, GOLD_KEY, VERSION_ATTR, set_flat_layer, unknown_key
 from .likeness import Likeness
 from .silver import MARK
 from .sources import Match

@@ -14,7 +14,7 @@ from ..errors import InputError
 from ..files.writing import write_json_lines
 from ..predict.inputs import Record, Reject, find_inputs, read_records
 from ..progress import logger, progress
-from ..text.passages import cut_text
+from ..text.segmenter.passages import cut_text
 
 # A shared run of _WINDOW + _STRIDE letters, about twenty words, is always found.
 _WINDOW, _STRIDE = 64, 16

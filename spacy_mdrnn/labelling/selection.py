@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 from spacy.tokens import Doc, Span
 
 from ..corpus.splitting import text_hash
-from ..text.passages import passage_starts
-from ..text.segments import default_segmenter
+from ..text.segmenter.passages import passage_starts
+from ..text.segmenter.segments import default_segmenter
 
 # A passage is a sentence, or several short ones. A text of few words stays whole.
 _LEAST_WORDS, _WHOLE_TEXT = 8, 40

@@ -10,6 +10,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span, SpanGroup
 from spacy.training.batchers import minibatch_by_words
 
+from ..annotations.gold import FORMAT_VERSION, GOLD_KEY, VERSION_ATTR, unknown_key
 from ..corpus.docbin import write_docbin
 from ..corpus.labels import LabelRules
 from ..corpus.splitting import Entry, hold_out, own_group, text_hash
@@ -17,7 +18,6 @@ from ..errors import InputError
 from ..files.rows import without_surrogates
 from ..files.writing import atomic_folder
 from ..progress import logger, progress
-from ..spans.gold import FORMAT_VERSION, GOLD_KEY, VERSION_ATTR, unknown_key
 from ..spans.overlap import outermost
 from .sample import count_words
 

@@ -10,12 +10,12 @@ from spacy.language import Language
 from spacy.matcher import PhraseMatcher
 from spacy.tokens import Doc, Span, Token
 
+from ..annotations.outputs import output_layers, scored_spans
 from ..components.loading import licence_of
 from ..components.teachers import load_teacher, title_of
 from ..errors import InputError
 from ..files.terms import Pattern, read_patterns
 from ..model.embedder import plain
-from ..spans.outputs import output_layers, scored_spans
 from ..spans.overlap import outermost
 from ..text.characters import visible
 

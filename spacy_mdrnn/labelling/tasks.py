@@ -6,9 +6,9 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
+from ..annotations.gold import RANDOM_ATTR
 from ..files.writing import write_json, write_json_lines
 from ..predict.outputs import label_studio_task
-from ..spans.gold import RANDOM_ATTR
 from .selection import Passage
 
 

@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from ..annotations.tokens import token_texts
 from ..components.loading import our_components
 from ..model import bridge
 from ..model.shim import get_shim
 from ..model.static_vectors import find_casings, mix_casings
 from ..progress import progress
-from ..spans.tokens import token_texts
 
 _DOCS_AT_ONCE = 64
 

@@ -2,15 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from spacy.attrs import ORTH
+from spacy.attrs import LOWER, ORTH
 
-from ..spans.person_words import FIRST_PERSON, GROUP_GENDERS, THIRD_PERSON
+from ..lang.en import FIRST_PERSON, GROUP_GENDERS, SECOND_PERSON, THIRD_PERSON
+from .confidence import Options, link_scores
 from .mentions import NAME, PRONOUN, Ints, Mentions
-from .people import Person, are_several, same_people
+from .names import Name, conflict, read_name
+from .people import Person, are_several, noun_genders, same_people
 from .ranker import Ranking
+from .rivals import owners, relatives
 
 _FAINT = 0.03  # a link that is less likely is left out
 _SURE_NAME = 0.7  # the score from which a name's label is believed
@@ -18,80 +22,172 @@ _QUOTED_IN_A_STORY = 500  # mentions. In a shorter text, the network follows the
 _PRONOUNS_SHARE = 0.6  # of the odds that a link needs, as "it" seldom stands for nothing
 _TITLES_WEIGHT = 1000  # as so many pronouns
 _SURE_PRONOUN = 0.95  # one with this score keeps its label, whatever its chain says
-_SAY = np.array(
-    [3.0, 2.0, 1.0]
-)  # of a name, a nominal and a pronoun in their chain's label
+# The votes of a name, a nominal and a pronoun for the label of their chain.
+_SAY = np.array([3.0, 2.0, 1.0])
 
-# For each mention, the probability that it starts a chain, and its likely antecedents.
-_Options = dict[int, tuple[float, list[tuple[int, float]]]]
+
+class Labels(NamedTuple):
+    """The numbers of the labels that the rules know."""
+
+    people: list[int]
+    places: list[int]
 
 
 def link(
-    m: Mentions, rankings: Iterable[Ranking], people: list[int], threshold: float
-) -> Ints:
-    """Gives the first mention of each mention's chain.
+    m: Mentions, rankings: Iterable[Ranking], labels: Labels, threshold: float
+) -> tuple[Ints, list[float]]:
+    """Gives the number of each mention's chain, and the score of its link.
 
     A name goes where the same name has gone before, at any distance. Any other mention joins
     the chain whose mentions together are likeliest, if that chain admits it.
 
-    people: The labels of persons.
     threshold: The share that a chain needs, between itself and a new one.
     """
     odds = threshold / (1 - threshold) if threshold < 1 else np.inf
     options = _options(rankings, odds * _PRONOUNS_SHARE)
-    is_name, is_person = m.kind == NAME, np.isin(m.label, people)
-    # Capitals tell a name from a word that the network has only taken for one.
-    is_sure = is_name & (m.tokens[ORTH][m.head] != m.words(m.head))
-    is_sure &= is_person | (m.score > _SURE_NAME)
-    is_person &= ~are_several(m)
-    keys = np.where(is_person, m.name_key, ~m.text_key) + (m.doc << 32)
-    names = dict(zip(is_sure.nonzero()[0].tolist(), keys[is_sure].tolist(), strict=True))
-    narrators = _narrators(m)
-    groups, person = m.group.tolist(), is_person.tolist()
+    is_person = np.isin(m.label, labels.people) & ~are_several(m)
+    growing = _GrowingChains(m, is_person, np.isin(m.label, labels.places))
+    for i in growing.turns(options):
+        growing.add(i, *options.get(i, (1.0, [])), odds)
+    chains = growing.finish()
+    return chains, link_scores(m, chains, options, is_person)
 
-    chains, by_name = list(range(len(m))), dict[int, int]()
-    genders: dict[int, int] = defaultdict(int)  # male pronouns less female ones, by chain
-    persons: dict[int, Person] = {}  # by chain
-    named: set[int] = set()
-    for i, first_word in narrators.items():
-        chains[i] = first_word
-    # No name joins a narrator, as a wrong one would get half of the book.
-    persons |= {i: Person(m.doc.item(i), (), ()) for i in {*narrators.values()}}
-    for i in sorted((options.keys() | names.keys()) - narrators.keys()):
-        key, gender = names.get(i), GROUP_GENDERS.get(groups[i], 0)
-        if key is not None and key in by_name:
-            chains[i] = chain = by_name[key]
-            if person[i]:
-                persons[chain].count += 1
-            continue
-        new = Person.of(m, i) if key is not None and person[i] else None
-        gender = new.title_gender if new else gender
-        alone, antecedents = options.get(i, (1.0, []))
+
+class _GrowingChains:
+    """The chains of a batch, each known by one of its mentions, with what they hold so far."""
+
+    def __init__(
+        self, m: Mentions, is_person: NDArray[np.bool_], is_place: NDArray[np.bool_]
+    ) -> None:
+        self._m, self._is_person, self._is_place = m, is_person.tolist(), is_place.tolist()
+        self._groups = m.group.tolist()
+        # Capitals tell a name from a word that the network has only taken for one.
+        is_capital = m.tokens[ORTH] != m.tokens[LOWER]
+        is_sure = (
+            (m.kind == NAME) & is_capital[m.head] & (is_person | (m.score > _SURE_NAME))
+        )
+        keys = np.where(is_person, m.name_key, ~m.text_key) + (m.doc << 32)
+        self._keys = dict(
+            zip(is_sure.nonzero()[0].tolist(), keys[is_sure].tolist(), strict=True)
+        )
+        capitals = np.append(0, is_capital.cumsum())
+        has_capital = capitals[m.end] - capitals[m.start + (m.kind != NAME)] > 0
+        self._may_have_name = (has_capital & ~is_person & (m.kind != PRONOUN)).tolist()
+        self._owners = owners(m)
+        self._partners = defaultdict(list)  # each owner and what it owns, both ways round
+        for owned, own in self._owners.items():
+            self._partners[owned] += own
+            for owner in own:
+                self._partners[owner].append(owned)
+        self._narrators = _narrators(m)
+
+        self._chains = [self._narrators.get(i, i) for i in range(len(m))]
+        self._by_key: dict[int, int] = {}
+        self._by_words: dict[tuple[int, int, tuple[str, ...]], int] = {}
+        # Each of these is by chain.
+        self._genders: dict[int, int] = defaultdict(int)  # male pronouns less female ones
+        self._noun_genders = noun_genders(m, is_person)
+        self._genders |= self._noun_genders
+        self._named: set[int] = set()
+        self._names: dict[int, set[Name]] = {}  # of things
+        # No name joins a narrator, as a wrong one would get half of the book.
+        self._persons = {
+            i: Person(m.doc.item(i), (), ()) for i in {*self._narrators.values()}
+        }
+
+    def turns(self, options: Options) -> list[int]:
+        """The mentions that may join a chain, in reading order.
+
+        Of "her" and "her mother", the one whose link is surer chooses first. That is the
+        owner, unless it is "my" or "your".
+        """
+        places: dict[int, tuple[int, int]] = {}
+        for owned, own in self._owners.items():
+            if self._groups[own[0]] not in (*FIRST_PERSON, *SECOND_PERSON):
+                places[owned] = max(own), max(own) - owned
+        waiting = (options.keys() | self._keys.keys()) - self._narrators.keys()
+        return sorted(waiting, key=lambda i: places.get(i, (i, 0)))
+
+    def add(
+        self, i: int, alone: float, antecedents: list[tuple[int, float]], odds: float
+    ) -> None:
+        """`odds` are those that a chain needs against a new one, whose probability is `alone`."""
+        chains, key = self._chains, self._keys.get(i)
+        barred = {chains[partner] for partner in self._partners.get(i, ())}
+        if key in self._by_key and self._by_key[key] not in barred:
+            chains[i] = chain = self._by_key[key]
+            if self._is_person[i]:
+                self._persons[chain].count += 1
+            return
+        person = Person.of(self._m, i) if key is not None and self._is_person[i] else None
+        gender = person.title_gender if person else GROUP_GENDERS.get(self._groups[i], 0)
+        gender = gender or self._noun_genders.get(i, 0)
         shares: dict[int, float] = {}
         for j, probability in antecedents:
             shares[chains[j]] = shares.get(chains[j], 0.0) + probability
-        chain, best = (
-            i,
-            alone * odds * (_PRONOUNS_SHARE if groups[i] in THIRD_PERSON else 1),
-        )
+        chain = i
+        best = alone * odds * (_PRONOUNS_SHARE if self._groups[i] in THIRD_PERSON else 1)
         for other, share in shares.items():
-            if share <= best or (gender and gender * genders[other] < 0):
+            if share <= best or other in barred or gender * self._genders[other] < 0:
                 continue
             # One wrong link between two names would join two people for a whole book.
-            if key is None or not (other in persons or (new and other in named)):
+            if key is not None and (
+                other in self._persons or (person and other in self._named)
+            ):
+                continue
+            if not self._has_conflict(i, other):
                 chain, best = other, share
+        name = self._name(i) if key is not None or chain != i else None
+        if name and key is not None and not name.noun:
+            # "U.S." goes where "the United States" has gone, and "Acme" where "Acme Inc." has.
+            spelling = self._m.doc.item(i), self._m.label.item(i), name.words
+            other = self._by_words.setdefault(spelling, chain)
+            if other != chain and other not in barred and not self._has_conflict(i, other):
+                chain = other
         chains[i] = chain
         if gender:
-            genders[chain] += gender * (_TITLES_WEIGHT if new else 1)
+            self._genders[chain] += gender * (_TITLES_WEIGHT if person else 1)
         if key is not None:
-            by_name[key] = chain
-            named.add(chain)
-        if new:
-            persons[chain] = new
-    first = np.arange(len(m))
-    for same in same_people(persons, genders):
-        first[same] = min(same)
-    return first[chains]
+            self._by_key.setdefault(key, chain)
+            self._named.add(chain)
+        if person:
+            self._persons[chain] = person
+        if chain != i and name:
+            self._names_of(chain).add(name)
+
+    def _name(self, i: int) -> Name | None:
+        return read_name(self._m, i, self._is_place[i]) if self._may_have_name[i] else None
+
+    def _names_of(self, chain: int) -> set[Name]:
+        if chain not in self._names:
+            self._names[chain] = {name} if (name := self._name(chain)) else set()
+        return self._names[chain]
+
+    def _has_conflict(self, i: int, chain: int) -> bool:
+        name = self._name(i)
+        return name is not None and any(
+            conflict(name, other) for other in self._names_of(chain)
+        )
+
+    def finish(self) -> Ints:
+        """Join the chains whose names are one person's, and give each mention's chain."""
+        owned = [(i, owner) for i, own in self._owners.items() for owner in own]
+        pairs = [(i, owner) for i, owner in owned if self._chains[i] == i]
+        pairs += relatives(self._m, np.array(self._is_person))
+        rivals = defaultdict(set)
+        for one, other in ((self._chains[i], self._chains[j]) for i, j in pairs):
+            rivals[one].add(other)
+            rivals[other].add(one)
+        first = np.arange(len(self._m))
+        for same in same_people(self._persons, self._genders, rivals):
+            first[same] = min(same)
+        chains = first[self._chains]
+        for i, owner in owned:
+            if (
+                chains[i] == chains[owner]
+            ):  # One link is wrong, and that is seldom the names'.
+                chains[i] = i
+        return chains
 
 
 def _narrators(m: Mentions) -> dict[int, int]:
@@ -105,8 +201,8 @@ def _narrators(m: Mentions) -> dict[int, int]:
     return found
 
 
-def _options(rankings: Iterable[Ranking], least_odds: float) -> _Options:
-    options: _Options = {}
+def _options(rankings: Iterable[Ranking], least_odds: float) -> Options:
+    options: Options = {}
     antecedents: list[tuple[int, float]] = []
     last = -1
     for found, _, rows, columns, scores in rankings:

@@ -1,6 +1,6 @@
 """The mentions of a batch of Docs as arrays, with what their words and their place say."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -12,11 +12,11 @@ from spacy.attrs import IDX, IS_ALPHA, IS_SPACE, IS_STOP, LOWER, ORTH, SENT_STAR
 from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
-from ..spans.extensions import identities
-from ..spans.person_words import NEUTER, PRONOUN_GROUPS
+from ..annotations.extensions import identities
+from ..annotations.tokens import TokenTable
+from ..lang.en import NEUTER, PRONOUN_GROUPS
 from ..spans.records import KINDS
-from ..spans.table import SPAN, SpanTable, is_best, positions_in
-from ..spans.tokens import TokenTable
+from ..spans.table import SPAN, SpanTable, is_among, is_best, positions_in
 
 Ints = NDArray[np.int64]
 
@@ -87,6 +87,10 @@ class Mentions:
     def words(self, positions: Ints) -> Ints:
         """A hash of each of those tokens in lower case."""
         return self.tokens[LOWER][positions]
+
+    def is_among(self, positions: Ints, words: Iterable[str]) -> NDArray[np.bool_]:
+        """Whether the token at each position is one of the words, in lower case."""
+        return is_among(self.tokens, positions, words)
 
     @cached_property
     def telling_words(self) -> list[Ints]:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from spacy.attrs import IS_STOP
 
-from ..spans.person_words import FIRST_PERSON, GROUP_GENDERS, PRONOUN_GROUPS, SECOND_PERSON
+from ..lang.en import FIRST_PERSON, GROUP_GENDERS, PRONOUN_GROUPS, SECOND_PERSON
 from .mentions import NAME, OTHER_LABEL, PRONOUN, Ints, Mentions
 
 WINDOW = 32  # the nearest mentions, which are all candidates

@@ -7,18 +7,23 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 from spacy.attrs import IS_SPACE, LOWER, ORTH
-from spacy.strings import get_string_id
 
-from ..spans.person_words import CONJUNCTIONS, RANKS, TITLE_GENDERS, name_words
+from ..lang.en import (
+    CONJUNCTIONS,
+    FEMALE,
+    GENDERED_NOUNS,
+    GENDERED_TITLES,
+    GENERATIONS,
+    MALE,
+    RANKS,
+    TITLE_GENDERS,
+    name_words,
+)
 from .mentions import NAME, Mentions
 
 _CLEAR_GENDER = 2  # pronouns of one gender more than of the other
-_JUNIOR = ("jr", "sr", "ii", "iii")
 _MOST_CANDIDATES = 50  # so that a list of a thousand Smiths takes no quadratic time
-_CONJUNCTIONS, _TITLES = (
-    np.fromiter(map(get_string_id, words), "u8").view(np.int64)
-    for words in (CONJUNCTIONS, [t + stop for t in TITLE_GENDERS for stop in ("", ".")])
-)
+_TITLES = GENDERED_TITLES[MALE] | GENDERED_TITLES[FEMALE]
 
 
 @dataclass
@@ -53,11 +58,22 @@ def are_several(m: Mentions) -> NDArray[np.bool_]:
     after, before = words.searchsorted(m.name_end), words.searchsorted(m.name_start) - 1
     right, second, left = (words.take(n, mode="clip") for n in (after, after + 1, before))
     lower = m.tokens[LOWER]
-    goes_on = np.isin(lower[right], _CONJUNCTIONS) & (right < second) & (second < m.end)
+    goes_on = m.is_among(right, CONJUNCTIONS) & (right < second) & (second < m.end)
     goes_on &= m.tokens[ORTH][second] != lower[second]
-    has_two_titles = np.isin(lower[left], _CONJUNCTIONS) & (left > m.start)
-    has_two_titles &= np.isin(lower[m.start], _TITLES)
+    has_two_titles = m.is_among(left, CONJUNCTIONS) & (left > m.start)
+    has_two_titles &= m.is_among(m.start, _TITLES)
     return (m.kind == NAME) & (goes_on | has_two_titles)
+
+
+def noun_genders(m: Mentions, is_person: NDArray[np.bool_]) -> dict[int, int]:
+    """The gender of each description whose head has one, as "her brother" has."""
+    return {
+        i: gender
+        for gender, nouns in GENDERED_NOUNS.items()
+        for i in (m.is_among(m.head, nouns) & is_person & (m.kind != NAME))
+        .nonzero()[0]
+        .tolist()
+    }
 
 
 @dataclass
@@ -89,7 +105,7 @@ class _Entity:
         ) and (
             len(name.words) == 1
             or name.words[-1] == self.words[-1]
-            or self.words[-1] in _JUNIOR
+            or self.words[-1] in GENERATIONS
         )
 
 
@@ -98,12 +114,16 @@ def _is_same(word: str, other: str) -> bool:
 
 
 def same_people(
-    persons: Mapping[int, Person], genders: Mapping[int, int]
+    persons: Mapping[int, Person],
+    genders: Mapping[int, int],
+    rivals: Mapping[int, set[int]],
 ) -> Iterator[list[int]]:
     """Lists of chains that are one person. Each chain has one name, and perhaps a gender.
 
     The fuller names come first, and each shorter one joins the most mentioned person whose
     name holds it.
+
+    rivals: For a chain, those that are known to be other people.
     """
     first_words = {(p.doc, p.words[0]) for p in persons.values() if len(p.words) > 1}
 
@@ -123,6 +143,7 @@ def same_people(
             other
             for other in others
             if other.admits(name, gender, (name.doc, name.words) in wives)
+            and rivals.get(chain, set()).isdisjoint(other.chains)
         ]
         if fitting:
             # A bare surname is the man of the family, if there is one.
@@ -135,7 +156,7 @@ def same_people(
         entity.count += name.count
         entity.gender += gender
         entity.rank = entity.rank or name.rank
-        if len(name.words) > 1 and name.words[-1] == entity.words[-1] not in _JUNIOR:
+        if len(name.words) > 1 and name.words[-1] == entity.words[-1] not in GENERATIONS:
             entity.left_out |= {*entity.words[1:-1]} - {*name.words}
         if not name.titles and name.words == entity.words[:1] != entity.words:
             entity.given_name_count += name.count

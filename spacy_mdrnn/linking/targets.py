@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from spacy.tokens import Doc
 
-from ..spans.gold import GOLD_KEY, gold_links, read_layer
-from ..spans.offsets import TokenMap
+from ..annotations.gold import GOLD_KEY, gold_links, read_layer
+from ..annotations.offsets import TokenMap
 from .mentions import Ints, Mentions
 
 UNKNOWN = -1

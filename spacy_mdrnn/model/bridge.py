@@ -17,7 +17,7 @@ from ..engine.lock import engine_lock
 from ..errors import InputError, require_torch
 from ..spans.records import Found
 from ..spans.table import NONE, SpanTable, in_order, span_table
-from ..text.segments import Segments
+from ..text.segmenter.segments import Segments
 from .architecture import Architecture, Spec
 from .default.embedder import WordEmbedder
 from .request import Backend, Request
@@ -138,7 +138,9 @@ def _forward(
         by_segment = predict_segments(model, replace(request, segments=segments.listed()))
         found = _owned_spans(by_segment, segments)
     if segments.layout.captions:  # Their words have no tokens, so no span starts there.
-        found = found.compress((segments.layout.ends > segments.layout.tokens)[found["start"]])
+        found = found.compress(
+            (segments.layout.ends > segments.layout.tokens)[found["start"]]
+        )
     # From words to tokens.
     tokens, heads = segments.layout.tokens, found["head"]
     found["head"] = np.where(heads == NONE, NONE, tokens[heads])

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from spacy.tokens import Doc
 
 from ..spans.records import Target
-from ..text.segments import Segment
+from ..text.segmenter.segments import Segment
 from .binary_features import History
 
 Backend = Literal["auto", "engine", "torch"]

@@ -20,8 +20,8 @@ from thinc.compat import has_torch
 from ..engine.engine import Engine
 from ..errors import InputError, require_torch
 from ..nn.stages import Phase
-from ..text.parted_words import IsKnown
-from ..text.segments import Segments, default_segmenter
+from ..text.segmenter.parted_words import IsKnown
+from ..text.segmenter.segments import Segments, default_segmenter
 from . import saving
 from .architecture import Architecture, Spec
 from .binary_features import Featurizer

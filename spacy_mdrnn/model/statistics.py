@@ -6,11 +6,11 @@ from itertools import filterfalse
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..spans.history import document_key
+from ..annotations.history import document_key
+from ..annotations.tokens import token_texts
 from ..spans.overlap import inner
 from ..spans.records import Target
-from ..spans.tokens import token_texts
-from ..text.segments import Segment
+from ..text.segmenter.segments import Segment
 from .binary_features import BinaryFeatures
 from .word_lists import ListBuilder
 

@@ -16,7 +16,7 @@ from ..errors import InputError
 from ..nn.network import Inputs
 from ..spans.records import Found
 from ..text.characters import visible
-from ..text.layout import SPACE
+from ..text.segmenter.layout import SPACE
 from .batching import by_length
 from .binary_features import History
 from .request import STATE_SCALE, Request

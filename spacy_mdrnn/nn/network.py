@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from torch import Tensor, nn
 
 from ..spans.records import Found, Target, name_label
-from ..text.layout import GAP_KINDS, SPACE
+from ..text.segmenter.layout import GAP_KINDS, SPACE
 from .batch import Batch
 from .biluo_decoder import BiluoDecoder
 from .dropout import drop_features

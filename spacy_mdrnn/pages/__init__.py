@@ -12,7 +12,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ..files.writing import atomic_write
-from ..text.passages import cut_text
+from ..text.segmenter.passages import cut_text
 
 
 def write_page(path: Path, template: str, **values: Any) -> None:

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 from spacy.language import Language
 from thinc.api import Model
 
+from ..annotations.outputs import output_layers, set_threshold, thresholded_pipes
 from ..components.loading import load_pipeline, pipeline_checksum
 from ..components.teachers import is_from_hub, load_teacher, title_of
 from ..errors import InputError
 from ..files.jobs import checksum
-from ..spans.outputs import output_layers, set_threshold, thresholded_pipes
 
 _loaded: dict["SharedPipeline", Language] = {}  # the last one only
 

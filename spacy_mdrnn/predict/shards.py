@@ -13,16 +13,16 @@ from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc, DocBin, Span, SpanGroup
 from spacy.training.batchers import minibatch_by_words
 
+from ..annotations.chains import get_mention_chain, get_mention_chains
+from ..annotations.extensions import get_mention_head
+from ..annotations.gold import FORMAT_VERSION, GOLD_KEY, VERSION_ATTR
+from ..annotations.outputs import output_layers, scored_spans
 from ..components.loading import our_components
 from ..components.stored import StoredPipe
 from ..corpus.align import Aligner
 from ..corpus.log import ConversionLog
 from ..files.rows import without_surrogates
 from ..files.writing import json_line
-from ..spans.chains import get_mention_chain, get_mention_chains
-from ..spans.extensions import get_mention_head
-from ..spans.gold import FORMAT_VERSION, GOLD_KEY, VERSION_ATTR
-from ..spans.outputs import output_layers, scored_spans
 from .inputs import Record, Reject
 from .pipeline import SharedPipeline
 

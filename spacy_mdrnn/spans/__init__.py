@@ -1,1 +1,1 @@
-"""Spans as values: tag schemes, overlap policies, agreement, and gold on a Doc."""
+"""Spans as values: the table, tag schemes, overlap policies and agreement. It knows no Doc."""

@@ -10,8 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from spacy.attrs import IS_LOWER, IS_SPACE, IS_STOP, LOWER
 
-from .table import SpanTable, in_order, is_best, positions_in
-from .tokens import TokenTable
+from .table import SpanTable, TokenColumns, in_order, is_best, positions_in
 
 COLUMNS = [LOWER, IS_LOWER, IS_STOP, IS_SPACE]  # that it needs of the tokens
 # Probabilities far below this are all alike as evidence.
@@ -22,7 +21,7 @@ _FULL_NAME_WEIGHT = 2.0
 _PLACE_FACTOR, _DOC_FACTOR = 0x2545F4914F6CDD1D, 0x5851F42D4C957F2D
 
 
-def agree(tokens: TokenTable, spans: SpanTable, weight: float) -> SpanTable:
+def agree(tokens: TokenColumns, spans: SpanTable, weight: float) -> SpanTable:
     """Move each name's label distribution towards the mean of its occurrences.
 
     `spans` has each extent once for every label that it might have. The scores of an extent
@@ -68,7 +67,7 @@ def agree(tokens: TokenTable, spans: SpanTable, weight: float) -> SpanTable:
     return in_order(np.append(np.delete(spans, of_names[is_moved[name_of]]), agreed))
 
 
-def _keys(tokens: TokenTable, names: SpanTable) -> tuple[NDArray[Any], NDArray[Any]]:
+def _keys(tokens: TokenColumns, names: SpanTable) -> tuple[NDArray[Any], NDArray[Any]]:
     """A hash of each name's words and its Doc, and the same of its last word alone."""
     lengths = names["end"] - names["start"]
     firsts = lengths.cumsum() - lengths

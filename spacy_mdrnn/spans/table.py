@@ -5,10 +5,13 @@ spans on one extent have the best first.
 """
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from functools import cache
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
+from spacy.attrs import LOWER
+from spacy.strings import get_string_id
 
 from .overlap import Overlap, select
 from .records import KINDS, Scored
@@ -19,6 +22,28 @@ SPAN = np.dtype(
     [*((name, "i4") for name in ("start", "end", "label", "kind", "head")), ("score", "f4")]
 )
 SpanTable = NDArray[Any]
+
+
+class TokenColumns(Protocol):
+    """The attributes of a batch's tokens, which the offsets of a table index."""
+
+    def __getitem__(self, attribute: int) -> NDArray[np.int64]: ...
+
+    def doc_numbers(self, positions: NDArray[Any]) -> NDArray[np.int64]: ...
+
+
+def is_among(
+    tokens: TokenColumns, positions: NDArray[Any], words: Iterable[str]
+) -> NDArray[np.bool_]:
+    """Whether the token at each position is one of the words, in lower case."""
+    keys = _sorted_keys(words if isinstance(words, frozenset) else frozenset(words))
+    found = tokens[LOWER].take(positions, mode="clip")
+    return keys.take(keys.searchsorted(found), mode="clip") == found
+
+
+@cache
+def _sorted_keys(words: frozenset[str]) -> NDArray[np.int64]:
+    return np.sort(np.fromiter(map(get_string_id, words), np.uint64).view(np.int64))
 
 
 def span_table(spans: Iterable[Scored]) -> SpanTable:

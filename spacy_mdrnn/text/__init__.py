@@ -1,1 +1,1 @@
-"""From a string to the segments that a network reads: tokens, layout and breaks."""
+"""From a string to tokens, and from tokens to the segments that a network reads."""

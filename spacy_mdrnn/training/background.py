@@ -10,13 +10,13 @@ from pathlib import Path
 from spacy.language import Language
 from spacy.tokens import Doc, Span, SpanGroup
 
+from ..annotations.gold import FORMAT_VERSION, GOLD_KEY, VERSION_ATTR, set_flat_layer
+from ..annotations.outputs import output_layers, scored_spans
+from ..annotations.tokens import bare_copy
 from ..components.loading import our_components
 from ..labelling.expansion import judge_words
 from ..labelling.silver import MARK
 from ..model.shim import get_shim
-from ..spans.gold import FORMAT_VERSION, GOLD_KEY, VERSION_ATTR, set_flat_layer
-from ..spans.outputs import output_layers, scored_spans
-from ..spans.tokens import bare_copy
 
 # A corpus with more words than these has enough negatives of its own.
 SMALL_CORPUS_WORDS = 20_000

@@ -13,6 +13,7 @@ from urllib.parse import quote
 from spacy.tokens import Doc
 from thinc.api import Config
 
+from ..annotations.gold import GOLD_KEY
 from ..components.loading import load_pipeline
 from ..corpus.docbin import docbin_bytes, load_docs
 from ..evaluation.domains import Cell
@@ -20,7 +21,6 @@ from ..evaluation.systems import run_pipeline
 from ..files.jobs import Job, checksum
 from ..predict.workers import local_workers, run_shards
 from ..progress import logger, progress
-from ..spans.gold import GOLD_KEY
 from .run import Run
 
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from ..annotations.gold import GOLD_KEY
 from ..components.loading import our_components, with_own_settings
 from ..evaluation.thresholds import ENOUGH_TO_JUDGE
 from ..model.shim import get_shim
 from ..progress import logger
-from ..spans.gold import GOLD_KEY
 from ..spans.overlap import outermost
 from .background import SMALL_CORPUS_WORDS, background_docs, unlike_the_gold
 from .rehearsal import Rehearsal, drift

@@ -7,14 +7,14 @@ from pathlib import Path
 
 from spacy.tokens import Doc
 
+from ..annotations.offsets import solid_offsets
+from ..annotations.outputs import output_layers
 from ..components.loading import load_pipeline
 from ..corpus.docbin import write_docbin
 from ..corpus.splitting import Entry, deal_folds, into_passages, whole_documents
 from ..errors import InputError
 from ..evaluation.pairs import Item, Pair, make_pair, predictions
 from ..progress import logger
-from ..spans.offsets import solid_offsets
-from ..spans.outputs import output_layers
 from .plan import Plan
 from .run import Run
 

@@ -11,6 +11,7 @@ from spacy.tokens import Doc
 from spacy.util import is_package, load_config, load_meta
 from thinc.api import Config
 
+from ..annotations.gold import GOLD_KEY
 from ..components.loading import (
     licence_of,
     load_pipeline,
@@ -20,7 +21,6 @@ from ..components.loading import (
 )
 from ..defaults import COMPONENTS, LINKER, shipped_configs
 from ..errors import InputError
-from ..spans.gold import GOLD_KEY
 from ..text.language import DEFAULT_LANGUAGE, check_english
 from ..text.tokenizer import MentionTokenizer
 

@@ -10,11 +10,11 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
+from ..annotations.gold import has_real_tokens
+from ..annotations.tokens import bare_copy
 from ..corpus.docbin import read_converted
 from ..corpus.pieces import cut_gold
 from ..errors import InputError
-from ..spans.gold import has_real_tokens
-from ..spans.tokens import bare_copy
 from .swapping import with_swapped_copies
 
 Augmenter = Callable[[Language, Example], Iterator[Example]]

@@ -6,9 +6,7 @@ from collections.abc import Iterator
 from spacy.language import Language
 from spacy.tokens import Doc, Span, SpanGroup
 
-from ..components.loading import our_components
-from ..progress import progress
-from ..spans.gold import (
+from ..annotations.gold import (
     BARE_NAMES_ATTR,
     GOLD_KEY,
     gold_attrs,
@@ -18,9 +16,11 @@ from ..spans.gold import (
     replace_gold,
     set_flat_layer,
 )
-from ..spans.outputs import output_layers, scored_spans
+from ..annotations.outputs import output_layers, scored_spans
+from ..annotations.tokens import bare_copy
+from ..components.loading import our_components
+from ..progress import progress
 from ..spans.overlap import select
-from ..spans.tokens import bare_copy
 
 
 class Rehearsal:

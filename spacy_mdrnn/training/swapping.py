@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from spacy.tokens import Doc, Span, SpanGroup
 
-from ..spans.gold import GOLD_KEY, PER_SPAN_ATTRS, gold_attrs, read_layer
+from ..annotations.gold import GOLD_KEY, PER_SPAN_ATTRS, gold_attrs, read_layer
 
 _SWAPPED_SHARE = 0.7  # of a copy's mentions
 

@@ -10,11 +10,11 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from spacy_mdrnn import InputError, api
-from spacy_mdrnn.components.annotations import COLUMNS, write_groups
+from spacy_mdrnn.annotations.tokens import TokenTable
+from spacy_mdrnn.annotations.writing import COLUMNS, write_groups
 from spacy_mdrnn.model.shim import get_shim
 from spacy_mdrnn.spans.records import Scored
 from spacy_mdrnn.spans.table import span_table
-from spacy_mdrnn.spans.tokens import TokenTable
 from spacy_mdrnn.training.background import background_docs
 
 SOURCES = {

@@ -8,7 +8,7 @@ from helpers import ROOT, python, write
 
 @pytest.mark.slow
 def test_the_workflow_writes_its_rows_and_resumes(tmp_path):
-    for name in ("benchmarks", "configs", "scripts", "pipelines/recipes"):
+    for name in ("benchmarks", "scripts", "pipelines/recipes"):
         shutil.copytree(ROOT / name, tmp_path / name, ignore=shutil.ignore_patterns("runs"))
     for name in ("project.yml", "pipelines/table.cfg"):
         shutil.copy(ROOT / name, tmp_path / name)

@@ -34,7 +34,7 @@ def test_help(cli, command):
 
 
 def test_init_writes_each_config_and_overwrites_none(cli):
-    for path in (ROOT / "configs").glob("*.cfg"):
+    for path in (ROOT / "spacy_mdrnn/configs").glob("*.cfg"):
         cli("init", path.stem)
         assert Path(path.name).read_bytes() == path.read_bytes()
     assert "--force" in cli("init", "span_proposer", fails=True)

@@ -22,7 +22,7 @@ from spacy.language import Language
 from spacy.tokens import DocBin, Span, SpanGroup
 from spacy.util import load_config
 
-from spacy_mdrnn.text.passages import cut_text
+from spacy_mdrnn.text.segmenter.passages import cut_text
 
 FILLER = "Nothing of note happened in the long grey weeks that followed, day after day."
 HELD_OUT = (
@@ -41,7 +41,9 @@ def distill(cli, tmp_path, corpus):
         overrides = {f"components.{name}.model.{k}": v for k, v in sizes.items()}
         overrides["training.optimizer.learn_rate.warmup_steps"] = 2
         overrides["training.optimizer.learn_rate.initial_rate"] = 0.02
-        config = load_config(ROOT / f"configs/{name}.cfg", overrides, interpolate=False)
+        config = load_config(
+            ROOT / f"spacy_mdrnn/configs/{name}.cfg", overrides, interpolate=False
+        )
         config.to_disk(tmp_path / f"{name}.cfg", interpolate=False)
 
     def run(teacher, *options, student="span_proposer", steps=4, text="text", fails=False):

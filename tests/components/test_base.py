@@ -116,7 +116,9 @@ def test_the_shipped_configs_take_it(factory, base, corpus, tmp_path):
     overrides = {"paths.train": str(corpus), "paths.dev": str(corpus)}
     overrides |= {"training.max_steps": 2, "training.eval_frequency": 2}
     overrides["paths.base"] = str(base)
-    train(ROOT / f"configs/{factory}.cfg", tmp_path / "out", overrides=overrides)
+    train(
+        ROOT / f"spacy_mdrnn/configs/{factory}.cfg", tmp_path / "out", overrides=overrides
+    )
     assert spacy.load(tmp_path / "out/model-best").meta["base"]["name"] == "en_tiny"
 
 

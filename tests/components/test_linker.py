@@ -112,7 +112,9 @@ def test_spacy_train(models, tmp_path):
     overrides |= {"paths.source": str(models["span_proposer"])}
     overrides |= {"training.max_steps": 60, "training.eval_frequency": 60}
     overrides |= {"training.optimizer.learn_rate.warmup_steps": 1}
-    spacy_train(ROOT / "configs/mention_linker.cfg", tmp_path, overrides=overrides)
+    spacy_train(
+        ROOT / "spacy_mdrnn/configs/mention_linker.cfg", tmp_path, overrides=overrides
+    )
     assert chains_of(spacy.load(tmp_path / "model-best")(example.text)) == CHAINS
 
 

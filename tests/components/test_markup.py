@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from spacy_mdrnn.text.markup import find_markup
-from spacy_mdrnn.text.segments import default_segmenter
+from spacy_mdrnn.markup import find_markup
+from spacy_mdrnn.text.segmenter.segments import default_segmenter
 from spacy_mdrnn.text.tokenizer import blank
 
 NLP, HOST = blank("en"), spacy.blank("en")
@@ -199,8 +199,14 @@ def test_marks_that_are_never_closed(unit):
     [
         ("id,name,city\n12,Ngozi Okafor,Lagos", ["Ngozi Okafor", "Lagos"]),
         ("first,last\nChidi,Eze", ["Chidi", "Eze"]),
-        ('<img alt="Marit Halloran at her desk">Bo Lindgren', ["Marit Halloran", "Bo Lindgren"]),
-        ('<input value="Ngozi Okafor" aria-label="Ask Ann Lee">', ["Ngozi Okafor", "Ann Lee"]),
+        (
+            '<img alt="Marit Halloran at her desk">Bo Lindgren',
+            ["Marit Halloran", "Bo Lindgren"],
+        ),
+        (
+            '<input value="Ngozi Okafor" aria-label="Ask Ann Lee">',
+            ["Ngozi Okafor", "Ann Lee"],
+        ),
         ("See [Maria Gonzalez][staff-page].", ["Maria Gonzalez"]),
         ("\x1b[31mNgozi Okafor\x1b[0m logged in", ["Ngozi Okafor"]),
     ],
@@ -230,7 +236,11 @@ def test_decomposed_accents_change_nothing(name):
 
 @pytest.mark.parametrize(
     "before, mention, after",
-    [("Put it in a ", "<div>", " here"), ('See <a title="', "Harbour", '">it</a>'), ('See <a id="', "Harbour", '">it</a>')],
+    [
+        ("Put it in a ", "<div>", " here"),
+        ('See <a title="', "Harbour", '">it</a>'),
+        ('See <a id="', "Harbour", '">it</a>'),
+    ],
 )
 def test_gold_may_mark_tags_or_what_is_inside_them(
     factory, before, mention, after, tmp_path

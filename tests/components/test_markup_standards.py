@@ -8,7 +8,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from spacy_mdrnn.text.segments import default_segmenter
+from spacy_mdrnn.text.segmenter.segments import default_segmenter
 from spacy_mdrnn.text.tokenizer import blank
 
 NLP = blank("en")
@@ -70,7 +70,12 @@ INLINE_HTML = st.recursive(
     PHRASES | ESCAPED | st.just("Zo&euml;&nbsp;Vos &amp; Wit"),
     lambda inner: filled(
         [
-            *["<b{0}>{1}</b>", "<SPAN{0}>{1}</SPAN >", "<x-y{0}>{1}</x-y>", "{1}<br{0}>Vos"],
+            *[
+                "<b{0}>{1}</b>",
+                "<SPAN{0}>{1}</SPAN >",
+                "<x-y{0}>{1}</x-y>",
+                "{1}<br{0}>Vos",
+            ],
             *["<i>{1} </i><i{0}>Vos</i>", "<!---->{1}<!-- -->", "<i{0}>V</i>os {1}"],
             *["<![if !x]>{1}<![endif]>", "{1} <script{0}>a<b;'</b>No'</script>"],
             '<img src="a.png" alt="Ilse Vos"/> {1}',

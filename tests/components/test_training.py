@@ -20,7 +20,7 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 from thinc.api import SGD, Adam
 
-from spacy_mdrnn.text.segments import Segmenter
+from spacy_mdrnn.text.segmenter.segments import Segmenter
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from collections import defaultdict
 from ace_files import ACE, SGM, apf
 from helpers import write
 
-from spacy_mdrnn.spans.gold import gold_links
+from spacy_mdrnn.annotations.gold import gold_links
 
 
 def chains(doc):

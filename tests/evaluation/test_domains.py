@@ -40,7 +40,7 @@ def test_each_document_is_tested_once_by_a_model_that_never_saw_its_text(docs):
 
 
 def test_bad_input(cli, docs, corpus):
-    config = ROOT / "configs/memm.cfg"
+    config = ROOT / "spacy_mdrnn/configs/memm.cfg"
     assert 'document 1 has no "domain"' in cli(
         "cross-domain", config, corpus, "out", fails=True
     )
@@ -61,7 +61,7 @@ def test_it_runs_resumes_and_meets_a_baseline(cli, docs):
             f"--set=training.{key}={steps}" for key in ("max_steps", "eval_frequency")
         ]
         config, common = (
-            ROOT / "configs/memm.cfg",
+            ROOT / "spacy_mdrnn/configs/memm.cfg",
             ["--source", "news", "--folds", "2", "--jobs", "2"],
         )
         return cli(

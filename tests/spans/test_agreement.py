@@ -3,10 +3,10 @@ import spacy
 from hypothesis import given
 from hypothesis import strategies as st
 
+from spacy_mdrnn.annotations.tokens import TokenTable
 from spacy_mdrnn.spans.agreement import COLUMNS, agree
 from spacy_mdrnn.spans.records import Scored
 from spacy_mdrnn.spans.table import span_table
-from spacy_mdrnn.spans.tokens import TokenTable
 
 NLP = spacy.blank("en")
 PER, ORG = 0, 1

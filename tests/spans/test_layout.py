@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_mdrnn.text import layout
-from spacy_mdrnn.text.layout import read_layout
-from spacy_mdrnn.text.segments import default_segmenter
+from spacy_mdrnn.text.segmenter import layout
+from spacy_mdrnn.text.segmenter.layout import read_layout
+from spacy_mdrnn.text.segmenter.segments import default_segmenter
 from spacy_mdrnn.text.tokenizer import blank
 
 NLP = blank("en")

@@ -37,7 +37,7 @@ def run(request, tmp_path_factory):
         for stage, settings in small()["model"].items()
         for name, value in settings.items()
     }
-    train(ROOT / f"configs/{factory}.cfg", folder, overrides=overrides)
+    train(ROOT / f"spacy_mdrnn/configs/{factory}.cfg", folder, overrides=overrides)
     return factory, folder
 
 

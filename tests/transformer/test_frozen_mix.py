@@ -38,7 +38,7 @@ def run(bert, corpus, tmp_path):
             **{f"training__before_update__{key}": value for key, value in settings.items()},
         }
         overrides = {key.replace("__", "."): value for key, value in overrides.items()}
-        train(ROOT / "configs/mgepn.cfg", tmp_path / name, overrides=overrides)
+        train(ROOT / "spacy_mdrnn/configs/mgepn.cfg", tmp_path / name, overrides=overrides)
         return spacy.load(tmp_path / name / "model-last")
 
     return train_and_load

@@ -9,7 +9,6 @@ from ...errors import InputError
 from ...files.parquet import is_parquet
 from ...files.records import sample
 from ..document import Document
-from ..headers import WORD, tagged_table
 from ..source import Source
 from . import (
     ace,
@@ -38,6 +37,7 @@ from . import (
     universal_ner,
     webanno,
 )
+from .common.headers import WORD, tagged_table
 
 ENTRY_POINTS = "spacy_mdrnn_formats"
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from ...files.tables import split_cells
-from ..column_layout import ColumnLayout, in_layers
 from ..document import Document, TokenText
 from ..source import Source
-from ..tagged import Tagged, is_tag
+from .common.column_layout import ColumnLayout, in_layers
+from .common.tagged import Tagged, is_tag
 
 _DOCUMENT_MARK = "-DOCSTART-"
 _SEPARATORS = (None, ",", ";", "|", "\t")  # None is tabs or else spaces, with no quoting

@@ -11,7 +11,7 @@ from ...spans.tags import tags_to_spans
 from ..document import UNTYPED, UNTYPED_LABEL, Document, Mention, TokenText
 from ..heads import Node, find_head, kind_of, whole_name
 from ..source import Source
-from ..tagged import NUMBERED_SPANS, TagReader
+from .common.tagged import NUMBERED_SPANS, TagReader
 
 ROW = re.compile(r"\d{1,5}([-.]\d{1,5})?(\t[^\t]*){9}")
 # "(e1-PER" opens a mention, "e1)" closes one, and "(e1-PER)" does both.

@@ -8,8 +8,8 @@ from ...errors import InputError
 from ...spans.tags import split_tag
 from ..document import Document
 from ..source import Source
-from ..tagged import NUMBERED_SPANS
 from . import conllu
+from .common.tagged import NUMBERED_SPANS
 
 _STANDARD = [
     "ID",

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from ..counting import INCLUSIVE
 from ..document import Document, Mention
-from ..fields import Fields, label_name, objects, sampled
 from ..offsets import locate
 from ..source import Source
+from .common.fields import Fields, label_name, objects, sampled
 
 
 def recognise(source: Source) -> bool:

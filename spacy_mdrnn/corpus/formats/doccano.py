@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from ..counting import UTF16
 from ..document import Document, Mention, Role
-from ..fields import Fields, objects, sampled
 from ..offsets import locate
 from ..source import Source
+from .common.fields import Fields, objects, sampled
 
 REPEATS = "in files"  # an export has a file for each member, with all the texts
 

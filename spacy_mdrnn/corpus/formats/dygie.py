@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from ..counting import INCLUSIVE
 from ..document import Document, TokenText
-from ..fields import as_spans, as_strings, objects, sampled
 from ..offsets import locate_tokens
 from ..source import Source
+from .common.fields import as_spans, as_strings, objects, sampled
 from .token_spans import token_claim
 
 

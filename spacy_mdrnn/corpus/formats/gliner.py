@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from ..counting import INCLUSIVE
 from ..document import Document
-from ..fields import sampled
 from ..source import Source
+from .common.fields import sampled
 from .token_spans import read_token_spans
 
 _WORDS = ("tokenized_text", "tokens")

@@ -7,7 +7,7 @@ from itertools import chain
 from ...errors import InputError
 from ..document import Document, TokenText
 from ..source import Source
-from ..tagged import Tagged, TagReader
+from .common.tagged import Tagged, TagReader
 
 # The other columns label the same words again: by their metonymic sense, or more finely.
 _USUAL_COLUMNS = ("NE-COARSE-LIT", "NE-NESTED")

@@ -5,9 +5,9 @@ from itertools import groupby
 
 from ...errors import InputError
 from ..document import Document, TokenText
-from ..fields import Fields, label_name, objects, sampled
 from ..source import Source
-from ..tagged import Tagged, TagReader, is_tag
+from .common.fields import Fields, label_name, objects, sampled
+from .common.tagged import Tagged, TagReader, is_tag
 
 _WORDS = ("tokens", "words")
 _TAGS = ("ner_tags", "ner", "ner_labels", "labels", "label", "tags")

@@ -6,9 +6,9 @@ from typing import Any
 from ...spans.records import KINDS
 from ..counting import INCLUSIVE
 from ..document import Document, Mention
-from ..fields import Fields, as_spans, objects, sampled
 from ..offsets import locate
 from ..source import Source
+from .common.fields import Fields, as_spans, objects, sampled
 
 _SPANS = ("spans", "entities", "mentions", "annotations", "labels", "label")
 _EDGES = ("", "_char", "_offset", "_position", "_pos", "_idx", "_index", "offset", "char")

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 from ..annotators import join_annotators
 from ..document import Document, Mention, Role
-from ..fields import Fields, label_name, objects, sampled
 from ..log import ConversionLog
 from ..offsets import locate
 from ..source import Source
+from .common.fields import Fields, label_name, objects, sampled
 
 _ANNOTATIONS = ("annotations", "completions")
 _UNREADABLE = ("hypertextlabels", "htmllabels", "paragraphlabels", "startOffset")

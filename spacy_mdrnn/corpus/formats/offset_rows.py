@@ -7,11 +7,11 @@ from itertools import islice
 from ...errors import InputError
 from ...files.tables import DelimitedFile, find_table
 from ..document import Document, Mention
-from ..fields import Fields
-from ..headers import DOCUMENT_ID, TEXT, body, find_columns
 from ..offsets import locate
 from ..source import Source
-from ..tagged import is_tag
+from .common.fields import Fields
+from .common.headers import DOCUMENT_ID, TEXT, body, find_columns
+from .common.tagged import is_tag
 
 _OF = "(entity|span|mention|char)?"
 _PLACE = "(char|offset|pos|position|idx|index)?"

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from ..document import Document, Mention
-from ..fields import Fields, objects, sampled
 from ..offsets import locate, same_words
 from ..source import Source
+from .common.fields import Fields, objects, sampled
 
 REPEATS = "in passes"
 

@@ -6,9 +6,9 @@ from itertools import islice
 
 from ...errors import InputError
 from ..document import Document, TokenText
-from ..headers import DOCUMENT_ID, TEXT, body, find_columns, tagged_table
 from ..source import Source
-from ..tagged import Tagged, TagReader, is_tag
+from .common.headers import DOCUMENT_ID, TEXT, body, find_columns, tagged_table
+from .common.tagged import Tagged, TagReader, is_tag
 
 _ROWS_TO_JUDGE = 100
 

@@ -7,9 +7,7 @@ from contextlib import suppress
 from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
-from ...errors import InputError
-from ...files import limits
-from ...spans.gold import (
+from ...annotations.gold import (
     GOLD_KEY,
     RANDOM_ATTR,
     UNLABELLED_ATTR,
@@ -21,8 +19,10 @@ from ...spans.gold import (
     span_values,
     unknown_key,
 )
-from ...spans.outputs import group_scores
-from ...text.varied_layout import is_joined_from_tokens
+from ...annotations.outputs import group_scores
+from ...errors import InputError
+from ...files import limits
+from ...text.segmenter.varied_layout import is_joined_from_tokens
 from ..docbin import load_docs
 from ..document import Document, Mention
 from ..source import Source

@@ -6,9 +6,9 @@ from typing import Any
 from ...errors import InputError
 from ...files.records import records, sample
 from ..document import Document
-from ..fields import Fields, as_spans
 from ..offsets import locate
 from ..source import Source
+from .common.fields import Fields, as_spans
 from .jsonl import character_claim
 from .spacy_docbin import choose_layers
 

@@ -6,9 +6,9 @@ from itertools import islice
 from ...errors import InputError
 from ...files.tables import SEPARATORS, TITLE_LINES, DelimitedFile
 from ..document import Document, TokenText
-from ..headers import DOCUMENT_ID, SENTENCE_ID, WORD, body, find_columns, tagged_table
 from ..source import Source
-from ..tagged import Tagged, TagReader, is_tag
+from .common.headers import DOCUMENT_ID, SENTENCE_ID, WORD, body, find_columns, tagged_table
+from .common.tagged import Tagged, TagReader, is_tag
 
 _ROWS_TO_JUDGE = 1000
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ...errors import InputError
 from ..document import Document, TokenText
 from ..source import Source
-from ..tagged import Tagged, TagReader, is_tag
+from .common.tagged import Tagged, TagReader, is_tag
 
 _MARKS = "|/"
 

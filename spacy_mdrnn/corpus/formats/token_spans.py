@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from ..counting import EXCLUSIVE, Counting
 from ..document import Document, Mention, TokenText
-from ..fields import Fields, objects, sampled
 from ..offsets import locate_tokens, same_words
 from ..source import Source
 from .ace import ACE_KINDS
+from .common.fields import Fields, objects, sampled
 
 _WORDS = ("tokens", "words")
 _SPANS = ("entities", "entity_mentions", "golden-entity-mentions", "spans")

@@ -7,7 +7,7 @@ from itertools import chain
 from ...errors import InputError
 from ..document import Document, TokenText
 from ..source import Source
-from ..tagged import Tagged, TagReader, is_tag
+from .common.tagged import Tagged, TagReader, is_tag
 
 # After the tag come the source corpus's own tag and who labelled the word, or nothing.
 _ROW = re.compile(r"\d+\t(?P<word>[^\t]+)\t(?P<tag>[^\t]+)(\t[^\t]*){0,2}")

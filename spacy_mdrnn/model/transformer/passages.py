@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from spacy.tokens import Doc
 
-from ...text.segments import find_windows, plain_segmenter
+from ...text.segmenter.segments import find_windows, plain_segmenter
 
 _MAX_WORDS = 1024  # a passage's hidden states are held in memory whole
 

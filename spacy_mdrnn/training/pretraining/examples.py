@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from spacy.training.batchers import minibatch_by_words
 
 from ...spans.records import FIRST_NAME, Scored, Target
-from ...text.targets import as_target
+from ...text.segmenter.targets import as_target
 from .teacher_outputs import TeacherOutput
 
 # Each time that a segment is met, its gold is the extents over a score from this range, and

@@ -26,7 +26,7 @@ from ...model.transformer.fine_tuned import NAME as FINE_TUNED
 from ...model.transformer.layer import get_shim as get_transformer_shim
 from ...model.transformer.passages import find_passages
 from ...spans.records import Found, Scored
-from ...text.segments import Segment, Segmenter
+from ...text.segmenter.segments import Segment, Segmenter
 from ...text.tokenizer import MentionTokenizer
 from .teacher_outputs import OutputShard
 

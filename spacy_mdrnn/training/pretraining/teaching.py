@@ -15,7 +15,7 @@ from ...labelling.sample import TextPassage
 from ...labelling.teacher_pass import teacher_pass
 from ...predict.workers import local_workers
 from ...progress import logger
-from ...text.segments import default_segmenter
+from ...text.segmenter.segments import default_segmenter
 from ...text.tokenizer import blank
 from .teacher import Reduction, Teacher, add_cuts
 from .teacher_outputs import FORMAT_VERSION

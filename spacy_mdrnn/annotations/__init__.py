@@ -1,0 +1,1 @@
+"""What we write on a Doc and read back: scores, gold, chains, and the extensions."""

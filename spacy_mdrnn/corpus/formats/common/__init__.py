@@ -1,0 +1,1 @@
+"""What several formats share: columns, headers, JSON fields and tagged words."""

@@ -1,0 +1,1 @@
+"""Changing a text by its offsets, where we are sure of the change."""

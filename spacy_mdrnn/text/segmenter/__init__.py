@@ -1,0 +1,1 @@
+"""From tokens to the segments that a network reads: the layout, the breaks and the windows."""

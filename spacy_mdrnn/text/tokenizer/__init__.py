@@ -1,0 +1,178 @@
+"""The language's own tokenizer, with rules for the punctuation of running prose."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import lru_cache, partial
+from typing import Any, cast
+
+import spacy
+from spacy.attrs import ORTH
+from spacy.lang.char_classes import ALPHA, ALPHA_LOWER, ALPHA_UPPER
+from spacy.language import Language
+from spacy.tokenizer import Tokenizer
+from spacy.tokens import Doc
+from spacy.training import Example
+from spacy.util import compile_prefix_regex, compile_suffix_regex
+
+from ...lang.en import ABBREVIATED_TITLES
+from ...markup import MAY_BE_MARKUP, find_markup
+from ...progress import progress
+from .awkward_text import has_delimiters, is_awkward, tokenize_awkward
+from .learned_cuts import kinds_cut_by_gold, learn_cuts
+from .quick_tokenizer import QuickTokenizer
+
+TOKENIZER = "spacy-mdrnn.Tokenizer.v3"
+
+_DASH = r"(?:--|[—―])"
+_CLOSING = r"""[!?,;:."”’')\]_]"""
+_OPENING = r"""["“‘'(\[_]"""
+# spaCy strips no prefix or suffix from the pieces around an infix, so each mark beside a
+# dash needs a rule of its own. The bounds keep a long run of marks from costing its square.
+_INFIXES = [
+    r"-{2,}|[—―]+",
+    rf"['’]s(?={_CLOSING}{{0,4}}{_DASH})",  # Tom's--he
+    rf"{_CLOSING}(?={_CLOSING}{{0,4}}{_DASH})",  # Taylor!--I
+    rf"(?:(?<=--)|(?<=[—―])){_OPENING}",  # said--"Tom
+    rf"(?<=[{ALPHA}])[!?;](?=[{ALPHA}])",  # Taylor!I
+    rf"(?<=[{ALPHA_LOWER}])-(?=[{ALPHA_UPPER}])",  # Siemens-Chef
+    rf"(?<=[{ALPHA}])[,;:!?](?=-[{ALPHA}])|(?<=[{ALPHA}][,;:!?])-(?=[{ALPHA}])",  # so,-the
+]
+# A footnote's mark comes off in three tokens, as it does where it stands alone.
+_FOOTNOTE_SUFFIXES = [
+    r"(?<=\[)\w{1,12}",
+    r"\[",
+    rf"(?:(?<=[{ALPHA}]{{3}})|(?<={_CLOSING}))[⁰¹²³⁴-⁹†‡]{{1,3}}",  # Dover², but not km²
+]
+_FOOTNOTE_INFIXES = [r"[.,;:!?](?=\[\d{1,3}\])|\[(?=\d{1,3}\])|(?<=\d)\]"]  # Dover.[2]He
+# In the saved pattern of infixes, this comment stands before those that gold has taught.
+_LEARNED = "|(?#learned)"
+# A learned cut that matches nothing. It says that the usual rules cut this kind of markup.
+_AS_WORDS = "(?#inside {})(?!)"
+
+
+class MentionTokenizer(QuickTokenizer):
+    """It also reads awkward text and learns cuts from gold."""
+
+    def __call__(self, text: str) -> Doc:
+        if is_awkward(text):
+            return tokenize_awkward(text, super().__call__)
+        return super().__call__(text)
+
+    @property
+    def learned_cuts(self) -> list[str]:
+        """The patterns that training has added to the infixes."""
+        return self._infix_pattern().split(_LEARNED)[1:]
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        learn: bool = True,
+        sources: dict[str, str] | None = None,
+    ) -> None:
+        """Add cuts: those that the `sources` have learned, and those that the gold needs.
+
+        sources: Pipelines' names or folders, under any keys. A config cannot fill a list.
+        """
+        for source in (sources or {}).values():
+            tokenizer = spacy.load(source).tokenizer
+            self.add_cuts(getattr(tokenizer, "learned_cuts", []))
+        if learn:
+            self._learn_from(
+                lambda: (
+                    example.reference
+                    for example in progress(get_examples(), "Finding the cuts", "examples")
+                )
+            )
+
+    def _learn_from(self, docs: Callable[[], Iterable[Doc]]) -> None:
+        self.add_cuts(learn_cuts(docs(), self))
+
+    def add_cuts(self, patterns: list[str]) -> None:
+        if new := [pattern for pattern in patterns if pattern not in self.learned_cuts]:
+            joined = _LEARNED.join([self._infix_pattern(), *new])
+            self.infix_finditer = re.compile(joined).finditer
+
+    def _infix_pattern(self) -> str:
+        find_infixes: Any = self.infix_finditer
+        return find_infixes.__self__.pattern if find_infixes else "(?!)"
+
+
+class MarkupTokenizer(MentionTokenizer):
+    """It also makes each piece of markup a token, and parts words at delimiters."""
+
+    def __call__(self, text: str) -> Doc:
+        marks, is_delimited = [], has_delimiters(text)
+        if is_delimited or MAY_BE_MARKUP.search(text):
+            marks = find_markup(text, _kinds_as_words(self._infix_pattern())).marks
+        if marks or is_delimited or is_awkward(text):
+            return tokenize_awkward(text, partial(Tokenizer.__call__, self), marks)
+        return Tokenizer.__call__(self, text)
+
+    def _learn_from(self, docs: Callable[[], Iterable[Doc]]) -> None:
+        self.add_cuts(list(map(_AS_WORDS.format, kinds_cut_by_gold(docs()))))
+        super()._learn_from(docs)
+
+
+@lru_cache(maxsize=2**4)
+def _kinds_as_words(infix_pattern: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\(\?#inside ([\w ]+)\)", infix_pattern))
+
+
+def build_tokenizer(markup: bool = True) -> Callable[[Language], Callable[[str], Doc]]:
+    return partial(_create_tokenizer, MarkupTokenizer if markup else MentionTokenizer)
+
+
+def blank(lang: str, tokenizer: dict[str, Any] | None = None) -> Language:
+    """An empty pipeline that by default tokenises as the default configs do."""
+    tokenizer = tokenizer or {"@tokenizers": TOKENIZER}
+    return spacy.blank(lang, config={"nlp": {"tokenizer": tokenizer}})
+
+
+def read_markup_too(nlp: Language) -> None:
+    """Let a pipeline with spaCy's tokenizer read markup as ours does, and keep its own rules.
+
+    Any other tokenizer stays, as we could not save it inside ours.
+    """
+    if type(host := nlp.tokenizer) is not Tokenizer:
+        return
+    rules: Any = host
+    names = ("prefix_search", "suffix_search", "infix_finditer", "token_match", "url_match")
+    nlp.tokenizer = MarkupTokenizer(
+        nlp.vocab,
+        rules=rules.rules,
+        faster_heuristics=rules.faster_heuristics,
+        **{name: getattr(rules, name) for name in names},
+    )
+    nlp.config["nlp"]["tokenizer"] = {"@tokenizers": TOKENIZER, "markup": True}
+
+
+def _create_tokenizer(kind: type[MentionTokenizer], nlp: Language) -> Callable[[str], Doc]:
+    native, defaults = nlp.default_config["nlp"]["tokenizer"], nlp.Defaults
+    # Languages such as Chinese segment words by other means than rules.
+    if native["@tokenizers"] != "spacy.Tokenizer.v1":
+        create = spacy.registry.resolve({"create": native})["create"]
+        return cast(Callable[[str], Doc], create(nlp))
+    rules = dict(defaults.tokenizer_exceptions or {})
+    prefixes = [r"-{2,}", *map(str, defaults.prefixes or ())]  # --Get
+    infixes = [*_INFIXES, *map(str, defaults.infixes or ()), *_FOOTNOTE_INFIXES]
+    suffixes = [*map(str, defaults.suffixes or ()), *_FOOTNOTE_SUFFIXES]
+    if nlp.lang == "en":
+        titles = sorted(ABBREVIATED_TITLES)
+        # In capitals, two letters are more often a name: "in the FT."
+        for title in titles + [title.upper() for title in titles if len(title) > 2]:
+            rules.setdefault(f"{title}.", [{ORTH: f"{title}."}])
+    # Built in one go, because each later change of a rule reads all the exceptions again.
+    tokenizer = kind(
+        nlp.vocab,
+        rules=rules,
+        prefix_search=compile_prefix_regex(prefixes).search,
+        suffix_search=compile_suffix_regex(suffixes).search,
+        infix_finditer=re.compile("|".join(infixes)).finditer,
+        token_match=defaults.token_match,
+        url_match=defaults.url_match,
+    )
+    if nlp.lang in ("de", "en"):
+        tokenizer.spare_plain_words()
+    return tokenizer
