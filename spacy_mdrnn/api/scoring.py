@@ -10,18 +10,30 @@ from spacy.language import Language
 
 from ..annotations.outputs import thresholded_pipes
 from ..components.loading import load_pipeline, with_own_settings
+from ..corpus.labels import LabelRules
 from ..corpus.loader import load_gold
 from ..corpus.source import ReadOptions, Source
 from ..errors import InputError
 from ..evaluation import report, tables
 from ..evaluation.error_rows import ErrorRow, error_rows
+from ..evaluation.label_sets import mismatch_advice
 from ..evaluation.page import write_report
 from ..evaluation.scoring import Scores, run_system, score, tune_thresholds
 from ..evaluation.tables import Table
 from ..files.guard import guarded
 from ..files.writing import atomic_folder, write_json, write_json_lines
 from ..text.tokenizer import blank
-from .arguments import FilePath, Gold, Pipeline, check_exist, command, name_of, path_of
+from .arguments import (
+    FilePath,
+    Gold,
+    Pipeline,
+    Several,
+    check_exist,
+    command,
+    name_of,
+    path_of,
+    several,
+)
 from .results import Result
 
 
@@ -77,6 +89,7 @@ def evaluate(
     lang: str = "en",
     gpu_id: int = -1,
     errors: FilePath | None = None,
+    rename: Several = None,
 ) -> Evaluation:
     """Score a pipeline, or a file of its predictions, and find where it fails.
 
@@ -91,11 +104,17 @@ def evaluate(
     by_label: Save a threshold for each label too.
     lang: Tokenise the gold as this language, if no pipeline is given.
     errors: Also write each error to this JSONL file.
+    rename: Give the predicted labels the gold's names, as in PER=person.
     """
     metrics, page, listing, tuned = map(path_of, (output, html, errors, save_thresholds))
     if by_label and tuned is None:
         raise InputError("--by-label says what --save-thresholds saves. Pass that too.")
+    if by_label and rename:
+        raise InputError(
+            "--by-label needs the pipeline's own labels, so it cannot go with --rename."
+        )
     check_exist(data, train)
+    rules = LabelRules(rename=several(rename))
     _check_folder(model, tuned)
     source, files = name_of(data, "the data"), list(filter(None, (metrics, page, listing)))
     with guarded(inputs=map(path_of, (model, data, train)), files=files):
@@ -107,9 +126,16 @@ def evaluate(
         training = None if train is None else load_gold(train, nlp, encoding, files)
         sweeps = bool(sweep or page or tuned)
         scored = score(
-            system, gold, raw=raw, training=training, sweep=sweeps, source=source
+            system,
+            gold,
+            raw=raw,
+            training=training,
+            sweep=sweeps,
+            source=source,
+            rename=rules,
         )
-        notes = [f"Wrote {path}" for path in files]
+        advice = mismatch_advice(scored.layers)
+        notes = [*advice, *(f"Wrote {path}" for path in files)]
         if sweep and not any(
             "sweep" in layer for layer in scored.report["scores"].values()
         ):
@@ -138,6 +164,7 @@ def compare(
     encoding: str = "utf-8",
     lang: str = "en",
     gpu_id: int = -1,
+    rename: Several = None,
 ) -> Comparison:
     """Score two pipelines or files of predictions on the same data, and test the difference.
 
@@ -146,14 +173,19 @@ def compare(
     raw: Give the pipelines the text alone, and not the corpus's tokens and sentences.
     output: Also write the scores to this JSON file.
     lang: Tokenise the gold as this language, if no pipeline is given.
+    rename: Give the predicted labels the gold's names, as in PER=person.
     """
     check_exist(data)
+    rules = LabelRules(rename=several(rename))
     files, source = list(filter(None, [path_of(output)])), name_of(data, "the data")
     with guarded(inputs=map(path_of, (first, second, data)), files=files):
         systems = [_load(model, encoding, gpu_id) for model in (first, second)]
         nlp = next((system for system in systems if isinstance(system, Language)), None)
         gold = load_gold(data, nlp or blank(lang), encoding, files)
-        layers = [run_system(system, gold, raw=raw, source=source) for system in systems]
+        layers = [
+            run_system(system, gold, raw=raw, source=source, rename=rules)
+            for system in systems
+        ]
         input = report.input_of(gold, raw) if nlp else "predictions"
         names = [name_of(first, "the first"), name_of(second, "the second")]
         scores = report.make_comparison(layers, names, input)
@@ -163,7 +195,10 @@ def compare(
         difference=scores["difference"],
         p_value=scores["p_value"],
         scores=scores,
-        summary=[f"Wrote {path}" for path in files],
+        summary=[
+            *mismatch_advice([*layers[0], *layers[1]]),
+            *(f"Wrote {path}" for path in files),
+        ],
     )
 
 

@@ -1,5 +1,7 @@
 """Teachers from outside spaCy, as pipelines: a Hugging Face tagger, or a GLiNER model."""
 
+import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -13,16 +15,17 @@ from ..annotations.tokens import TokenTable
 from ..annotations.writing import COLUMNS, write_ents, write_groups
 from ..errors import InputError, require_torch
 from ..model.transformer.builders import require_transformers
-from ..model.transformer.passages import find_passages
+from ..model.transformer.passages import Passage, find_passages
 from ..spans.records import Scored
 from ..spans.table import span_table, without_conflicts
+from ..text.segmenter.layout import NO_GAP, SHORT_LINE
 from ..text.tokenizer import blank
 from .loading import load_pipeline
 
 _FACTORY = "spacy_mdrnn_teacher"
 _SENTENCES, _DOCS_AT_ONCE = 4, 32
-# GLiNER drops what lies past its limit, and counts each mark of punctuation as a word.
-_SHARE_OF_GLINERS_WORDS = 3
+# GLiNER drops what lies past its limit, which it counts in these words.
+_GLINERS_WORD = re.compile(r"\w+(?:[-_]\w+)*|\S")
 _GLINER_THRESHOLD = 0.5
 
 
@@ -120,7 +123,7 @@ class _TaggerTeacher(_Teacher):
     def _find(self, docs: list[Doc]) -> Iterator[Scored]:
         import torch
 
-        passages, logits = list(find_passages(docs, _SENTENCES)), list[Any]()
+        passages, logits = list(find_passages(docs, _SENTENCES, as_shown=True)), list[Any]()
         with torch.no_grad():
             self.tagger.word_vectors(
                 passages, all_layers=True, in_training=False, tags=logits
@@ -147,29 +150,46 @@ class _GlinerTeacher(_Teacher):
         self.cfg = {"spans_key": "ents", "threshold": _GLINER_THRESHOLD}
 
     def _find(self, docs: list[Doc]) -> Iterator[Scored]:
-        most = max(1, self.weights.config.max_len // _SHARE_OF_GLINERS_WORDS)
-        first = 0
-        for doc in docs:
-            pieces = [
-                doc[passage.positions[0] : passage.positions[-1] + 1]
-                for passage in find_passages([doc], _SENTENCES, most)
-            ]
-            texts, least = [piece.text for piece in pieces], self.cfg["threshold"]
-            found = (
-                self.weights.inference(texts, self.labels, threshold=least) if texts else []
-            )
-            for piece, entities in zip(pieces, found, strict=True):
-                for entity in entities:
-                    start, end = (
-                        piece.start_char + entity[edge] for edge in ("start", "end")
-                    )
-                    span = doc.char_span(start, end, alignment_mode="expand")
-                    assert span is not None
-                    label = self.labels.index(entity["label"])
+        pieces = [
+            piece
+            for passage in find_passages(docs, _SENTENCES, as_shown=True)
+            for piece in _within_limit(passage, self.weights.config.max_len)
+        ]
+        if not pieces:
+            return
+        texts, starts = zip(*map(_written, pieces), strict=True)
+        least = self.cfg["threshold"]
+        found = self.weights.inference(list(texts), self.labels, threshold=least)
+        for piece, offsets, entities in zip(pieces, starts, found, strict=True):
+            for entity in entities:
+                first = bisect_right(offsets, entity["start"]) - 1
+                for extent in piece.extents(first, bisect_left(offsets, entity["end"])):
                     yield Scored(
-                        first + span.start, first + span.end, label, entity["score"]
+                        *extent, self.labels.index(entity["label"]), entity["score"]
                     )
-            first += len(doc)
+
+
+def _within_limit(passage: Passage, limit: int) -> Iterator[Passage]:
+    """The passage in pieces of at most so many of GLiNER's words. A longer address is cut."""
+    start = count = 0
+    for index, word in enumerate(passage.words):
+        parts = list(_GLINERS_WORD.finditer(word))[:limit]
+        passage.words[index] = word[: parts[-1].end()] if parts else word
+        if count + len(parts) > limit:
+            yield passage.part(slice(start, index))
+            start, count = index, 0
+        count += len(parts)
+    yield passage.part(slice(start, None))
+
+
+def _written(passage: Passage) -> tuple[str, list[int]]:
+    """The passage as a text without markup, and the offset of each word in that."""
+    text, starts = "", []
+    for word, gap in zip(passage.words, passage.gaps.tolist(), strict=True):
+        text += "" if gap == NO_GAP or not text else "\n" if gap >= SHORT_LINE else " "
+        starts.append(len(text))
+        text += word
+    return text, starts
 
 
 @Language.factory(_FACTORY, assigns=["doc.ents"])

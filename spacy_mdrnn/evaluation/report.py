@@ -9,6 +9,7 @@ from spacy.tokens import Doc
 
 from ..annotations.gold import has_real_tokens, layer_name
 from ..annotations.outputs import thresholded_pipes
+from ..corpus.labels import LabelRules
 from ..errors import InputError
 from .breakdowns import break_down
 from .chain_scores import chain_scores
@@ -59,11 +60,15 @@ def _section(layer: Layer, seen: Collection[str] | None) -> dict[str, Any]:
     return section
 
 
-def sweepable(nlp: Language, gold: list[Doc], *, raw: bool, source: str) -> list[Layer]:
+def sweepable(
+    nlp: Language, gold: list[Doc], *, raw: bool, source: str, rename: LabelRules | None
+) -> list[Layer]:
     """The layers that a threshold decides, with all that it would hold back."""
     if not (keys := thresholded_pipes(nlp)):
         return []
-    layers = run_pipeline(without_thresholds(nlp), gold, raw=raw, source=source)
+    layers = run_pipeline(
+        without_thresholds(nlp), gold, raw=raw, source=source, rename=rename
+    )
     return [layer for layer in layers if layer.key in keys]
 
 

@@ -7,6 +7,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..annotations.outputs import kinds_in_ents, set_threshold, thresholded_pipes
+from ..corpus.labels import LabelRules
 from ..corpus.source import Source
 from . import report, systems
 from .breakdowns import words_of
@@ -26,16 +27,17 @@ def score(
     training: list[Doc] | None = None,
     sweep: bool = False,
     source: str = "the data",
+    rename: LabelRules | None = None,
 ) -> Scores:
     """`training` tells seen mentions from unseen, and `source` names the gold in an error."""
-    layers = swept = run_system(system, gold, raw=raw, source=source)
+    layers = swept = run_system(system, gold, raw=raw, source=source, rename=rename)
     input, seen = "predictions", None if training is None else _mention_texts(training)
     if isinstance(system, Language):
         input = report.input_of(gold, raw)
         if layers[-1].key is None and (kinds := kinds_in_ents(system)):
             systems.limit_to_kinds(layers[-1], kinds)
         if sweep:
-            swept = report.sweepable(system, gold, raw=raw, source=source)
+            swept = report.sweepable(system, gold, raw=raw, source=source, rename=rename)
     made = report.make_report(layers, input, len(gold), seen)
     if sweep:
         report.add_sweeps(made, swept)
@@ -43,11 +45,16 @@ def score(
 
 
 def run_system(
-    system: Language | Source, gold: list[Doc], *, raw: bool, source: str
+    system: Language | Source,
+    gold: list[Doc],
+    *,
+    raw: bool,
+    source: str,
+    rename: LabelRules | None = None,
 ) -> list[Layer]:
     if isinstance(system, Language):
-        return systems.run_pipeline(system, gold, raw=raw, source=source)
-    return systems.read_predictions(system, gold, source=source)
+        return systems.run_pipeline(system, gold, raw=raw, source=source, rename=rename)
+    return systems.read_predictions(system, gold, source=source, rename=rename)
 
 
 def tune_thresholds(nlp: Language, scores: Scores, *, by_label: bool = False) -> bool:

@@ -20,6 +20,7 @@ from ..annotations.outputs import output_layers, set_threshold, thresholded_pipe
 from ..annotations.tokens import bare_copy
 from ..components.loading import with_own_settings
 from ..corpus.document import Document
+from ..corpus.labels import LabelRules
 from ..corpus.reading import annotation_files, read_documents
 from ..corpus.source import Source
 from ..errors import InputError
@@ -40,6 +41,7 @@ class Layer:
 
     key: str | None
     gold_key: str | None
+    rename: LabelRules | None = None  # from its labels to the gold's
     pairs: list[Pair] = field(default_factory=list)
     against_all: list[Pair] = field(default_factory=list)  # a flat layer, and nested gold
     chains: list[tuple[Chains, Chains]] = field(default_factory=list)  # where gold has any
@@ -53,6 +55,11 @@ class Layer:
     def add(self, reference: Doc, predicted: list[Item]) -> None:
         if self.key is not None and has_bare_names(reference):
             return  # such gold says nothing of whole mentions
+        if rules := self.rename:
+            predicted = [
+                item._replace(label=rules.new_label(item.label) or item.label)
+                for item in predicted
+            ]
         if pair := make_pair(reference, self.gold_key, predicted):
             self.pairs.append(pair)
         if self.key is None and (pair := make_pair(reference, GOLD_KEY, predicted)):
@@ -61,11 +68,14 @@ class Layer:
             self.chains.append(chains)
 
 
-def run_pipeline(nlp: Language, gold: list[Doc], *, raw: bool, source: str) -> list[Layer]:
+def run_pipeline(
+    nlp: Language, gold: list[Doc], *, raw: bool, source: str, rename: LabelRules | None
+) -> list[Layer]:
     """The pipeline sees none of the annotation."""
     gold_keys = {None, *(key for doc in gold for key in doc.spans)}
     layers = [
-        Layer(key, key if key in gold_keys else GOLD_KEY) for key in output_layers(nlp)
+        Layer(key, key if key in gold_keys else GOLD_KEY, rename)
+        for key in output_layers(nlp)
     ]
     nlp = with_own_settings(nlp)
     proposals = write_proposals(nlp)
@@ -101,7 +111,9 @@ def limit_to_kinds(layer: Layer, kinds: list[str]) -> None:
         layer.kinds, layer.against_all = kinds, []
 
 
-def read_predictions(given: Source, gold: list[Doc], *, source: str) -> list[Layer]:
+def read_predictions(
+    given: Source, gold: list[Doc], *, source: str, rename: LabelRules | None
+) -> list[Layer]:
     """Records are matched to the gold by their text. With no overlap, they are a flat layer."""
     by_text: dict[str, deque[list[Item]]] = defaultdict(deque)
     for file in annotation_files(Path(str(given)), given.options, given.log):
@@ -116,7 +128,8 @@ def read_predictions(given: Source, gold: list[Doc], *, source: str) -> list[Lay
             )
         found.append(waiting.popleft())
     overlaps = any(a.end > b.start for items in found for a, b in pairwise(items))
-    layer = Layer(GOLD_KEY, GOLD_KEY) if overlaps else Layer(None, None)
+    key = GOLD_KEY if overlaps else None
+    layer = Layer(key, key, rename)
     for reference, items in zip(gold, found, strict=True):
         layer.add(reference, items)
     return _with_gold([layer], gold, source)

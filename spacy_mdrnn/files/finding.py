@@ -90,11 +90,22 @@ def _earlier_outputs(files: list[Path]) -> list[Path]:
 def _below(path: Path) -> list[Path]:
     if not path.exists():
         raise InputError(f"{path}: no such file or folder.")
-    return (
-        sorted(file for file in path.rglob("*") if file.is_file())
-        if path.is_dir()
-        else [path]
-    )
+    return sorted(_walk(path, frozenset())) if path.is_dir() else [path]
+
+
+def _walk(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
+    """A linked folder is read too, unless it leads back to one of those `above`."""
+    above |= {folder.resolve()}
+    for path in folder.iterdir():
+        if path.is_dir():
+            if not any(known.is_relative_to(path.resolve()) for known in above):
+                yield from _walk(path, above)
+        elif path.is_file():
+            yield path
+        elif path.is_symlink() and not path.exists() and not path.name.startswith("."):
+            raise InputError(
+                f"{path}: is a link to {path.readlink()}, which does not exist."
+            )
 
 
 def _relative(file: Path, input: Path) -> PurePosixPath:

@@ -62,7 +62,9 @@ def _check_apart(output: Path, input: Path) -> None:
             f"{output}: is the input {input}, or holds it. Name another output."
         )
     is_inside = _holds(input, output) or any(
-        link.is_symlink() and link.resolve() == output.resolve()
+        link.is_symlink()
+        and output.resolve().is_relative_to(link.resolve())
+        and not input.resolve().is_relative_to(link.resolve())
         for link in input.rglob("*")
     )
     is_empty = output.is_dir() and not any(output.iterdir())

@@ -1,5 +1,6 @@
 """One input file: on disk, gzipped, in a zip or in memory. None is unpacked to disk."""
 
+import codecs
 import gzip
 import io
 import re
@@ -8,7 +9,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import KW_ONLY, dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, TypeVar
 
@@ -18,6 +19,7 @@ from . import limits
 GZIP = b"\x1f\x8b"
 BOM = "\ufeff"
 _HEAD_CHARACTERS, _BLOCK_CHARACTERS = 200_000, 100_000
+_NUL_SHARE = 0.02  # In UTF-16, each space has a NUL byte, whatever the script.
 _UNDECODED = re.compile("[\udc80-\udcff]")
 # RuntimeError is zipfile's for a password, or for a compression that it lacks.
 DAMAGED = (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
@@ -96,6 +98,8 @@ class InputFile:
                 text = io.TextIOWrapper(stream, encoding, errors, newline)
             except LookupError:
                 raise InputError(f"--encoding {encoding}: no such encoding.") from None
+            if fault := _misread(self):
+                raise InputError(f"{self}: {fault}")
             try:
                 yield text
             except UnicodeError as error:
@@ -149,6 +153,35 @@ class InputFile:
         if content.isascii() or not _UNDECODED.search(content):
             return None
         return f"not valid {self.encoding}. Name the encoding with --encoding."
+
+
+@lru_cache(maxsize=2)
+def _misread(file: InputFile) -> str | None:
+    """Why the file's encoding would give garbled text without an error, if it would."""
+    start, encoding = file.first_bytes(), codecs.lookup(file.encoding).name
+    is_wide = encoding.startswith(("utf-16", "utf-32"))
+    if not is_wide and start.count(0) > max(1, _NUL_SHARE * len(start)):
+        return (
+            f"is full of NUL bytes, so it is not {file.encoding} text. If it is UTF-16, pass "
+            "--encoding utf-16-le or utf-16-be, or utf-16 if it has a byte order mark."
+        )
+    if not encoding.startswith("utf-8") and 0 not in start and _is_utf_8(file, is_wide):
+        return (
+            f"is UTF-8, which --encoding {file.encoding} would garble. Give the files of "
+            "each encoding a run of their own."
+        )
+    return None
+
+
+def _is_utf_8(file: InputFile, counts_ascii: bool) -> bool:
+    is_so = False
+    with file.open() as stream:
+        try:
+            for block in codecs.iterdecode(iter(partial(stream.read, 2**16), b""), "utf-8"):
+                is_so |= counts_ascii or not block.isascii()
+        except UnicodeDecodeError:
+            return False
+    return is_so
 
 
 @lru_cache(maxsize=2)

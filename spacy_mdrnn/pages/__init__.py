@@ -28,7 +28,8 @@ def drawn(span: Mapping[str, Any], origin: int = 0, focus: bool = False) -> list
     """A span as the script takes it, in a text that starts at `origin`."""
     score = None if span["score"] is None else round(span["score"], 6)
     start, end = span["start"] - origin, span["end"] - origin
-    return [start, end, span["label"], score, span.get("kind"), focus, span.get("chain")]
+    details = span.get("kind"), focus, span.get("chain"), span.get("layer")
+    return [start, end, span["label"], score, *details]
 
 
 def entries(

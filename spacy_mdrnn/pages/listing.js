@@ -71,6 +71,13 @@ class Listing {
     }
   }
 
+  // Hides the other boxes of that name. A box that is disabled does not count as ticked.
+  offerChoices(name, values) {
+    for (const box of this.form.querySelectorAll(`input[name=${name}]`)) {
+      box.disabled = box.parentNode.hidden = !values.has(box.value);
+    }
+  }
+
   ticked(name) {
     const values = new FormData(this.form).getAll(name);
     return (value) => !values.length || values.includes(value);

@@ -31,12 +31,16 @@ function listFrequent(shown) {
 listing.addChoices("label", distinct(mentions.map(({ span }) => span[2])));
 listing.addChoices("kind", distinct(mentions.map(({ span }) => span[4])));
 listing.follow(() => {
+  const layer = listing.form.elements.layer?.value ?? null;
+  const all = mentions.filter(({ span }) => span[7] === layer);
+  listing.offerChoices("label", new Set(all.map(({ span }) => span[2])));
+  listing.offerChoices("kind", new Set(all.map(({ span }) => span[4])));
   const [hasLabel, hasKind] = ["label", "kind"].map((name) => listing.ticked(name));
   const least = Number(listing.form.elements.score.value);
-  const isWanted = ([, , label, score, kind]) => hasLabel(label) && hasKind(kind) && (score ?? 1) >= least;
-  const shown = mentions.filter(({ span }) => isWanted(span));
-  const entries = shown.length === mentions.length ? listing.entries : [...new Set(shown.map(({ entry }) => entry))];
-  listing.show(entries, counted(shown.length, mentions.length, "mentions"), isWanted);
+  const isWanted = ([, , label, score, kind, , , own]) => own === layer && hasLabel(label) && hasKind(kind) && (score ?? 1) >= least;
+  const shown = all.filter(({ span }) => isWanted(span));
+  const entries = shown.length === all.length ? listing.entries : [...new Set(shown.map(({ entry }) => entry))];
+  listing.show(entries, counted(shown.length, all.length, layer === "entity" ? "entities" : "mentions"), isWanted);
   listFrequent(shown);
   entities.show(shown);
 });

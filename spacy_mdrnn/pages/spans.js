@@ -1,5 +1,5 @@
 "use strict";
-// Draws spans in a text. A span is [start, end, label, score, kind, isFocus, chain], by code point.
+// Draws spans in a text. A span is [start, end, label, score, kind, isFocus, chain, layer], by code point.
 
 // The usual labels get hues that lie far apart. Any other gets its hue from its name.
 const HUES = {

@@ -55,9 +55,18 @@ class Results:
 
     files: list[Path]
     text_key: str
+    has_ents: bool  # whether the pipeline has given each record "ents" beside its "spans"
 
     def shards(self) -> Iterator[Finished]:
         return (Finished.from_bytes(file.read_bytes()) for file in self.files)
+
+    def layers(self, record: dict[str, Any]) -> list[dict[str, Any]]:
+        """A record's spans, and if it has entities too, each with the name of its `layer`."""
+        if not self.has_ents:
+            return record["spans"]
+        named = {"entity": record["ents"], "mention": record["spans"]}
+        spans = (span | {"layer": name} for name, layer in named.items() for span in layer)
+        return sorted(spans, key=lambda span: span["start"])
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         for shard in self.shards():
@@ -116,7 +125,8 @@ def _write_jsonl(results: Results, path: Path) -> None:
 
 def _write_table(results: Results, path: Path, *, encoding: str, **dialect: Any) -> None:
     keys = dict.fromkeys(key for record in results for key in record)
-    columns = [*_SPAN_COLUMNS, "chain"] if CHAINS_KEY in keys else _SPAN_COLUMNS
+    columns = [*_SPAN_COLUMNS, *["chain"] * (CHAINS_KEY in keys)]
+    columns += ["layer"] * results.has_ents
     span_columns = ["record", "id", *columns]
     fields = [key for key in keys if key not in ("id", "text", *OUTPUT_KEYS)]
     with _text_file(path, encoding) as stream:
@@ -128,7 +138,7 @@ def _write_table(results: Results, path: Path, *, encoding: str, **dialect: Any)
             )
         )
         for number, record in enumerate(results, 1):
-            for span in record["spans"]:
+            for span in results.layers(record):
                 if head := span.get("head"):
                     span["head"] = record["text"][head["start"] : head["end"]]
                 cells = [number, record.get("id"), *map(span.get, columns)]
@@ -149,11 +159,13 @@ def _write_html(results: Results, path: Path) -> None:
         for entry in entries(
             str(record.get("id", number)),
             without_surrogates(record["text"]),
-            record["spans"],
+            results.layers(record),
             record.get(CHAINS_KEY, ()),
         )
     )
-    write_page(path, "predictions", title="Mentions", entries=shown)
+    write_page(
+        path, "predictions", title="Mentions", entries=shown, has_ents=results.has_ents
+    )
 
 
 def _write_label_studio(results: Results, path: Path) -> None:

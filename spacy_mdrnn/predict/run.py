@@ -13,6 +13,7 @@ from typing import Any
 
 from spacy.language import Language
 
+from ..annotations.outputs import output_layers
 from ..corpus.source import Source
 from ..errors import InputError
 from ..files.finding import rereadable
@@ -74,7 +75,9 @@ class Prediction:
             pace = self._fill(
                 job, partial(finish_as_bytes, pipeline, with_docs), sources, gpu_id
             )
-            return [*self._join(job, rejects), *pace]
+            layers = output_layers(pipeline.load())
+            results = Results(_shard_files(job), self.text_key, None in layers[1:])
+            return [*self._join(job, results, rejects), *pace]
 
     def _fill(
         self, job: Job, task: Callable[[Shard], bytes], sources: list[Source], gpu_id: int
@@ -98,8 +101,7 @@ class Prediction:
             lines.append(f"Resumed after {resumed:,} finished shards")
         return lines
 
-    def _join(self, job: Job, listing: Path) -> list[str]:
-        results = Results(_shard_files(job), self.text_key)
+    def _join(self, job: Job, results: Results, listing: Path) -> list[str]:
         records = spans = rejects = 0
         first: dict[str, str] = {}
         with atomic_write(listing) as partial, partial.open("wb") as stream:

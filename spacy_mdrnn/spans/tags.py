@@ -4,6 +4,13 @@ import re
 from collections.abc import Sequence
 
 _PREFIXED = re.compile(r"([BIMESLU])-(.+)", re.IGNORECASE)
+_OTHER_SPELLINGS = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        r"^(?P<prefix>[BIMESLU])[_.:/ ](?P<label>.+)$",
+        r"^(?P<label>.+)[-_.:/ ](?P<prefix>[BIMESLU])$",
+    )
+]
 
 
 def is_outside(tag: str) -> bool:
@@ -14,6 +21,16 @@ def split_tag(tag: str) -> tuple[str, str]:
     """A tag's upper-case prefix and its label. A bare label has the prefix ""."""
     match = _PREFIXED.fullmatch(tag)
     return (match[1].upper(), match[2]) if match else ("", tag)
+
+
+def with_usual_prefixes(tags: Sequence[str]) -> list[str]:
+    """A model's whole set of tags, spelled as B-PER where it has B_PER, B.PER or PER-B."""
+    if not any(split_tag(tag)[0] for tag in tags):
+        for spelling in _OTHER_SPELLINGS:
+            matches = [spelling.fullmatch(tag) for tag in tags if not is_outside(tag)]
+            if all(matches):
+                return [spelling.sub(r"\g<prefix>-\g<label>", tag) for tag in tags]
+    return list(tags)
 
 
 def tags_to_spans(tags: Sequence[str]) -> list[tuple[int, int, str]]:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from .common.tagged import NUMBERED_SPANS, TagReader
 ROW = re.compile(r"\d{1,5}([-.]\d{1,5})?(\t[^\t]*){9}")
 # "(e1-PER" opens a mention, "e1)" closes one, and "(e1-PER)" does both.
 _BRACKET = re.compile(r"\((?P<opens>[^()]+)(?P<single>\))?|(?P<closes>[^()]+)\)")
+_ONLY_LINKS = "mentions have no type, so only their chains are learned and scored"
 _TAG_KEYS = ("name", "ne", "ner")
 
 
@@ -62,6 +64,7 @@ class GrowingDocument:
         self._rows: list[int | None] = []  # each row's token; None for an empty node
         self._contraction: _Contraction | None = None  # the sentence's last
         self._numbered: dict[str, tuple[_Opening, list[int]]] = {}  # with their tokens
+        self._untyped: list[Mention] = []  # in a file where other mentions have a type
 
     @property
     def has_open_mention(self) -> bool:
@@ -178,7 +181,11 @@ class GrowingDocument:
             text.skipped.append((mention, "part of a discontinuous mention"))
         else:
             mention = self._mention(opening, len(text.tokens))
-            text.mentions.append(mention._replace(chain=entity))
+            # AnCora gives this one id to all the mentions that are in no chain.
+            is_alone = entity.upper().startswith("NOCOREF")
+            chain = f"{entity}@{start}-{len(text.tokens)}" if is_alone else entity
+            kept = text.mentions if label else self._untyped
+            kept.append(mention._replace(chain=chain))
 
     def _mention(self, opening: _Opening, end: int) -> Mention:
         start, nodes = opening.token, self._nodes
@@ -213,5 +220,9 @@ class GrowingDocument:
                 raise InputError(
                     f"{self._place(stack[0].line)}: the mention ({entity} never closes."
                 )
+        if self._untyped:
+            self.source.log.note(_ONLY_LINKS, count=len(self._untyped))
         if self.text.tokens:
-            yield self.text.document(self.id, domain=self.domain)
+            document = self.text.document(self.id, domain=self.domain)
+            unknown = [*document.unknown, *(mention[:2] for mention in self._untyped)]
+            yield replace(document, unlabelled=self._untyped, unknown=unknown)

@@ -33,7 +33,9 @@ def embed_docs(
         sum(lengths), model.get_dim("nO"), dtype=torch.float32, device=device
     )
     with torch.set_grad_enabled(is_train):
-        for passages in _chunks(find_passages(docs, model.attrs["sentences"])):
+        for passages in _chunks(
+            find_passages(docs, model.attrs["sentences"], as_shown=False)
+        ):
             positions = torch.cat([torch.from_numpy(p.positions) for p in passages])
             vectors[positions.to(device)] = torch.cat(embed(passages))
 

@@ -80,7 +80,8 @@ class TransformerShim(HFShim):
         positions = getattr(self._model.config, "max_position_embeddings", -1)
         self._most_positions = int(tokenizer.model_max_length)
         if positions > 0:
-            self._most_positions = min(self._most_positions, positions)
+            usable = positions - _reserved_positions(self._model)
+            self._most_positions = min(self._most_positions, usable)
         limit = self.piece_limit = self._most_positions - sum(mask)
         if self.max_pieces > limit:
             raise InputError(
@@ -193,6 +194,15 @@ class TransformerShim(HFShim):
         mask = torch.arange(ids.shape[1]) < torch.tensor(list(map(len, rows)))[:, None]
         device = self.transformer.device
         return {"input_ids": ids.to(device), "attention_mask": mask.long().to(device)}
+
+
+def _reserved_positions(model: torch.nn.Module) -> int:
+    """RoBERTa and its kin number their positions from the one after the padding's."""
+    for name, module in model.named_modules():
+        if name.endswith("position_embeddings"):
+            padding = getattr(module, "padding_idx", None)
+            return 0 if padding is None else padding + 1
+    return 0
 
 
 def _unshare(module: torch.nn.Module, weights: dict[str, Tensor], *_: Any) -> None:

@@ -15,7 +15,7 @@ from transformers import AutoConfig, AutoModelForTokenClassification, AutoTokeni
 
 from ...errors import InputError
 from ...spans.records import Scored
-from ...spans.tags import is_outside, split_tag, tags_to_spans
+from ...spans.tags import is_outside, split_tag, tags_to_spans, with_usual_prefixes
 from .passages import Passage
 from .shim import TransformerShim
 
@@ -48,7 +48,9 @@ class Tagger(TransformerShim):
         self._hfmodel = HFObjects(AutoTokenizer.from_pretrained(name), self._model, None)
         self._prepare()
         self.max_pieces = min(_MOST_PIECES, self.piece_limit)
-        self._tags = [tag for _, tag in sorted(self._model.config.id2label.items())]
+        self._tags = with_usual_prefixes(
+            [tag for _, tag in sorted(self._model.config.id2label.items())]
+        )
         if not any(map(is_outside, self._tags)):
             raise InputError(
                 f"{name}: none of its tags is O, so it does not mark spans. They are: "
@@ -60,10 +62,9 @@ class Tagger(TransformerShim):
     def spans(self, passage: Passage, logits: Tensor) -> Iterator[Scored]:
         """By the positions of tokens. A span's score is that of its least certain tag."""
         scores, best = (part.tolist() for part in logits.softmax(dim=1).max(dim=1))
-        positions = passage.positions.tolist()
         for start, end, label in tags_to_spans([self._tags[tag] for tag in best]):
-            extent = positions[start], positions[end - 1] + 1
-            yield Scored(*extent, self.labels.index(label), min(scores[start:end]))
+            for extent in passage.extents(start, end):
+                yield Scored(*extent, self.labels.index(label), min(scores[start:end]))
 
 
 def weights_checksum(model: Any, start: int = 0) -> int:

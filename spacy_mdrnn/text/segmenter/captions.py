@@ -38,7 +38,8 @@ def with_captions(layout: Layout, bounds: NDArray[Any]) -> tuple[Layout, NDArray
         "keys": np.fromiter(map(layout.spellings.add, texts), np.uint64),
     }
     gaps = layout.gaps.copy()
-    gaps[places] = SPACE
+    for index in np.unique(places, return_index=True)[1].tolist():
+        added["gaps"][index], gaps[places[index]] = gaps[places[index]], SPACE
     arrays = {
         name: np.insert(array, places, added.get(name, 0))
         for name, array in (layout.arrays() | {"gaps": gaps}).items()

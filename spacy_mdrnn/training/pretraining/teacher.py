@@ -126,7 +126,9 @@ class Teacher:
         shape = sum(map(len, docs)), model.config.hidden_size
         upper = torch.zeros(shape, dtype=torch.float32)
         last = torch.zeros(shape, dtype=torch.float32, device=model.device)
-        passages = sorted(find_passages(docs, _SENTENCES), key=lambda p: len(p.words))
+        # A fine-tuned component's transformer has learned to read every token.
+        found = find_passages(docs, _SENTENCES, as_shown=self.component is None)
+        passages = sorted(found, key=lambda passage: len(passage.words))
         for batch in minibatch_by_words(
             passages, _WORDS_AT_ONCE, get_length=lambda passage: len(passage.words)
         ):

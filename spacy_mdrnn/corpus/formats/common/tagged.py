@@ -48,8 +48,11 @@ class TagReader:
             named = cell.isdecimal() and self._source.options.label_names
             tag = label_name(cell, self._source, place) if named else cell
             self._prefixed |= bool(split_tag(tag)[0])
+            # In PER-B beside PER-I, the prefix stands at the end.
+            twin = tag[:-1] + {"B": "I", "I": "B"}.get(tag[-1:], "")
+            has_twin = tag[-2:-1] in ("-", "_") and twin in self._known
             if not is_tag(tag) and (
-                self._prefixed or not re.match(r"(?![BI]_)[^\W\d_]", tag)
+                self._prefixed or has_twin or not re.match(r"(?![BI]_)[^\W\d_]", tag)
             ):
                 advice = " Numbers need --label-names." if tag.isdecimal() else ""
                 raise InputError(
