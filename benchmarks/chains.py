@@ -12,9 +12,9 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 
 from pipelines.recipes.links import gap_rows, read_litbank
+from pipelines.recipes.web_gold import read_gum
 from spacy_mdrnn.annotations.gold import GOLD_KEY, read_layer
 from spacy_mdrnn.annotations.tokens import bare_copy
-from spacy_mdrnn.corpus.docbin import read_converted
 from spacy_mdrnn.corpus.source import Source
 from spacy_mdrnn.evaluation.chain_scores import METRICS, chain_pair, chain_scores
 from spacy_mdrnn.files.finding import list_files
@@ -83,7 +83,7 @@ def gap_f1(rows: list[dict[str, str]], docs: Iterable[Doc], linking: Linking) ->
 
 
 def pronoun_f1(gold: list[Doc], found: Iterable[Doc]) -> float:
-    """By extent and label."""
+    """Gives the F1 of the pronouns, by extent and label."""
     right = total = 0
     for pair in zip(gold, found, strict=True):
         layers = [layer for doc in pair if (layer := read_layer(doc, GOLD_KEY))]
@@ -132,15 +132,10 @@ def _costs(model: str, texts: list[str], novels: Path) -> Figures:
     yield "linker-cost", {"cost": title, "times": round(longer, 1)}
 
 
-def chains(
-    *, gold: Path, data: Path, model: str = "en_mg_web", output: Path = RUNS
-) -> Figures:
-    """Score the linkers of the ready pipelines beside a rule.
-
-    gold: This is training/en_mg_web/gold/test, from the recipe's step gold.
-    """
+def chains(*, data: Path, model: str = "en_mg_web", output: Path = RUNS) -> Figures:
+    """Score the linkers of the ready pipelines beside a rule."""
     web, literary = spacy.load(model), spacy.load("en_mg_literary")
-    gum = list(read_converted(gold / "gum.spacy", web.vocab))
+    gum = read_gum(data, "test")
     litbank, rows = list(read_litbank(data, "test")), list(gap_rows(data, "validation"))
     passages = list(web.pipe(row["Text"] for row in rows))
     for title, nlp, docs in (("GUM", web, gum), ("LitBank", literary, litbank)):

@@ -107,7 +107,7 @@ class Comparison:
         }
 
     def speed(self) -> Rows:
-        """With the model of the benchmark `from-base`, if that has run."""
+        """Time the systems, with the model of the benchmark `from-base`, if that has run."""
         pipelines = {title(name): models[0].nlp for name, models in self.systems.items()}
         pipelines.pop(title(LOWER_CASE_NER), None)
         if (from_base := self.runs / "from-base-0/model-best").exists():
@@ -116,7 +116,7 @@ class Comparison:
 
 
 def nesting_figures(models: list[Model]) -> Row:
-    """None for a flat corpus."""
+    """Gives the figures of the inner mentions, or None for a flat corpus."""
     if not (count := models[0].on_test["inner"]["gold"]):
         return {}
     return {

@@ -13,13 +13,14 @@ import spacy
 from spacy.cli.train import train as spacy_train
 from spacy.tokens import Doc
 
-from pipelines.recipes.web_gold import read_ewt, write_gold
+from pipelines.recipes.web_gold import read_gum
 from spacy_mdrnn import api
 from spacy_mdrnn.api.arguments import Several, several
 from spacy_mdrnn.labelling.selection import Passage
 
 from .corpora import prepare_crossner
 from .measure import f1
+from .names import read_ewt
 from .results import RUNS, Figures, spread
 from .train import CONFIGS
 
@@ -62,12 +63,12 @@ def train_on_few(data: Path, folder: Path, seed: int) -> dict[str, float]:
 
 
 def extend_on_few(data: Path, folder: Path, seed: int) -> dict[str, float]:
-    write_gold(data, folder / "gold")
+    gum = api.convert(read_gum(data, "dev"), folder / "gum.spacy").path
+    assert gum is not None
     docs = _drug_sentences(data, 65, seed)
     extended = api.extend("en_mg_web", docs[10:], docs[:10], folder / "model", seed=seed)
     before, after = (
-        f1(nlp, folder / "gold/dev/gum.spacy", raw=True)
-        for nlp in (spacy.load("en_mg_web"), extended.load())
+        f1(nlp, gum, raw=True) for nlp in (spacy.load("en_mg_web"), extended.load())
     )
     return {
         "GUM's dev set: F1 lost by `extend` on 55 sentences about drugs": before - after

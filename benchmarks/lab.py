@@ -13,6 +13,7 @@ from thinc.api import Config
 
 from scripts.corpora import CORPORA
 from scripts.project import convert
+from scripts.variables import Variable
 from spacy_mdrnn.api import nest
 from spacy_mdrnn.api import vectors as make_vectors
 from spacy_mdrnn.corpus.splitting import SPLITS
@@ -47,7 +48,7 @@ class Lab:
     def prepare_corpus(self, name: str) -> None:
         corpus, _, variant = name.partition("-")
         folder = self.corpus(name)
-        convert(corpus, self.data, folder, heads=variant == "heads")
+        convert(corpus, self.data, folder, heads=Variable.of(variant == "heads"))
         if variant == "nested":
             for split in SPLITS:
                 path, nested = folder / f"{split}.spacy", folder / "nested.spacy"
@@ -61,7 +62,7 @@ class Lab:
             )
 
     def settings(self, row: Experiment) -> dict[str, Any]:
-        """All that decides a row's result, as overrides of its config."""
+        """Gives all that decides a row's result, as overrides of its config."""
         return {
             "nlp.lang": CORPORA[row.corpus.partition("-")[0]].lang,
             "system.seed": row.seed,
@@ -81,7 +82,7 @@ class Lab:
         return result if result.get("recipe") == self.recipe(row) else None
 
     def results(self, row: Experiment) -> list[dict[str, Any]]:
-        """Those of seed 0, 1 and so on, as far as they have been run."""
+        """Gives the results of seed 0, 1 and so on, as far as they have been run."""
         found = (self.result(replace(row, seed=seed)) for seed in count())
         return [result for result in takewhile(bool, found) if result]
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
-
 from spacy_mdrnn.components.base import MentionPipe
+
 from spacy_mdrnn.corpus.docbin import read_converted
 from spacy_mdrnn.evaluation.report import make_report
 from spacy_mdrnn.evaluation.systems import run_pipeline
@@ -23,7 +23,7 @@ BATCH_SIZES = (8, 32, 128, 512) * 4
 
 
 def scores(nlp: Language, data: Path, *, raw: bool = False) -> dict[str, Any]:
-    """What `evaluate` says of the pipeline's first layer."""
+    """Gives what `evaluate` says of the pipeline's first layer."""
     gold = list(read_converted(data, nlp.vocab))
     report = make_report(run_pipeline(nlp, gold, raw=raw, source=str(data)), "", len(gold))
     return next(iter(report["scores"].values()))
@@ -53,7 +53,9 @@ def breakdown(nlp: Language, data: Path, title: str) -> Iterator[Row]:
 
 
 def count_parameters(nlp: Language) -> int:
-    """Those that training changes in our one component, not counting a transformer's."""
+    """Count the weights that training changes in our one component, not counting a
+    transformer's.
+    """
     [pipe] = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, MentionPipe)]
     parameters = get_shim(pipe.model).network.parameters()
     return sum(parameter.numel() for parameter in parameters if parameter.requires_grad)
@@ -64,7 +66,7 @@ def megabytes(folder: Path) -> float:
 
 
 def empty_caches(nlp: Language) -> None:
-    """Without this, every round but the first would find all its words in our caches."""
+    """Empty our caches, in which every round but the first would find all its words."""
     word_features._shape_row.cache_clear()
     for _, pipe in nlp.pipeline:
         if isinstance(pipe, MentionPipe) and (engine := get_shim(pipe.model).engine):

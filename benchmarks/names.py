@@ -3,13 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import NamedTuple
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
-from pipelines.recipes.readings import a_sentence_a_line
+from spacy_mdrnn import api
 from spacy_mdrnn.evaluation.pairs import row
+from spacy_mdrnn.text.segmenter.passages import a_sentence_a_line
 
 LABELS = {
     "PER": "PER",
@@ -67,3 +69,9 @@ def bare_name(text: str, start: int, label: str) -> tuple[int, int, str]:
     match = _NAME.fullmatch(text)
     assert match
     return start + match.start(1), start + match.end(1), label
+
+
+def read_ewt(data: Path, split: str, sentences: int = 0) -> list[Doc]:
+    """Gives a split of the English Web Treebank, cut into pieces unless `sentences` is 0."""
+    path = data / "ewt" / f"en_ewt-ud-{split}.iob2.gz"
+    return api.convert(path, keep="PER,ORG,LOC", sentences=sentences, bare_names=True).docs

@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
-from spacy_mdrnn.api.arguments import Switch
+from scripts.variables import Variable
 
 from . import mgepn_rows, recurrent_rows
 from .experiment import Experiment, scored_once
@@ -73,7 +73,7 @@ def papers(
     steps: str = "auto",
     seeds: int = 1,
     transformer: str = "FacebookAI/roberta-base",
-    bfloat16: Switch = False,
+    bfloat16: Variable = Variable.FALSE,
     jobs: int = 1,
     output: Path = RUNS,
 ) -> Figures:
@@ -87,7 +87,7 @@ def papers(
         output=output.resolve(),
         vectors={"en": vectors_en, "nl": vectors_nl},
         overrides={} if steps == "auto" else scored_once(int(steps)),
-        transformer={"paths.transformer": transformer, "system.bfloat16": bfloat16},
+        transformer={"paths.transformer": transformer, "system.bfloat16": bool(bfloat16)},
     )
     chosen = choose_rows(rows.split(","))
     runs = [replace(row, seed=seed) for seed in range(seeds) for row in chosen]

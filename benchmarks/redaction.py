@@ -32,6 +32,7 @@ def _scores(nlp: Language, texts: list[Text]) -> Row:
     from presidio_analyzer.nlp_engine import SpacyNlpEngine
 
     engine: Any = SpacyNlpEngine()
+    engine.ner_model_configuration.model_to_presidio_entity_mapping["FAC"] = "LOCATION"
     engine.nlp = {"en": nlp}
     analyzer, found, hidden = AnalyzerEngine(nlp_engine=engine), [], 0
     for text, names in texts:

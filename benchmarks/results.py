@@ -53,7 +53,7 @@ class Results:
         path.write_text("{\n" + ",\n".join(parts) + "\n}\n", encoding="utf-8")
 
     def add(self, table: str, row: Row) -> None:
-        """It takes the place of an earlier measurement of the same thing."""
+        """Add a row, in the place of an earlier measurement of the same thing."""
         rows = self.tables.setdefault(table, [])
         subjects = list(map(_subject, rows))
         if _subject(row) in subjects:

@@ -38,7 +38,7 @@ def milliseconds_alone(pipelines: dict[str, Language], data: Path) -> dict[str, 
 
 
 def rows(pipelines: dict[str, Language], data: Path) -> Iterator[Row]:
-    """Only ours have a cache, and so a warm speed."""
+    """Gives a row for each system. Only ours have a cache, and so a warm speed."""
     ours = {n: nlp for n, nlp in pipelines.items() if "tok2vec" not in nlp.pipe_names}
     cold, warm = words_per_second(pipelines, data), words_per_second(ours, data, cold=False)
     alone = milliseconds_alone(pipelines, data)
@@ -52,7 +52,7 @@ def rows(pipelines: dict[str, Language], data: Path) -> Iterator[Row]:
 def words_a_second_from_text(
     pipelines: dict[str, Language], texts: list[Text]
 ) -> dict[str, int]:
-    """In turns, with our word cache and the tokenizers' caches empty. Each is a median."""
+    """Gives each pipeline's median speed. They take turns, with all caches empty."""
     rates: dict[str, list[float]] = {name: [] for name in pipelines}
     for _ in range(_ROUNDS):
         for name, nlp in pipelines.items():

@@ -6,35 +6,38 @@ from typing import Any
 import spacy
 import srsly
 from spacy.language import Language
-from spacy.vocab import Vocab
+from spacy.util import minibatch
 
-from pipelines.recipes.entities import LABELS
-from pipelines.recipes.readings import READER
-from pipelines.recipes.web_text import held_out_news
+from pipelines.recipes.web_gold import read_gum, tweets
 from spacy_mdrnn import api
-from spacy_mdrnn.corpus.docbin import read_converted
+from spacy_mdrnn.corpus.pieces import cut_gold
+from spacy_mdrnn.teachers.choice import TeacherChoice
+from spacy_mdrnn.text.segmenter.passages import a_sentence_a_line
 
 from .measure import breakdown, scores
-from .names import Text, in_lines, lower_cased, names_of, score_names
+from .names import Text, bare_name, in_lines, lower_cased, read_ewt, score_names
 from .peers import use_fast_matrix_product
 from .redaction import FOR_REDACTION, redaction_table
 from .results import RUNS, Figures, Row, percent
 from .speed import speed_table
 
-_OWN_LABELS = {label: label for label in LABELS}
+_TEACHER = "en_core_web_trf"
+_SENTENCES, _TEXTS_AT_ONCE = 6, 200
+_LABELS = (
+    "CARDINAL DATE EVENT FAC GPE LANGUAGE LAW LOC MONEY NORP ORDINAL ORG PERCENT PERSON PRODUCT "
+    "QUANTITY TIME WORK_OF_ART"
+)
+_OWN_LABELS = {label: label for label in _LABELS.split()}
 
 
-def name_sets(gold: Path, data: Path) -> dict[str, list[Text]]:
-    ewt, tweets = (
-        list(map(in_lines, read_converted(gold / f"{name}.spacy", Vocab())))
-        for name in ("ewt", "tweets")
-    )
-    wikigold = list(map(in_lines, api.convert(data / "wikigold").docs))
+def name_sets(data: Path) -> dict[str, list[Text]]:
+    ewt = list(map(in_lines, read_ewt(data, "test")))
+    posts = api.convert(list(tweets(data, "test"))).docs
     return {
         "EWT": ewt,
         "EWT, in lower case": list(map(lower_cased, ewt)),
-        "tweets, where a handle counts as a name": tweets,
-        "WikiGold": wikigold,
+        "tweets, where a handle counts as a name": list(map(in_lines, posts)),
+        "WikiGold": list(map(in_lines, api.convert(data / "wikigold").docs)),
     }
 
 
@@ -46,16 +49,26 @@ def names_table(pipelines: dict[str, Language], sets: dict[str, list[Text]]) -> 
         yield "web-names", row | {"`en_core_web_lg`, all": percent(peer["all"]["f"])}
 
 
-def teachers_news(data: Path, split: str, folder: Path) -> list[Text]:
-    """Held-out articles, as en_core_web_trf labels them in full precision. They are kept."""
-    if not (kept := folder / f"model-labelled-news-{split}.json").exists():
-        docs = spacy.load(READER, enable=["transformer", "ner"]).pipe(
-            held_out_news(data, split), batch_size=1
-        )
+def unread_text(data: Path, folder: Path) -> list[Text]:
+    """Gives text that no version has learned from, as the teacher labels it. That is kept."""
+    if not (kept := folder / "model-labelled-test.json").exists():
+        fields = sorted(data.glob("crossner/*/test*"))
+        corpora = [data / "wikigold", data / "conll2003/eng.testb", *fields]
+        docs = [
+            *read_gum(data, "test"),
+            *(d for path in corpora for d in api.convert(path).docs),
+        ]
+        texts = [
+            a_sentence_a_line(piece) for doc in docs for piece in cut_gold(doc, _SENTENCES)
+        ]
+        choice = TeacherChoice(name=_TEACHER, lang="en", with_states=True, bfloat16=True)
+        labelled = [
+            (text, [bare_name(text[a:b], a, label) for a, b, label, *_ in reading.mentions])
+            for batch in minibatch(texts, _TEXTS_AT_ONCE)
+            for text, reading in zip(batch, choice.load().read(batch), strict=True)
+        ]
         folder.mkdir(parents=True, exist_ok=True)
-        srsly.write_json(
-            kept, [(d.text, sorted(names_of(d.ents, _OWN_LABELS))) for d in docs]
-        )
+        srsly.write_json(kept, labelled)
     return [Text(text, set(map(tuple, names))) for text, names in srsly.read_json(kept)]
 
 
@@ -92,13 +105,8 @@ def mentions_table(nlp: Language, gum: Path) -> Figures:
         yield "web-genres", {"genre": genre, "F1": percent(row["f"])}
 
 
-def web(
-    *, gold: Path, data: Path, model: str = "en_mg_web", output: Path = RUNS
-) -> Figures:
-    """Score en_mg_web beside en_core_web_lg. It needs en_core_web_sm and en_core_web_trf too.
-
-    gold: This is training/en_mg_web/gold/test, from the recipe's step gold.
-    """
+def web(*, data: Path, model: str = "en_mg_web", output: Path = RUNS) -> Figures:
+    """Score en_mg_web beside en_core_web_lg. It needs en_core_web_sm and en_core_web_trf too."""
     use_fast_matrix_product()
     nlp = spacy.load(model, exclude=["mention_linker"])
     pipelines = {
@@ -107,12 +115,13 @@ def web(
             "en_core_web_lg", enable=["ner"]
         ),
     }
-    sets = name_sets(gold, data)
+    sets = name_sets(data)
     yield from names_table(pipelines, sets)
-    yield from labels_table(pipelines, teachers_news(data, "test", output))
+    yield from labels_table(pipelines, unread_text(data, output))
     yield from recall_table(nlp, sets["EWT"])
     yield from redaction_table(model, sets["EWT"])
-    yield from mentions_table(nlp, gold / "gum.spacy")
+    api.convert(read_gum(data, "test"), gum := output / "gum-test.spacy")
+    yield from mentions_table(nlp, gum)
     timed = (
         {"`en_mg_web`, without its linker": nlp}
         | pipelines

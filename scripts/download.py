@@ -26,7 +26,7 @@ class _Archive(NamedTuple):
 
 class _Download(NamedTuple):
     archives: list[_Archive]
-    sha256: str  # as `_checksum` computes it
+    sha256: str  # as `folder_checksum` computes it
 
 
 DOWNLOADS = {
@@ -79,7 +79,7 @@ def download(corpus: str, data: Path, host: str = GITHUB) -> None:
                 _extract(Path(scratch, "archive.zip"), archive.wanted, folder)
             except (OSError, zipfile.BadZipFile) as error:
                 raise InputError(f"{url}: the download failed ({error}).") from None
-        if (found := _checksum(folder)) != expected:
+        if (found := folder_checksum(folder)) != expected:
             raise InputError(
                 f"The {corpus} files from {host} are not the pinned ones: their checksum "
                 f"is {found}, not {expected}. Nothing was kept."
@@ -107,8 +107,8 @@ def _extract(path: Path, wanted: dict[str, str], folder: Path) -> None:
                     target.write_bytes(archive.read(member))
 
 
-def _checksum(folder: Path) -> str:
-    """Of the files' names and contents: a host may pack the same commit differently."""
+def folder_checksum(folder: Path) -> str:
+    """Gives a checksum of the files' names and contents. A host may pack them in any way."""
     lines = sorted(
         f"{file.relative_to(folder).as_posix()} {hashlib.sha256(file.read_bytes()).hexdigest()}"
         for file in folder.rglob("*")

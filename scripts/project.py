@@ -15,13 +15,13 @@ from thinc.api import Config
 
 from scripts.corpora import CORPORA, Layout, find_splits
 from scripts.download import DOWNLOADS, GITHUB, download
+from scripts.variables import Variable
 from spacy_mdrnn import api
 from spacy_mdrnn.annotations.gold import GOLD_KEY, layer_name
-from spacy_mdrnn.api.arguments import Switch
-from spacy_mdrnn.api.corpora import write_conversion
 from spacy_mdrnn.cli import make_app, run
 from spacy_mdrnn.corpus.loader import GoldLoader
 from spacy_mdrnn.corpus.source import ReadOptions
+from spacy_mdrnn.corpus.writing import write_corpus
 from spacy_mdrnn.defaults import COMPONENTS, shipped_configs
 from spacy_mdrnn.errors import InputError
 from spacy_mdrnn.files.writing import atomic_write
@@ -44,7 +44,7 @@ def convert(
     encoding: str = "utf-8",
     steps: str = _AUTO,
     host: str = GITHUB,
-    heads: Switch = False,
+    heads: Variable = Variable.FALSE,
 ) -> None:
     """Write a corpus's three splits, and the configs with its language filled in."""
     if not re.fullmatch(r"\w[\w.-]*", corpus):
@@ -63,7 +63,7 @@ def convert(
     if steps == _AUTO and corpus == "sample":
         steps = str(_SAMPLE_STEPS)
 
-    for name, (source, ids) in find_splits(corpus, data, heads=heads).items():
+    for name, (source, ids) in find_splits(corpus, data, heads=bool(heads)).items():
         target = output / f"{name}.spacy"
         if source.suffix == ".spacy" and not heads:
             with atomic_write(target) as partial:
@@ -75,10 +75,11 @@ def convert(
             options=ReadOptions(format=layout.format, encoding=encoding),
             labels=layout.label_rules(),
             ids=ids,
-            heads=heads,
+            heads=bool(heads),
             pretokenized=layout.pretokenized,
         )
-        print(write_conversion(loader, target))
+        notes = write_corpus(loader, target)
+        print(*loader.summary(), *notes, sep="\n")
     for path in shipped_configs().values():
         config = Config().from_disk(path, interpolate=False)
         config["nlp"]["lang"] = lang
@@ -130,7 +131,7 @@ def distill(
     base: str = "null",
     encoding: str = "utf-8",
     jobs: int = 1,
-    bfloat16: Switch = False,
+    bfloat16: Variable = Variable.FALSE,
     gpu_id: int = -1,
 ) -> None:
     """Train both components on a converted corpus, and on text that the teacher labels."""
@@ -148,7 +149,7 @@ def distill(
             vectors=None if vectors in ("null", "None") else vectors,
             encoding=encoding,
             n_process=jobs,
-            bfloat16=bfloat16,
+            bfloat16=bool(bfloat16),
             gpu_id=gpu_id,
         )
         print(student)

@@ -12,10 +12,11 @@ from types import UnionType
 from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
 
 import typer
+from pydantic.fields import FieldInfo
 from thinc.api import ConfigValidationError
 
 from . import api
-from .api.arguments import COMMANDS, Truth, described
+from .api.arguments import COMMANDS, described
 from .errors import InputError
 from .files.writing import is_standard_output
 from .progress import console
@@ -66,12 +67,9 @@ def run(app: typer.Typer, name: str) -> None:
 
 
 def _command(function: Callable[..., Any]) -> Callable[..., None]:
-    """The function as Typer takes it. Its keyword-only parameters become options."""
+    """Gives the function as Typer takes it. Its keyword-only parameters become options."""
 
     def command(**arguments: Any) -> None:
-        for name, value in arguments.items():
-            if isinstance(value, Truth):
-                arguments[name] = value == Truth.TRUE
         outputs = filter(None, map(arguments.get, ("output", "html", "errors")))
         is_taken = any(is_standard_output(Path(output)) for output in outputs)
         console.stream_name = "stderr" if is_taken else "stdout"
@@ -95,8 +93,6 @@ def _command(function: Callable[..., Any]) -> Callable[..., None]:
                 default = parameter.empty
         else:
             info = typer.Option("--" + name.replace("_", "-"), help=help)
-        if kind is Truth:
-            default = Truth(str(default).lower())
         annotation = Annotated[kind, info]  # type: ignore[valid-type]
         parameters.append(parameter.replace(annotation=annotation, default=default))
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
@@ -105,11 +101,12 @@ def _command(function: Callable[..., Any]) -> Callable[..., None]:
 
 
 def _typed_as(hint: Any) -> Any:
-    """Of the forms that an argument may have in Python, the one that can be typed."""
+    """Gives the one of an argument's forms in Python that can be typed on a command line."""
     forms = get_args(hint) if get_origin(hint) in (Union, UnionType) else [hint]
     for form in forms:
         if get_origin(form) is Annotated:
-            return get_args(form)[-1]
+            own, *_, typed = get_args(form)
+            return own if isinstance(typed, FieldInfo) else typed
         if form in (bool, int, float, Path) and str not in forms:
             return form
         if isinstance(form, type) and issubclass(form, Enum):

@@ -12,13 +12,13 @@ LINKER = "mention_linker"  # So has this one, which finds no spans of its own.
 
 
 def shipped_configs() -> dict[str, Path]:
-    """The file of each config that comes with the package, by its name."""
+    """Gives the file of each config that comes with the package, by its name."""
     folder = Path(__file__).with_name("configs")
     return {path.stem: path for path in sorted(folder.glob("*.cfg"))}
 
 
 def default_settings(factory: str) -> dict[str, Any]:
-    """The component's section of its config."""
+    """Gives the component's section of its config."""
     settings = deepcopy(_read(factory)["components"][factory])
     del settings["factory"]
     return settings

@@ -49,7 +49,7 @@ def progress(
     total: int | None = None,
     done: int = 0,
 ) -> Iterator[ItemT]:
-    """The items, with a bar on a terminal, and elsewhere a line in the log now and then."""
+    """Gives the items, with a bar on a terminal, and elsewhere a line in the log now and then."""
     if not logger.isEnabledFor(logging.INFO):
         yield from items
         return

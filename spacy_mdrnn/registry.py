@@ -179,4 +179,4 @@ def make_mention_linker(
     arguments = dict(locals())
     from .components.mention_linker import MentionLinker
 
-    return MentionLinker(arguments.pop("nlp").vocab, **arguments)
+    return MentionLinker.for_pipeline(**arguments)

@@ -125,7 +125,7 @@ def write(folder, files):
 
 
 def weights(pipe):
-    return pipe.model.shims[0].weights()
+    return pipe.model.shims[0].files()["model.safetensors"]
 
 
 def assert_same(docs, others, key):

@@ -2,18 +2,21 @@
 
 from pathlib import Path
 
-from spacy_mdrnn.api.arguments import Several, Switch, check_least, several
+from spacy_mdrnn import InputError
 from spacy_mdrnn.cli import make_app, run
-from spacy_mdrnn.corpus.labels import listed
-from spacy_mdrnn.errors import InputError
-from spacy_mdrnn.progress import logger
 
+from .german import GermanRecipe
 from .literary import LiteraryRecipe
 from .recipe import STEPS, Recipe
 from .table import TABLE, read_row
 from .web import WebRecipe
 
-_RECIPES = {None: Recipe, "literary": LiteraryRecipe, "web": WebRecipe}
+_RECIPES = {
+    None: Recipe,
+    "german": GermanRecipe,
+    "literary": LiteraryRecipe,
+    "web": WebRecipe,
+}
 
 
 def build(
@@ -23,10 +26,10 @@ def build(
     table: Path = TABLE,
     work: Path = Path("training"),
     packages: Path = Path("packages"),
-    only: Several = None,
+    only: str = ",".join(STEPS),
     share: float = 1.0,
     n_process: int = 1,
-    bfloat16: Switch = False,
+    bfloat16: bool = False,
 ) -> None:
     """Build a pipeline from gold and plain text, by way of a transformer.
 
@@ -35,17 +38,15 @@ def build(
     table: Read the section from this file.
     work: This folder gets a subfolder with the gold, the teacher and the student.
     packages: This folder gets a subfolder with the package.
-    only: Take only these of the steps gold, teacher, student, correct, package and link.
+    only: Take only these steps.
     share: For a trial, take this share of the text and of the training steps.
     n_process: Let the teacher read the text in so many processes.
     bfloat16: Compute in bfloat16, which is faster on a processor that has it.
     """
-    steps = listed(several(only)) or STEPS
-    if unknown := {*steps} - {*STEPS}:
+    if unknown := (steps := set(only.split(","))) - {*STEPS}:
         raise InputError(f"--only {min(unknown)}: is none of {', '.join(STEPS)}.")
     if not 0 < share <= 1:
         raise InputError(f"--share must be over 0 and at most 1, not {share}.")
-    check_least(1, n_process=n_process)
     row = read_row(name, table).scaled(share)
     recipe = _RECIPES[row.particulars](
         row=row,
@@ -58,7 +59,7 @@ def build(
     )
     recipe.check()
     for step in filter(steps.__contains__, STEPS):
-        logger.info(f"The step {step}")
+        print(f"The step {step}", flush=True)
         getattr(recipe, step)()
 
 

@@ -1,5 +1,6 @@
 """The particulars of en_mg_literary, which fit it to novels in under 10 MB."""
 
+import gzip
 import re
 from collections import Counter
 from pathlib import Path
@@ -11,30 +12,26 @@ from spacy.language import Language
 from spacy.strings import get_string_id
 from spacy.tokens import Doc
 from spacy.vectors import Vectors
-from thinc.api import Config
-
-from spacy_mdrnn.corpus.source import Source
-from spacy_mdrnn.files.finding import list_files
-from spacy_mdrnn.files.writing import atomic_folder
-from spacy_mdrnn.text.tokenizer import blank
 
 from .links import read_litbank
-from .recipe import Recipe
+from .recipe import PROPOSER, Recipe
 
 ROWS, WIDTH = 90_000, 96  # compressed by the component, 5 MB
 GENERAL_WORDS = 30_000  # the source's most frequent, for text that is no novel
 
 
 class LiteraryRecipe(Recipe):
-    def student_config(self) -> Config:
-        config = super().student_config()
-        # Project Gutenberg's marks of italics
-        config["components"]["span_proposer"]["segmenter"]["skip"] = ["_", "_."]
-        return config
+    def segmenter(self) -> dict[str, Any]:
+        return {
+            f"{PROPOSER}.segmenter.skip": ["_", "_."]
+        }  # Project Gutenberg's marks of italics
 
     def student_vectors(self) -> Path:
-        if not (folder := self.work / "vectors").exists():
-            _shrink_vectors(str(self.row.vectors), self.data / self.row.text, folder)
+        _shrink_vectors(
+            str(self.row.vectors),
+            self.data / self.row.text,
+            folder := self.work / "vectors",
+        )
         return folder
 
     def finish(self, nlp: Language) -> None:
@@ -49,8 +46,9 @@ def _shrink_vectors(source: str, novels: Path, output: Path) -> None:
     """Shrink a pipeline's vectors to fewer numbers, and to the words that novels need."""
     full = spacy.load(source).vocab.vectors
     counts: Counter[str] = Counter()
-    for file in list_files(novels):
-        counts.update(re.findall(r"[^\W_]+(?:-[^\W_]+)*|\S", Source(file).text()))
+    for file in sorted(novels.glob("*.txt.gz")):
+        text = gzip.decompress(file.read_bytes()).decode()
+        counts.update(re.findall(r"[^\W_]+(?:-[^\W_]+)*|\S", text))
     by_key = Counter({get_string_id(word): count for word, count in counts.items()})
     for key, row in full.key2row.items():
         if row < GENERAL_WORDS:  # the rows are in order of frequency
@@ -60,12 +58,11 @@ def _shrink_vectors(source: str, novels: Path, output: Path) -> None:
     table -= table[:GENERAL_WORDS].mean(axis=0)
     axes = np.linalg.svd(table[:GENERAL_WORDS], full_matrices=False)[2][:WIDTH]
 
-    nlp = blank("en")
+    nlp = spacy.blank("en")
     nlp.vocab.vectors = Vectors(
         data=table @ axes.T, keys=keys, name="en_mg_literary.vectors"
     )
-    with atomic_folder(output) as partial:
-        nlp.to_disk(partial)
+    nlp.to_disk(output)
     print(f"Wrote {len(keys):,} words to {output}")
 
 
@@ -74,12 +71,12 @@ def _unit(table: np.ndarray) -> np.ndarray:
 
 
 def _keep_compounds_whole(tokenizer: Any) -> None:
-    """As LitBank does, so that no mention ends inside "father-in-law" or "parlour-door"."""
+    """Leave "father-in-law" and "parlour-door" one token each, as LitBank does."""
     infixes = tokenizer.infix_finditer.__self__.pattern
     tokenizer.infix_finditer = re.compile(rf"(?!(?<=[A-Za-z])-[a-z])(?:{infixes})").finditer
 
 
 def _know_italic_titles(tokenizer: Any) -> None:
-    """So that the full stop in "_Mrs_. Gilbert" ends no sentence."""
+    """Add special cases, so that the full stop in "_Mrs_. Gilbert" ends no sentence."""
     for title in ("Mr", "Mrs", "Dr", "St"):
         tokenizer.add_special_case(f"{title}_.", [{"ORTH": title}, {"ORTH": "_."}])

@@ -3,28 +3,15 @@
 import json
 import re
 import shutil
-import tempfile
-import zlib
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import safetensors.numpy
 import spacy
-import srsly
-from safetensors import safe_open
 from spacy.language import Language
-from spacy.tokens import Doc
-
-from spacy_mdrnn import api
-from spacy_mdrnn.defaults import LINKER
-from spacy_mdrnn.files.writing import atomic_folder
-from spacy_mdrnn.model.saving import CARRIED
-from spacy_mdrnn.training.run import BEST
 
 from .table import Row
 
-_VERSION = "0.1.2"
+_VERSION = "0.1.3"
 _REQUIREMENT = f"spacy-mdrnn>={_VERSION}"
 _PROJECT = """\
 [build-system]
@@ -62,13 +49,25 @@ def load(**overrides: Any) -> Language:
 '''
 
 
-def folder_of(row: Row, packages: Path) -> Path:
-    """Where the pipeline lies inside its package."""
-    return packages / row.name / row.name / f"{row.name}-{_VERSION}"
+def alone(trained: Language, settings: dict[str, Any]) -> Language:
+    """Gives the span_proposer in half precision, without the paths and strings of its training."""
+    nlp = spacy.blank(
+        trained.vocab.lang,
+        config={"nlp": {"tokenizer": trained.config["nlp"]["tokenizer"]}},
+    )
+    source: Any = trained.tokenizer
+    tokenizer: Any = nlp.tokenizer
+    tokenizer.from_bytes(source.to_bytes(exclude=["vocab"]))
+    config = {**trained.get_pipe_config("span_proposer"), **settings}
+    source = trained.get_pipe("span_proposer")
+    pipe: Any = nlp.add_pipe(config.pop("factory"), config=config)
+    pipe.from_bytes(source.to_bytes(exclude=["vocab", "cfg"]), exclude=["cfg"])
+    pipe.round_weights()
+    return nlp
 
 
 def write_package(nlp: Language, row: Row, packages: Path) -> None:
-    """A card that the package has already stays."""
+    """Write the package in the place of any earlier one. A card that it has already stays."""
     nlp.meta.update(
         name=row.name.partition("_")[2],
         version=_VERSION,
@@ -80,9 +79,11 @@ def write_package(nlp: Language, row: Row, packages: Path) -> None:
             dict(zip(("name", "author", "license"), s, strict=True)) for s in row.sources
         ],
     )
-    with atomic_folder(folder := folder_of(row, packages)) as partial:
-        nlp.to_disk(partial)
-        _halve(partial / "span_proposer" / "model.safetensors")
+    nlp.meta["recipe"] = {"teacher": row.teacher, "base_commit": row.base_commit}
+    module = packages / row.name / row.name
+    shutil.rmtree(module, ignore_errors=True)
+    module.mkdir(parents=True)
+    nlp.to_disk(folder := module / f"{row.name}-{_VERSION}")
     shutil.copyfile(folder / "meta.json", folder.with_name("meta.json"))
     folder.with_name("__init__.py").write_text(_MODULE.format(name=row.name), "utf-8")
     project = _PROJECT.format(
@@ -96,45 +97,3 @@ def write_package(nlp: Language, row: Row, packages: Path) -> None:
     if not (card := packages / row.name / "README.md").exists():
         card.write_text(f"# {row.name}\n\n{row.description}\n", "utf-8")
     print(f"Wrote the package. To use it: pip install {card.parent.resolve()}")
-
-
-def add_linker(
-    folder: Path, train: list[Doc], dev: list[Doc], output: Path, steps: int
-) -> None:
-    """Train a linker on a written package's own weights, which stay as they are."""
-    nlp = spacy.load(folder)
-    if LINKER in nlp.pipe_names:
-        nlp.remove_pipe(LINKER)
-    with atomic_folder(output / "source") as partial:
-        nlp.to_disk(partial)
-    trained = api.train(
-        train,
-        output / "trained",
-        dev=dev,
-        component=LINKER,
-        base=output / "source",
-        steps=steps,
-    )
-    print(*trained.summary, sep="\n")
-    linker: Any = nlp.add_pipe(LINKER)
-    linker.from_disk(output / "trained" / BEST / LINKER)
-    with tempfile.TemporaryDirectory() as scratch:
-        nlp.to_disk(scratch)
-        shutil.copytree(Path(scratch, LINKER), folder / LINKER, dirs_exist_ok=True)
-        for file in ("config.cfg", "meta.json"):
-            shutil.copyfile(Path(scratch, file), folder / file)
-    shutil.copyfile(folder / "meta.json", folder.with_name("meta.json"))
-
-
-def _halve(path: Path) -> None:
-    """Store the weights in float16. Loading makes them float32 again."""
-    with safe_open(path, "np") as file:
-        metadata = file.metadata()
-    halved = {
-        name: array if name.startswith(CARRIED) else array.astype(np.float16)
-        for name, array in safetensors.numpy.load(path.read_bytes()).items()
-    }
-    path.write_bytes(safetensors.numpy.save(halved, metadata))
-    description = srsly.read_json(path.with_name("model.json"))
-    description["checksums"][path.name] = zlib.crc32(path.read_bytes())
-    path.with_name("model.json").write_text(srsly.json_dumps(description), "utf-8")

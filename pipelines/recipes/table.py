@@ -5,10 +5,17 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import ConfigDict, PositiveInt, TypeAdapter, ValidationError, with_config
+from pydantic import (
+    ConfigDict,
+    NonNegativeInt,
+    PositiveInt,
+    TypeAdapter,
+    ValidationError,
+    with_config,
+)
 from thinc.api import Config
 
-from spacy_mdrnn.errors import InputError
+from spacy_mdrnn import InputError
 
 TABLE = Path(__file__).parent.parent / "table.cfg"
 
@@ -16,7 +23,7 @@ TABLE = Path(__file__).parent.parent / "table.cfg"
 @with_config(ConfigDict(extra="forbid"))
 @dataclass(frozen=True, kw_only=True)
 class Row:
-    """docs/your-language.md describes the keys."""
+    """One pipeline's section. docs/train/your-language.md describes the keys."""
 
     name: str
     description: str
@@ -24,25 +31,31 @@ class Row:
     sources: list[tuple[str, str, str]]  # each one's name, author and licence
     corpus: str
     text: str
-    teacher: str
+    teacher: str | None
+    teacher_revision: str = "main"
     vectors: str | None = None
     teacher_steps: PositiveInt = 1000
     teacher_has_vectors: bool = True
-    words: PositiveInt = 900_000
+    words: NonNegativeInt = 900_000
     gold_as_text: bool = True
     epochs: PositiveInt = 5
     hidden_width: PositiveInt = 160
     gold_steps: PositiveInt = 600
+    gold_learn_rate: float = 0.001
     linker_steps: PositiveInt = 2000
     settings: dict[str, Any] = field(default_factory=lambda: {"set_ents": True})
-    particulars: Literal["literary", "web"] | None = None
+    particulars: Literal["german", "literary", "web"] | None = None
+    base_commit: str | None = None
+    # For each folder of the data: where it comes from, and its checksum.
+    inputs: dict[str, tuple[str, str]] = field(default_factory=dict)
+    requires: dict[str, str] = field(default_factory=dict)  # the version of each package
 
     @property
     def lang(self) -> str:
         return self.name.partition("_")[0]
 
     def scaled(self, share: float) -> "Row":
-        """For a trial."""
+        """Gives the row with this share of its text and of its steps, for a trial."""
         sizes = "words", "teacher_steps", "gold_steps", "linker_steps"
         scaled: Any = {key: max(1, round(share * getattr(self, key))) for key in sizes}
         return replace(self, **scaled)

@@ -1,61 +1,50 @@
 """The teacher of a ready pipeline: a transformer that is fine-tuned on the same gold."""
 
 from pathlib import Path
+from typing import Any
 
-from thinc.api import Config
+import spacy
 
-from spacy_mdrnn.files.writing import atomic_folder
-from spacy_mdrnn.model.transformer.builders import require_transformers
-from spacy_mdrnn.training.plan import load_template, set_steps
+from .table import Row
 
-# As shares of its layers. Those above the kept ones would cost a quarter of its time.
+# These are shares of its layers. Those above the kept ones would cost a quarter of its time.
 _KEPT, _FROZEN = 0.75, 0.25
 _BATCH_WORDS = 800
 _TRAIN_SENTENCES, _DEV_SENTENCES, _DEV_PASSAGES = 4, 12, 60
 
 
-def teacher_config(
-    transformer: str,
-    shortened: Path,
-    *,
-    student: Config,
-    vectors: str | None,
-    steps: int,
-    bfloat16: bool,
-) -> Config:
-    """
-    shortened: This folder gets the transformer, without its top layers.
-    student: The teacher reads the segments that this config reads.
-    vectors: With these, it also sees each word as the student does.
-    """
-    require_transformers()
+def teacher_settings(row: Row, shortened: Path, bfloat16: bool) -> dict[str, Any]:
+    """Gives the overrides for span_proposer_trf.cfg, and saves the transformer's lower layers."""
     from transformers import AutoConfig, AutoModel, AutoTokenizer
 
-    depth = AutoConfig.from_pretrained(transformer).num_hidden_layers
-    with atomic_folder(shortened) as partial:
-        AutoTokenizer.from_pretrained(transformer).save_pretrained(partial)
-        model = AutoModel.from_pretrained(
-            transformer, num_hidden_layers=round(_KEPT * depth)
-        )
-        model.save_pretrained(partial)
-
-    config = load_template("span_proposer_trf", student["nlp"]["lang"])
-    config["paths"]["transformer"] = str(shortened)
-    config["system"]["bfloat16"] = bfloat16
-    component, students = (c["components"]["span_proposer"] for c in (config, student))
-    component["segmenter"] = students["segmenter"]
-    component["model"]["tok2vec"].update(
-        frozen_layers=int(_FROZEN * depth), sentences=_DEV_SENTENCES
+    name = str(row.teacher)
+    pinned: dict[str, Any] = {"revision": row.teacher_revision}
+    depth = AutoConfig.from_pretrained(name, **pinned).num_hidden_layers
+    AutoTokenizer.from_pretrained(name, **pinned).save_pretrained(shortened)
+    lower = AutoModel.from_pretrained(
+        name, num_hidden_layers=round(_KEPT * depth), **pinned
     )
-    if vectors:
+    lower.save_pretrained(shortened)
+    model = "components.span_proposer.model"
+    settings = {
+        "paths.transformer": str(shortened),
+        "system.bfloat16": bfloat16,
+        f"{model}.tok2vec.frozen_layers": int(_FROZEN * depth),
+        f"{model}.tok2vec.sentences": _DEV_SENTENCES,
+        "corpora.train.sentences": _TRAIN_SENTENCES,
+        "corpora.dev.sentences": _DEV_SENTENCES,
+        "corpora.dev.limit": _DEV_PASSAGES,
+        "training.batcher.min_words": _BATCH_WORDS,
+        "training.batcher.max_words": _BATCH_WORDS,
+        "training.batcher.steps_per_epoch": row.teacher_steps,
+        # This makes another transformer another job, though its folder is the same.
+        "system.teacher": f"{name} {row.teacher_revision}",
+    }
+    if row.vectors and row.teacher_has_vectors:
+        default = spacy.blank(row.lang).get_factory_meta("span_proposer").default_config
+        assert default is not None
         # The transformer reads the words in their own case, whatever noise this stage adds.
         no_recasing = {"lower_case": 0.0, "upper_case": 0.0}
-        component["model"]["embed"] = students["model"]["embed"] | no_recasing
-        config["initialize"]["components"]["span_proposer"] = {"vectors": vectors}
-    config["corpora"]["train"]["sentences"] = _TRAIN_SENTENCES
-    config["corpora"]["dev"].update(sentences=_DEV_SENTENCES, limit=_DEV_PASSAGES)
-    config["training"]["batcher"].update(
-        min_words=_BATCH_WORDS, max_words=_BATCH_WORDS, steps_per_epoch=steps
-    )
-    set_steps(config, steps)
-    return config
+        settings[f"{model}.embed"] = default["model"]["embed"] | no_recasing
+        settings["initialize.components"] = {"span_proposer": {"vectors": row.vectors}}
+    return settings

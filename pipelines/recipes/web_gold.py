@@ -1,97 +1,104 @@
-"""The gold of en_mg_web: whole mentions from GUM, and bare names from EWT and from tweets."""
+"""The gold of en_mg_web: whole mentions from GUM, and bare names from tweets and contracts."""
 
 from collections.abc import Iterator
-from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from spacy.tokens import Doc
-from spacy.vocab import Vocab
+from spacy.tokens import Doc, Span
 
-from scripts.corpora import find_splits
-from spacy_mdrnn.annotations.gold import gold_attrs
-from spacy_mdrnn.corpus.docbin import read_converted, write_docbin
-from spacy_mdrnn.corpus.document import Document, TokenText
-from spacy_mdrnn.corpus.labels import LabelRules
-from spacy_mdrnn.corpus.loader import GoldLoader
-from spacy_mdrnn.text.tokenizer import blank
+from spacy_mdrnn import api
 
-from .readings import Reading, read_docs
+from .templates import as_record, marked
 
-NON_COMMERCIAL = ("essay", "fiction", "letter", "podcast", "whow")
-READINGS = "readings"  # the folder beside the splits
+# The first five allow no commercial use, and the conversations no derived work.
+RESTRICTED_GENRES = ("essay", "fiction", "letter", "podcast", "whow", "conversation")
 NAME_LABELS = ["PER", "ORG", "LOC"]
 _GUM_LABELS = {"person": "PER", "organization": "ORG", "place": "LOC"} | {
     label: label.upper()
     for label in ("event", "time", "object", "substance", "animal", "plant", "abstract")
 }
-_ENGLISH = partial(blank, "en")
+_CONTRACT_ROLES = ("borrower", "lender")
 
 
-def write_gold(data: Path, output: Path, corpus: str = "gum") -> None:
-    """A folder for each split. Only the test set keeps GUM's non-commercial genres."""
-    for split, (source, ids) in find_splits(corpus, data).items():
-        rules = LabelRules(rename=[f"{old}={new}" for old, new in _GUM_LABELS.items()])
-        gum = [
-            doc
-            for doc in GoldLoader(
-                data=source, ids=ids, labels=rules, make_nlp=_ENGLISH
-            ).docs()
-            if split == "test" or gold_attrs(doc)["domain"] not in NON_COMMERCIAL
-        ]
-        write_docbin(output / split / "gum.spacy", gum)
-        write_docbin(output / split / "ewt.spacy", read_ewt(data, split))
-        write_docbin(output / split / "tweets.spacy", read_tweets(data, split))
+def read_gum(data: Path, split: str) -> list[Doc]:
+    """Gives a split with our labels. Only the test set keeps the restricted genres."""
+    rename = [f"{old}={new}" for old, new in _GUM_LABELS.items()]
+    docs = api.convert(
+        data / "gum/dep", ids=f"{data}/gum/splits.md#{split}", rename=rename
+    ).docs
+    if split == "test":
+        return docs
+    return [doc for doc in docs if doc.spans["mg"].attrs["domain"] not in RESTRICTED_GENRES]
 
 
-def read_gold(
-    folder: Path, vocab: Vocab, processes: int = 1
-) -> Iterator[tuple[Doc, Reading]]:
-    """Each Doc of a split with its reading, which is made the first time."""
-    for corpus in ("gum", "ewt", "tweets"):
-        docs = list(read_converted(folder / f"{corpus}.spacy", vocab))
-        for reading in read_docs(docs, folder.parent / READINGS, processes):
-            yield docs[int(reading.id)], reading
+def add_coordinations(doc: Doc) -> None:
+    """Make a mention of each list of names, such as "Anna and Ben".
 
-
-def read_ewt(data: Path, split: str, sentences: int = 0) -> Iterator[Doc]:
-    """With `sentences`, each document is cut into pieces of that many."""
-    return GoldLoader(
-        data=data / "ewt" / f"en_ewt-ud-{split}.iob2.gz",
-        labels=LabelRules(keep=NAME_LABELS),
-        sentences=sentences,
-        bare_names=True,
-        make_nlp=_ENGLISH,
-    ).docs()
-
-
-def read_tweets(data: Path, split: str) -> Iterator[Doc]:
-    path = data / "btc" / f"btc.{split}"
-    return _Tweets(data=path, sentences=1, bare_names=True, make_nlp=_ENGLISH).docs()
-
-
-class _Tweets(GoldLoader):
-    def _reshaped(self, items: Iterator[Any]) -> Iterator[Any]:
-        return ((s, _with_whole_handles(tweet)) for s, tweet in super()._reshaped(items))
-
-
-def _with_whole_handles(tweet: Document) -> Document:
-    """The corpus parts "@" from its handle, and takes each for a name. Real tweets do not."""
-    assert tweet.tokens is not None and tweet.mentions is not None
-    words: list[str] = []
-    word_starting, word_ending = {}, {}
-    for start, end in tweet.tokens:
-        if words and words[-1] == "@" and tweet.text[start].isalnum():
-            words[-1] += tweet.text[start:end]
-        else:
-            words.append(tweet.text[start:end])
-        word_starting[start], word_ending[end] = len(words) - 1, len(words)
-    joined = TokenText()
-    joined.add_sentence(words)
-    labels = {
-        (word_starting[mention.start], word_ending[mention.end]): mention.label
-        for mention in tweet.mentions
+    GUM marks one only if the text refers to it later, which its own sentence cannot show.
+    """
+    group = doc.spans["mg"]
+    spans, attrs = list(group), group.attrs
+    names = {
+        span.start: span
+        for span, kind in sorted(
+            zip(spans, attrs["kinds"], strict=True), key=lambda p: -len(p[0])
+        )
+        if kind == "name" and span.label_ in NAME_LABELS
     }
-    joined.mentions = [joined.mention(*extent, label) for extent, label in labels.items()]
-    return replace(joined.document(tweet.id), domain="tweets", bare_names=True)
+    taken = {span.end for span in names.values() if _list_end(span, names)}
+    for first in names.values():
+        end = _list_end(first, names)
+        if (
+            end
+            and first.start - 1 not in taken
+            and not any(_clash(s, first.start, end) for s in spans)
+        ):
+            group.append(Span(doc, first.start, end, first.label_))
+            for name in {"kinds", "heads", "head_extents", "chains"} & attrs.keys():
+                value = None if name == "chains" else attrs[name][spans.index(first)]
+                attrs[name] = [*attrs[name], value]
+
+
+def _list_end(first: Span, names: dict[int, Span]) -> int | None:
+    """Gives the end of the names with one label that follow, if "and" stands before the last."""
+    doc, end = first.doc, first.end
+    while True:
+        gap = [token.text for token in doc[end : end + 2]]
+        step = 2 if gap == [",", "and"] else 1
+        following = names.get(end + step)
+        if not following or following.label != first.label or gap[0] not in (",", "and"):
+            return None
+        if "and" in gap[:step]:
+            return following.end
+        end = following.end
+
+
+def _clash(span: Span, start: int, end: int) -> bool:
+    crosses = span.start < start < span.end < end or start < span.start < end < span.end
+    return crosses or (span.start, span.end) == (start, end)
+
+
+def tweets(data: Path, split: str) -> Iterator[dict[str, Any]]:
+    """The corpus parts "@" from its handle, and takes each for a name. Real tweets do not."""
+    for doc in api.convert(data / "btc" / f"btc.{split}", sentences=1).docs:
+        words = [word.text for word in doc]
+        labels = {(name.start, name.end): name.label_ for name in doc.ents}
+        text, start = "", 0
+        for end in range(1, len(words) + 1):
+            if words[end - 1] == "@" and end < len(words) and words[end][0].isalnum():
+                continue
+            if end < len(words) and doc[end].ent_iob_ == "I":
+                continue
+            piece = " ".join(words[start:end]).replace("@ ", "@")
+            label = labels.get((start, end)) or labels.get((start + 1, end))
+            text, start = f"{text} {marked(piece, label) if label else piece}", end
+        yield as_record(text.lstrip(), covers=NAME_LABELS)
+
+
+def contract_sentences(data: Path) -> Iterator[dict[str, Any]]:
+    """Gives the sentences of loan agreements whose only "names" are the parties' roles."""
+    for doc in api.convert(data / "sec", sentences=1).docs:
+        if doc.ents and all(
+            ent.text.lower().rstrip("s") in _CONTRACT_ROLES for ent in doc.ents
+        ):
+            yield {"text": doc.text, "spans": [], "covers": ["PER", "ORG"]}

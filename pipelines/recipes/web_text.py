@@ -1,104 +1,117 @@
-"""The plain text from which en_mg_web learns: many genres, and many names."""
+"""The plain text of en_mg_web: the passages whose names the earlier weights are least sure of."""
 
 import random
-import re
-import zlib
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
-from spacy_mdrnn.corpus.loader import GoldLoader
-from spacy_mdrnn.labelling.sample import TextPassage, count_words
-from spacy_mdrnn.predict.inputs import Record, find_inputs, read_records
-from spacy_mdrnn.text.segmenter.passages import cut_text
-from spacy_mdrnn.text.tokenizer import blank
+import spacy
+import srsly
+from spacy.tokens import Doc
 
-from .readings import PASSAGE_CHARACTERS
-
-# The words that are taken from the sources whose names start so.
-_WORDS = {
-    "wikinews": 200_000,
-    "wikipedia": 430_000,
-    "oanc/slate": 330_000,
-    "oanc/newspaper": 50_000,
-    "oanc/": 50_000,
-    "masc/email": 45_000,
-    "masc/blog": 25_000,
-    "masc/twitter": 15_000,
-    "masc/letters": 12_000,
-    "masc/": 45_000,
-    "dialogues": 25_000,
-    "policies": 12_000,
-    "sotu": 12_000,
-    "senedd": 8_000,
-    "sec": 20_000,
+# For the sources whose names start so: the words that are searched, and those that are taken.
+# MASC's newspapers are left out, as their terms allow no model to be shipped.
+WORDS = {
+    "wikinews": (220_000, 70_000),
+    "wikipedia": (3_000_000, 290_000),
+    "oanc/slate": (2_200_000, 230_000),
+    "oanc/newspaper": (110_000, 30_000),
+    "oanc/government": (400_000, 40_000),
+    "oanc/": (400_000, 30_000),
+    "masc/newspaper": (0, 0),
+    "masc/court": (30_000, 10_000),
+    "masc/technical": (20_000, 10_000),
+    "masc/email": (50_000, 45_000),
+    "masc/blog": (30_000, 25_000),
+    "masc/twitter": (25_000, 15_000),
+    "masc/": (300_000, 40_000),
+    "dialogues": (60_000, 12_000),
+    "policies": (90_000, 8_000),
+    "sotu": (60_000, 5_000),
 }
-# MASC's newspapers have terms that allow no model to be shipped, and OntoNotes has some.
-_RESTRICTED = "masc/newspaper"
-_NEWS_SPLITS = {0: "dev", 1: "test", 2: "test"}  # of each twenty articles
-_NAME_WORD = re.compile(r"(?<=[^.!?\s]\s)[A-Z]\w+|[$£€%]")
-_ENOUGH_NAMES = 0.12  # as a share of the words; beyond it come only lists of references
+# The teacher has learned from edited text. On these sources the earlier weights know better.
+WEB = ("masc/email", "masc/blog", "masc/twitter", "dialogues")
+_PASSAGE_CHARACTERS, _LONGEST_PASSAGE = 180, 900
+_FAINT, _SURE = 0.03, 0.9
+# What a doubt about each of these labels is worth, against 1 for any other. The labels that
+# are rare are worth something even where there is no doubt.
+_WEIGHTS = {"ORG": 1.5, "CARDINAL": 0.5, "DATE": 0.6}
+_RARE = {"PERCENT": 0.25, "PRODUCT": 0.4, "LAW": 0.4, "EVENT": 0.2, "QUANTITY": 0.15}
+_PASSAGE_COST, _REPEAT, _MOST_DOUBT, _CHANCE = 12, 0.3, 3.0, 0.012
 
 
-def choose_passages(data: Path, folder: str) -> list[TextPassage]:
-    """Shuffled, so that the first tenth of them is a fair trial."""
-    rng = random.Random(0)
-    by_source: dict[str, list[TextPassage]] = defaultdict(list)
-    for source, name, text in _documents(data, folder):
-        if source != _RESTRICTED and _split(source, name) == "train":
-            by_source[next(filter(source.startswith, _WORDS))] += [
-                TextPassage(f"{source}/{name}@{start}", text[start:end].strip())
-                for start, end in cut_text(text, characters=PASSAGE_CHARACTERS)
-            ]
-    chosen = [
-        passage
-        for source, passages in by_source.items()
-        for passage in _richest(passages, _WORDS[source], rng)
+class Passage(NamedTuple):
+    source: str
+    text: str
+    names: list[
+        tuple[int, int, str, float]
+    ]  # as the earlier weights find them, with scores
+
+    @property
+    def is_sure(self) -> bool:
+        return all(score > _SURE for *_, score in self.names)
+
+
+def read_passages(folder: Path, earlier: Path, share: float) -> list[Passage]:
+    """Gives the passages of a seeded sample of the documents, with their likely names."""
+    documents = [
+        r for file in sorted(folder.glob("*.jsonl.gz")) for r in srsly.read_gzip_jsonl(file)
     ]
-    rng.shuffle(chosen)
+    random.Random(0).shuffle(documents)
+    room = {source: share * searched for source, (searched, _) in WORDS.items()}
+    settings = {
+        "names_threshold": _FAINT,
+        "threshold": 1.0,
+        "set_sents": True,
+        "name_types": {},
+    }
+    config = {f"components.span_proposer.{key}": value for key, value in settings.items()}
+    nlp = spacy.load(earlier, exclude=["mention_linker"], config=config)
+    passages: list[Passage] = []
+    for document in documents:
+        source = next(filter(document["source"].startswith, WORDS), None)
+        if source and room[source] > 0:
+            room[source] -= len(document["text"].split())
+            passages += _passages(source, nlp(document["text"]))
+    return [passage for passage in passages if 0 < len(passage.text) < _LONGEST_PASSAGE]
+
+
+def _passages(source: str, doc: Doc) -> Iterator[Passage]:
+    """Gives the Doc in passages of a sentence or a few."""
+    group, text = doc.spans["names"], doc.text
+    names = deque(
+        (name.start_char, name.end_char, name.label_, float(score))
+        for name, score in zip(group, group.attrs["scores"], strict=True)
+    )
+    start = 0
+    for end in [*(sentence.start_char for sentence in doc.sents), len(text)]:
+        if end - start >= _PASSAGE_CHARACTERS or end == len(text):
+            inside = []
+            while names and names[0][0] < end:
+                first, last, label, score = names.popleft()
+                inside.append((first - start, min(last, end) - start, label, score))
+            yield Passage(source, text[start:end].rstrip(), inside)
+            start = end
+
+
+def most_doubtful(passages: list[Passage], share: float) -> list[Passage]:
+    """Gives each source's share of the words. A doubt counts for less the more often it comes."""
+    rng, met = random.Random(0), Counter[str]()
+    ranked: dict[str, list[tuple[float, Passage]]] = defaultdict(list)
+    for passage in passages:
+        worth = 0.0
+        for start, end, label, score in passage.names:
+            doubt = _WEIGHTS.get(label, 1) * 4 * score * (1 - score) + _RARE.get(label, 0)
+            worth += doubt / (1 + _REPEAT * met[name := passage.text[start:end]])
+            met[name] += score < _SURE
+        # Beyond a few doubts come only lists of references.
+        density = min(worth, _MOST_DOUBT) / (len(passage.text.split()) + _PASSAGE_COST)
+        ranked[passage.source].append((density + rng.uniform(0, _CHANCE), passage))
+    chosen = []
+    for source, candidates in ranked.items():
+        room = share * WORDS[source][1]
+        for _, passage in sorted(candidates, reverse=True):
+            if (room := room - len(passage.text.split())) > 0:
+                chosen.append(passage)
     return chosen
-
-
-def held_out_news(data: Path, split: str) -> list[str]:
-    """Articles that the student never reads."""
-    articles = _records(data / "modern" / "wikinews.jsonl.gz")
-    return [text for source, name, text in articles if _split(source, name) == split]
-
-
-def _split(source: str, name: str) -> str:
-    if source != "wikinews":
-        return "train"
-    return _NEWS_SPLITS.get(zlib.crc32(name.encode()) % 20, "train")
-
-
-def _documents(data: Path, folder: str) -> Iterator[tuple[str, str, str]]:
-    """The source, the name and the text of each."""
-    for file in sorted((data / folder).glob("*.jsonl.gz")):
-        yield from _records(file)
-    agreements = GoldLoader(data=data / "sec", make_nlp=lambda: blank("en")).docs()
-    for number, doc in enumerate(agreements):
-        yield "sec", str(number), doc.text
-
-
-def _records(file: Path) -> Iterator[tuple[str, str, str]]:
-    for record in read_records(find_inputs(file, "utf-8", []), "text"):
-        assert isinstance(record, Record), record
-        yield record.fields["source"], record.fields["id"], record.document.text
-
-
-def _richest(
-    passages: list[TextPassage], words: int, rng: random.Random
-) -> Iterator[TextPassage]:
-    """Those with many names that the other passages lack, and a few of any kind."""
-    names = {p: set(_NAME_WORD.findall(p.text)) for p in passages if p.text}
-    counts = Counter(word for found in names.values() for word in found)
-
-    def worth(passage: TextPassage) -> float:
-        novelty = sum(counts[word] ** -0.15 for word in sorted(names[passage]))
-        share = min(novelty / (count_words(passage.text) + 10), _ENOUGH_NAMES)
-        return share + rng.uniform(0, _ENOUGH_NAMES / 2)
-
-    for passage in sorted(names, key=worth, reverse=True):
-        if (words := words - count_words(passage.text)) < 0:
-            return
-        yield passage

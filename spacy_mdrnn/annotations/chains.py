@@ -52,7 +52,7 @@ class Chain:
 
     @property
     def mentions(self) -> list[Span]:
-        """Its spans, in reading order."""
+        """The chain's spans, in reading order."""
         return list(map(self._span, self._members))
 
     @property
@@ -64,7 +64,7 @@ class Chain:
 
     @property
     def name(self) -> str:
-        """Its full name, or else its first description, or else its first pronoun."""
+        """The entity's full name, or else its first description, or else its first pronoun."""
         known, first = _index(self.doc).names, self._members[0]
         if first not in known:
             known[first] = self._find_name()
@@ -105,7 +105,7 @@ _indexes: WeakKeyDictionary[Doc, _Index] = WeakKeyDictionary()
 
 
 def forget_chains(doc: Doc) -> None:
-    """For whoever changes the Doc's mentions."""
+    """Drop the Doc's index of chains. Whoever changes its mentions calls this."""
     _indexes.pop(doc, None)
 
 
@@ -132,7 +132,11 @@ def _reading_order(pair: tuple[_Member, int]) -> tuple[int, int, float]:
 
 
 def _members(doc: Doc) -> Iterator[tuple[_Member, int]]:
-    """From the groups' attrs, or where those are gone, as after JSON, from `user_data`."""
+    """Gives each mention with its chain's number.
+
+    They come from the groups' attrs, or where those are gone, as after JSON, from
+    `user_data`.
+    """
     check_not_lost(doc)
     groups = [group for group in our_groups(doc) if "chains" in group.attrs]
     user_data: dict[Any, Any] = doc.user_data

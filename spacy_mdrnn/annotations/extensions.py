@@ -46,7 +46,7 @@ def get_mention_head(span: Span) -> Token | None:
 
 
 def _details(span: Span) -> dict[str, Any]:
-    """The entry of a span's details. It is empty for a span that we did not predict."""
+    """Gives the entry of a span's details. It is empty for a span that we did not predict."""
     if not len(span):
         return {}
     check_fresh(span)
@@ -100,7 +100,7 @@ def fits(entry: dict[str, Any], span: Span) -> bool:
 
 
 def our_groups(doc: Doc) -> list[SpanGroup]:
-    """The groups that our components have written, on the Doc's tokens of today."""
+    """Gives the groups that our components have written, on the Doc's tokens of today."""
     keys = [key for key, group in doc.spans.data.items() if group.attrs.get(OURS)]
     if keys:
         follow_tokens(doc)
@@ -118,7 +118,7 @@ def _in_groups(span: Span) -> Iterator[dict[str, Any]]:
 
 
 def group_details(group: SpanGroup) -> Iterator[tuple[int, int, dict[str, Any]]]:
-    """The characters and the details of each span that we wrote to a group."""
+    """Gives the characters and the details of each span that we wrote to a group."""
     doc = group.doc
     for row, (start, end, label, _) in enumerate(identities(group).tolist()):
         if (span := doc.char_span(start, end, label)) is not None:
@@ -143,7 +143,10 @@ def _entry(group: SpanGroup, row: int, span: Span) -> dict[str, Any]:
 
 
 def identities(group: SpanGroup) -> NDArray[np.uint64]:
-    """The group's rows of IDENTITIES. One that an earlier release wrote gets them on first use."""
+    """Gives the group's rows of IDENTITIES.
+
+    One that an earlier release wrote gets them on first use.
+    """
     if IDENTITIES not in (attrs := group.attrs):
         rows = [
             (start, end, get_string_id(entry["label"]), get_string_id(entry["id"]))

@@ -21,12 +21,12 @@ UNLABELLED_ATTR = "unlabelled_links"
 
 
 def unknown_key(spans_key: str) -> str:
-    """The group of the regions in which `spans_key` may lack mentions."""
+    """Gives the group of the regions in which `spans_key` may lack mentions."""
     return f"{spans_key}_unknown"
 
 
 def gold_attrs(doc: Doc) -> dict[str, Any]:
-    """What the gold group says of its document, such as its `id` and `domain`."""
+    """Gives what the gold group says of its document, such as its `id` and `domain`."""
     return doc.spans[GOLD_KEY].attrs if GOLD_KEY in doc.spans else {}
 
 
@@ -77,7 +77,7 @@ class Annotation(NamedTuple):
 
 
 def read_layer(doc: Doc, spans_key: str | None) -> Annotation | None:
-    """A span group, or `ents` for no key. None if the Doc is not annotated for it."""
+    """Gives a span group, or `ents` for no key. None if the Doc is not annotated for it."""
     if spans_key is None:
         if not has_ents(doc):
             return None
@@ -93,7 +93,10 @@ def read_layer(doc: Doc, spans_key: str | None) -> Annotation | None:
 
 
 def gold_links(doc: Doc) -> list[tuple[int, int, object]] | None:
-    """The tokens and the chain of each mention. None if the Doc is not annotated for chains."""
+    """Gives the tokens and the chain of each mention.
+
+    None if the Doc is not annotated for chains.
+    """
     attrs = gold_attrs(doc)
     if "chains" not in attrs and UNLABELLED_ATTR not in attrs:
         return None
@@ -120,7 +123,7 @@ def _covers(doc: Doc, key: str, spans: list[Span]) -> list[str] | None:
 
 
 def span_values(doc: Doc, key: str, name: str, spans: list[Span]) -> list[Any]:
-    """One of PER_SPAN_ATTRS. An entity has the value of the group's span on its tokens."""
+    """Gives one of PER_SPAN_ATTRS. An entity has the value of the group's span on its tokens."""
     if key not in doc.spans or name not in doc.spans[key].attrs:
         return [None] * len(spans)
     group = doc.spans[key]
@@ -161,6 +164,6 @@ def layer_name(spans_key: str | None) -> str:
 
 
 def filled_layers(doc: Doc) -> set[str]:
-    """The names of the layers that hold any span."""
+    """Gives the names of the layers that hold any span."""
     keys: list[str | None] = [key for key, group in doc.spans.items() if len(group)]
     return set(map(layer_name, [*keys, None] if doc.ents else keys))

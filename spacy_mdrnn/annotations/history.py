@@ -12,14 +12,17 @@ _KEY, _EARLIER = "mdrnn_document", "mdrnn_earlier"
 
 
 def document_key(doc: Doc) -> str:
-    """The same for all pieces of a document. It is made of the text: ids may be missing."""
+    """Gives a key that all pieces of a document share.
+
+    It is made of the text: ids may be missing.
+    """
     if key := doc.user_data.get(_KEY):
         return key
     return hashlib.sha256(doc_text(doc).encode()).hexdigest()[:16]
 
 
 def earlier_labels(doc: Doc) -> dict[str, str]:
-    """The entity label that each word last had before this piece; "" for none."""
+    """Gives the entity label that each word last had before this piece; "" for none."""
     return doc.user_data.get(_EARLIER, {})
 
 

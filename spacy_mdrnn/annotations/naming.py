@@ -9,7 +9,7 @@ from ..markup import without_markup
 
 
 def fullest_name(mentions: list[tuple[Span, int]]) -> str:
-    """The most usual of these names, or a fuller one that holds it.
+    """Gives the most usual of these names, or a fuller one that holds it.
 
     mentions: Each name in reading order, with a character of its head.
     """
@@ -28,7 +28,7 @@ def fullest_name(mentions: list[tuple[Span, int]]) -> str:
 
 
 def plain_text(span: Span) -> str:
-    """The span's words on one line, without markup and without a closing "'s"."""
+    """Gives the span's words on one line, without markup and without a closing "'s"."""
     tokens = span[:-1] if len(span) > 1 and span[-1].text in CLITICS else span
     # A mark inside a span has lost its partner, so it is told by being a token of its own.
     return without_markup(
@@ -43,7 +43,7 @@ def _is_markup(token: Token) -> bool:
 
 
 def _bare_name(span: Span, head: int) -> str:
-    """The name at a mention's head: "Barack Obama" in "the former president Barack Obama"."""
+    """Gives the name at a mention's head: "Barack Obama" in "the former president Barack Obama"."""
     doc = span.doc
     start = next((t.i for t in span if t.idx + len(t) > head), span.end - 1)
     end = start + 1

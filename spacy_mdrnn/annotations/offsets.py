@@ -9,7 +9,7 @@ from .tokens import token_texts
 
 
 def solid_offsets(doc: Doc | Span) -> list[int]:
-    """Where each token starts, and the last ends, counting no whitespace.
+    """Gives where each token starts, and the last ends, counting no whitespace.
 
     The two sides of an Example may differ in spacing as well as in tokens.
     """
@@ -29,7 +29,7 @@ class TokenMap:
             )
 
     def __call__(self, start: int, end: int) -> tuple[int, int]:
-        """The other's tokens that hold any of the gold's `start:end`; none for whitespace."""
+        """Gives the other's tokens that hold any of the gold's `start:end`; none for whitespace."""
         left, right = self._gold[start], self._gold[end]
         if left == right:
             return 0, 0

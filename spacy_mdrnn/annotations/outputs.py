@@ -10,7 +10,7 @@ from .extensions import get_mention_kind, get_mention_score
 
 
 def output_layers(nlp: Language) -> list[str | None]:
-    """The keys of its span groups, then None if it writes `doc.ents`.
+    """Gives the keys of its span groups, then None if it writes `doc.ents`.
 
     The group in which a flat component keeps its scores is no layer of its own.
     """
@@ -19,8 +19,8 @@ def output_layers(nlp: Language) -> list[str | None]:
     for name, pipe in nlp.pipeline:
         settings = {**nlp.get_pipe_config(name), **getattr(pipe, "cfg", {})}
         is_flat = _is_flat(nlp, name)
-        on_request = any(map(settings.get, ("set_ents", "ents_labels", "annotate_ents")))
-        if is_flat or _writes_bare_names(pipe) or on_request:
+        policy = getattr(pipe, "ents_policy", None)
+        if is_flat or settings.get("annotate_ents") or (policy and policy.writes_ents):
             writes_ents = True
         writes_spans = "doc.spans" in nlp.get_pipe_meta(name).assigns
         if writes_spans and not is_flat and settings.get("spans_key"):
@@ -34,30 +34,24 @@ def output_layers(nlp: Language) -> list[str | None]:
 
 
 def kinds_in_ents(nlp: Language) -> list[str] | None:
-    """The kinds of mention that `doc.ents` is limited to. None if it is not limited."""
+    """Gives the kinds of mention that `doc.ents` is limited to. None if it is not limited."""
     kinds: set[str] = set()
     for name, pipe in nlp.pipeline:
-        settings = getattr(pipe, "cfg", {})
-        if _is_flat(nlp, name) or settings.get("set_ents") is True:
+        policy = getattr(pipe, "ents_policy", None)
+        if _is_flat(nlp, name) or (policy and policy.only_kinds is None):
             return None
-        kinds.update(
-            settings.get("set_ents") or (["name"] if _writes_bare_names(pipe) else ())
-        )
+        kinds.update(policy.only_kinds if policy else ())
     return sorted(kinds) or None
-
-
-def _writes_bare_names(pipe: Any) -> bool:
-    return bool(getattr(pipe, "bare_names_key", None))
 
 
 def _is_flat(nlp: Language, name: str) -> bool:
     """Whether `doc.ents` is the component's own layer, and not one that it fills on request."""
     assigns = nlp.get_pipe_meta(name).assigns
-    return "doc.ents" in assigns and "set_ents" not in nlp.get_pipe_config(name)
+    return "doc.ents" in assigns and not hasattr(type(nlp.get_pipe(name)), "ents_policy")
 
 
 def thresholded_pipes(nlp: Language) -> dict[str | None, Any]:
-    """By the layer that each one's threshold decides: ours, and spaCy's `spancat`."""
+    """Gives our components and any `spancat`, by the layer that each one's threshold decides."""
     return {
         None if _is_flat(nlp, name) else cfg["spans_key"]: pipe
         for name, pipe in nlp.pipeline
@@ -68,10 +62,11 @@ def thresholded_pipes(nlp: Language) -> dict[str | None, Any]:
 
 
 def set_threshold(pipe: Any, threshold: float) -> None:
-    """For all its labels."""
-    pipe.cfg["threshold"] = threshold
-    if "label_thresholds" in pipe.cfg:
-        pipe.cfg["label_thresholds"] = None
+    """Give a component of ours, or a `spancat`, one threshold for all its labels."""
+    if hasattr(pipe, "change_settings"):
+        pipe.change_settings({"threshold": threshold, "label_thresholds": None})
+    else:
+        pipe.cfg["threshold"] = threshold
 
 
 def group_scores(group: SpanGroup) -> list[float | None]:
@@ -80,7 +75,7 @@ def group_scores(group: SpanGroup) -> list[float | None]:
 
 
 def scored_spans(doc: Doc, key: str | None) -> list[tuple[Span, float | None, str | None]]:
-    """A span group, or `ents` for no key. Each span has its score and its kind."""
+    """Gives a span group, or `ents` for no key. Each span has its score and its kind."""
     if key is None:
         return [(ent, get_mention_score(ent), get_mention_kind(ent)) for ent in doc.ents]
     if key not in doc.spans:

@@ -36,7 +36,7 @@ class _MendingGroups(dict[str, SpanGroup]):
 
 
 def follow_tokens(doc: Doc) -> None:
-    """From now on, the Doc's groups of ours follow any change of its tokens."""
+    """Let the Doc's groups of ours follow any change of its tokens."""
     if type(doc.spans.data) is dict:
         doc.spans.data = groups = _MendingGroups(doc.spans.data)
         groups.doc_ref = doc.spans.doc_ref
@@ -75,7 +75,7 @@ def _on_todays_tokens(group: SpanGroup) -> SpanGroup:
 
 
 def _head_in(span: Span) -> int | None:
-    """The place of the span's head among its tokens, if the Doc still knows its character."""
+    """Gives the place of the span's head among its tokens, if the Doc still knows its character."""
     entries = span.doc.user_data.get(details_key(span.start_char, span.end_char))
     if not entries or (offset := entries[0]["head"]) is None:
         return None

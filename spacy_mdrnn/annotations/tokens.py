@@ -13,12 +13,12 @@ from spacy.vocab import Vocab
 
 
 def bare_copy(doc: Doc, vocab: Vocab) -> Doc:
-    """The tokens and sentence boundaries of `doc`, and nothing else."""
+    """Gives the tokens and sentence boundaries of `doc`, and nothing else."""
     return next(bare_pieces(doc, vocab, [0, len(doc)]))
 
 
 def bare_pieces(doc: Doc, vocab: Vocab, bounds: Iterable[int]) -> Iterator[Doc]:
-    """The same, for the stretch between each two bounds."""
+    """Gives a bare copy of the stretch between each two bounds."""
     words = token_texts([doc])
     spaces, starts = doc.to_array([SPACY, SENT_START]).view(np.int64).T.tolist()
     for start, end in pairwise(bounds):
@@ -36,7 +36,7 @@ class _Strings(dict[int, str]):
 
 
 def token_texts(docs: Iterable[Doc], clean: Callable[[str], str] = str) -> list[str]:
-    """Those of all the Docs, end to end, each as `clean` leaves it."""
+    """Gives the tokens' texts of all the Docs, end to end, each as `clean` leaves it."""
     strings, texts = _Strings(), []
     strings.clean = clean
     for doc in docs:
@@ -46,7 +46,7 @@ def token_texts(docs: Iterable[Doc], clean: Callable[[str], str] = str) -> list[
 
 
 def doc_text(doc: Doc) -> str:
-    """`doc.text`, which is several times slower."""
+    """Gives the same as `doc.text`, several times faster."""
     tokens = zip(token_texts([doc]), doc.to_array(SPACY).tolist(), strict=True)
     return "".join([word + " " if space else word for word, space in tokens])
 

@@ -3,7 +3,7 @@
 import re
 import zlib
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -35,9 +35,8 @@ def write_groups(
     key: str,
     found: SpanTable,
     labels: Sequence[str],
-    then: Callable[[Doc, list[Span]], None] | None = None,
-) -> None:
-    """Replace `doc.spans[key]` in each Doc. `then` gets the Doc and its spans.
+) -> list[list[Span]]:
+    """Replace `doc.spans[key]` in each Doc, and give the spans of each.
 
     Call `forget_details` first, if the Docs may have had that group.
     """
@@ -71,6 +70,7 @@ def write_groups(
     places = list(map(details_key, lefts.tolist(), rights.tolist()))
     token_starts, token_ends = (starts - firsts).tolist(), (lasts + 1 - firsts).tolist()
     bounds = pairwise(starts.searchsorted(tokens.firsts).tolist())
+    written = []
     for doc, (a, b) in zip(tokens.docs, bounds, strict=True):
         spans = list(
             map(Span, [doc] * (b - a), token_starts[a:b], token_ends[a:b], names[a:b])
@@ -96,8 +96,8 @@ def write_groups(
                 attrs[name] = values
         doc.spans[key] = SpanGroup(doc, name=key, attrs=attrs, spans=spans)
         follow_tokens(doc)
-        if then:
-            then(doc, spans)
+        written.append(spans)
+    return written
 
 
 def leave_witness(doc: Doc) -> None:
@@ -122,7 +122,7 @@ def _held_by_others(doc: Doc, key: str, known: Any) -> list[int]:
 
 
 def forget_details(docs: Iterable[Doc], groups: Sequence[str | None]) -> None:
-    """Those of an earlier run."""
+    """Remove the details that an earlier run has left for these span groups."""
     for doc in docs:
         if not (user_data := doc.user_data) and not doc.spans.data:
             continue

@@ -1,26 +1,22 @@
 """The forms that an argument may have, and the options that several commands share."""
 
 import inspect
+import json
 import re
-import tempfile
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from enum import Enum
+from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, cast, get_args
 
+from pydantic import Field, TypeAdapter, ValidationError
+from pydantic.fields import FieldInfo
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..errors import InputError
-from ..files.finding import list_files
-
-
-class Truth(str, Enum):
-    TRUE = "true"
-    FALSE = "false"
-
 
 FilePath = str | Path
 # A pipeline's folder, the name of an installed one, or a loaded one.
@@ -34,7 +30,10 @@ Several = Annotated[str | Iterable[str] | None, list[str]]  # or one string with
 Corpora = Annotated[Gold | Iterable[Gold] | None, list[str]]
 Splits = Annotated[Gold | Iterable[FilePath] | Mapping[str, Gold], list[str]]
 Overrides = Annotated[str | Iterable[str] | Mapping[str, Any] | None, list[str]]
-Switch = Annotated[bool, Truth]  # for a variable of the spaCy project to set
+# pydantic checks these. The description completes "--option must be".
+Count = Annotated[int, Field(ge=1, description="1 or more")]
+Natural = Annotated[int, Field(ge=0, description="0 or more")]
+Share = Annotated[float, Field(ge=0, le=1, description="from 0 to 1")]
 
 ChoiceT = TypeVar("ChoiceT", bound=Enum)
 FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
@@ -55,6 +54,7 @@ _SHARED = {
     "steps": "Train for so many steps. By default they fit the size of the corpus.",
     "lang": "Read the text as this language, such as nl.",
     "labels": 'Let a GLiNER teacher find these labels, as in "drug,side effect".',
+    "set": "Override the config, as in training.dropout=0.2.",
     "seed": "Draw the random numbers from this seed.",
     "encoding": "Read the input's files in this encoding, such as latin-1.",
     "text_key": "Take each record's text from this key or column.",
@@ -66,33 +66,39 @@ _SHARED = {
 
 
 def described(function: Callable[..., Any]) -> tuple[str, dict[str, str]]:
-    """The docstring's first paragraph, and what its lines `name: …` say of each parameter."""
+    """Gives the docstring's first paragraph, and what its lines `name: …` say of each parameter."""
     summary, _, rest = (inspect.getdoc(function) or "").partition("\n\n")
     lines = re.findall(r"^(\w+): (.+(?:\n    .+)*)", rest, re.MULTILINE)
     return summary, {name: " ".join(text.split()) for name, text in lines}
 
 
 def command(function: FunctionT) -> FunctionT:
-    """Completes the docstring with the shared options that it does not describe itself."""
-    _, own = described(function)
-    names = [name for name in inspect.signature(function).parameters if name not in own]
-    lines = [f"{name}: {_SHARED[name]}" for name in names]
-    function.__doc__ = "\n".join([inspect.getdoc(function) or "", *lines])
-    return function
+    """Gives the function with a check of its numbers, and with the shared options described."""
+    signature, (_, own) = inspect.signature(function), described(function)
+
+    @wraps(function)
+    def checked(*arguments: Any, **options: Any) -> Any:
+        for name, value in options.items():
+            if name in signature.parameters and value is not None:
+                _check(name, signature.parameters[name].annotation, value)
+        return function(*arguments, **options)
+
+    lines = [f"{name}: {_SHARED[name]}" for name in signature.parameters if name not in own]
+    docstring = inspect.getdoc(function) or ""
+    checked.__doc__ = "\n".join([docstring if own else f"{docstring}\n", *lines])
+    return cast(FunctionT, checked)
 
 
-def is_path(value: object) -> bool:
-    return isinstance(value, str | Path)
-
-
-def path_of(value: object) -> Path | None:
-    """None for what is in memory."""
-    return Path(value) if isinstance(value, str | Path) else None
-
-
-def name_of(value: object, otherwise: str) -> str:
-    """What a message calls an argument."""
-    return str(value) if is_path(value) else otherwise
+def _check(name: str, hint: Any, value: Any) -> None:
+    for form in (hint, *get_args(hint)):
+        if isinstance(rule := getattr(form, "__metadata__", [None])[0], FieldInfo):
+            try:
+                TypeAdapter(form).validate_python(value)
+            except ValidationError:
+                option = "--" + name.replace("_", "-")
+                raise InputError(
+                    f"{option} must be {rule.description}, not {value!r}."
+                ) from None
 
 
 def several(values: Several) -> list[str]:
@@ -100,7 +106,7 @@ def several(values: Several) -> list[str]:
 
 
 def several_corpora(corpora: Corpora) -> list[Gold]:
-    """A list of corpora, from one or from a list of them."""
+    """Gives a list of corpora, from one or from a list of them."""
     items: list[Any] = [corpora] if isinstance(corpora, str | Path) else list(corpora or ())
     is_one = any(isinstance(item, Doc | Example | Mapping) for item in items)
     return [items] if is_one else items
@@ -114,32 +120,15 @@ def choice(choices: type[ChoiceT], value: ChoiceT | str, name: str) -> ChoiceT:
         raise InputError(f"{name} must be one of {known}, not {value!r}.") from None
 
 
-def check_least(least: float, **values: float | None) -> None:
-    for name, value in values.items():
-        if value is not None and value < least:
-            raise InputError(f"{name} must be {least} or more, not {value}.")
-
-
-def check_share(**values: float | None) -> None:
-    for name, value in values.items():
-        if value is not None and not 0 <= value <= 1:
-            raise InputError(
-                f"--{name.replace('_', '-')} must be from 0 to 1, not {value}."
-            )
-
-
-def check_exist(*values: object) -> None:
-    """So that a wrong path is told before a model loads."""
-    for path in filter(None, map(path_of, values)):
-        list_files(path)
-
-
-@contextmanager
-def saved_pipeline(pipeline: Pipeline) -> Iterator[str]:
-    """A name that `spacy.load` takes, for as long as the block lasts."""
-    if not isinstance(pipeline, Language):
-        yield str(pipeline)
-        return
-    with tempfile.TemporaryDirectory() as scratch:
-        pipeline.to_disk(scratch)
-        yield scratch
+def overrides(given: Overrides) -> dict[str, Any]:
+    """Gives a config's values by dotted key. As in `spacy train`, each is JSON or a string."""
+    if isinstance(given, Mapping):
+        return {k: str(v) if isinstance(v, Path) else v for k, v in given.items()}
+    values = {}
+    for setting in several(given):
+        key, equals, values[key] = setting.partition("=")
+        if not equals:
+            raise InputError("--set takes KEY=VALUE, such as training.max_steps=1000.")
+        with suppress(ValueError):
+            values[key] = json.loads(values[key])
+    return values

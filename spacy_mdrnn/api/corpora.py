@@ -8,7 +8,6 @@ from pathlib import Path
 
 from spacy.tokens import Doc
 
-from ..corpus import writing
 from ..corpus.docbin import write_docbin
 from ..corpus.ids import read_ids
 from ..corpus.inspection.learnability import Learnability
@@ -19,25 +18,25 @@ from ..corpus.loader import GoldLoader, load_gold
 from ..corpus.log import ConversionLog
 from ..corpus.nest import Nester
 from ..corpus.source import Ends, Misaligned, ReadOptions, Unit, as_list
-from ..corpus.splitting import split_by_shares, splits_among
+from ..corpus.splitting import splits_among
+from ..corpus.writing import write_corpus
 from ..defaults import shipped_configs
 from ..errors import InputError
 from ..files.guard import guarded
+from ..files.paths import is_path, name_of, path_of
 from ..files.writing import atomic_write
 from ..progress import logger
 from ..text.segmenter.segments import default_segmenter
 from ..text.tokenizer import blank
 from .arguments import (
+    Count,
     FilePath,
     Gold,
+    Natural,
     Several,
     Splits,
-    check_least,
     choice,
     command,
-    is_path,
-    name_of,
-    path_of,
     several,
 )
 from .results import Result, Written
@@ -103,9 +102,9 @@ def convert(
     covers: Several = None,
     heads: bool = False,
     ids: str | None = None,
-    sentences: int = 0,
+    sentences: Natural = 0,
     split: str | None = None,
-    shard_words: int | None = None,
+    shard_words: Count | None = None,
     fully_labelled: bool = False,
     bare_names: bool = False,
 ) -> Converted:
@@ -139,8 +138,6 @@ def convert(
     fully_labelled: Beside an accepted suggestion, take all other words for no mention.
     bare_names: Say that the gold has names alone, so that all other mentions are unknown.
     """
-    check_least(0, sentences=sentences)
-    check_least(1, shard_words=shard_words)
     options = ReadOptions(
         format=format,
         encoding=encoding,
@@ -170,36 +167,11 @@ def convert(
         strict=strict,
     )
     if output is not None:
-        return write_conversion(loader, Path(output), split, shard_words)
+        notes = write_corpus(loader, Path(output), split, shard_words)
+        return _converted(loader, Path(output), [], notes)
     if split or shard_words:
         raise InputError("split and shard_words write a folder. Name one as the output.")
     return _converted(loader, None, list(loader.docs()), [])
-
-
-def write_conversion(
-    loader: GoldLoader, output: Path, split: str | None = None, words: int | None = None
-) -> Converted:
-    _check_output(given := path_of(loader.data), output, bool(split or words))
-    is_file, loader.outputs = output.suffix == ".spacy", [output]
-    verb = "Replaced" if output.is_file() or any(output.glob("*")) else "Wrote"
-    sizes = []
-    with guarded(
-        inputs=[given],
-        files=[output if is_file else None],
-        folders=[None if is_file else output],
-    ):
-        if split:
-            choose = split_by_shares(split)
-            counts = writing.write_splits(loader.docs(), output, choose, words or 0)
-            sizes = [
-                "Documents: " + ", ".join(f"{name} {n:,}" for name, n in counts.items())
-            ]
-            sizes += [f"  Warning: {name} is empty" for name, n in counts.items() if not n]
-        elif is_file:
-            write_docbin(output, loader.docs())
-        else:
-            writing.write_shards(loader.docs(), output, words or writing.SHARD_WORDS)
-    return _converted(loader, output, [], [*sizes, f"{verb} {output}"])
 
 
 def _converted(
@@ -213,17 +185,6 @@ def _converted(
         skipped=loader.log.skipped,
         summary=[*loader.summary(), *notes],
     )
-
-
-def _check_output(input: Path | None, output: Path, has_parts: bool) -> None:
-    if output.suffix == ".spacy" and has_parts:
-        raise InputError(f"{output}: --split and --shard-words write a folder. Name one.")
-    if output.suffix[1:].isalpha() and output.suffix != ".spacy" and not output.is_dir():
-        raise InputError(
-            f"{output}: the output's name must end in .spacy, or be a folder's."
-        )
-    if input and input.resolve().is_relative_to(output.resolve()):
-        raise InputError(f"{output}: is the input, or holds it. Name another output.")
 
 
 @command

@@ -8,23 +8,15 @@ from typing import Any
 
 from spacy.language import Language
 
-from ..components.loading import load_pipeline
+from ..components.loading import load_pipeline, saved_pipeline
 from ..corpus.source import as_list
 from ..errors import InputError
 from ..evaluation.tables import Table
+from ..files.paths import path_of
 from ..predict.outputs import Output, format_of
 from ..predict.run import Prediction, predict_in_memory
 from ..predict.shards import OUTPUT_KEYS, SHARD_CHARACTERS
-from .arguments import (
-    FilePath,
-    Pipeline,
-    Texts,
-    check_least,
-    choice,
-    command,
-    path_of,
-    saved_pipeline,
-)
+from .arguments import Count, FilePath, Pipeline, Texts, choice, command
 from .results import Result, first_rows
 
 _SHOWN = ["text", "label", "start", "end", "score"]
@@ -62,9 +54,9 @@ def predict(
     encoding: str = "utf-8",
     format: Output | str | None = None,
     text_key: str = "text",
-    n_process: int | None = None,
+    n_process: Count | None = None,
     ray: str | None = None,
-    shard_characters: int = SHARD_CHARACTERS,
+    shard_characters: Count = SHARD_CHARACTERS,
     restart: bool = False,
     gpu_id: int = -1,
 ) -> Predictions:
@@ -78,7 +70,6 @@ def predict(
     ray: Run on the Ray cluster at this address. With local, one is started.
     shard_characters: Finish and save so much text at a time.
     """
-    check_least(1, n_process=n_process, shard_characters=shard_characters)
     if ray and gpu_id >= 0:
         raise InputError(
             "--gpu-id names a GPU of this machine, so it cannot go with --ray."

@@ -48,7 +48,7 @@ class Trained(Written):
 
 
 def first_rows(header: list[str], rows: Iterable[Iterable[Any]]) -> list[str | Table]:
-    """The start of a long table, and how much of it is left out."""
+    """Gives the start of a long table, and how much of it is left out."""
     cells = [[_cell(value) for value in row] for row in rows]
     more = len(cells) - _ROWS_SHOWN
     table: list[str | Table] = [Table(header, cells[:_ROWS_SHOWN])] if cells else []

@@ -1,39 +1,28 @@
 """`evaluate` and `compare`."""
 
-import shutil
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
 
-from ..annotations.outputs import thresholded_pipes
-from ..components.loading import load_pipeline, with_own_settings
+from ..components.loading import with_own_settings
 from ..corpus.labels import LabelRules
 from ..corpus.loader import load_gold
-from ..corpus.source import ReadOptions, Source
 from ..errors import InputError
 from ..evaluation import report, tables
 from ..evaluation.error_rows import ErrorRow, error_rows
 from ..evaluation.label_sets import mismatch_advice
 from ..evaluation.page import write_report
-from ..evaluation.scoring import Scores, run_system, score, tune_thresholds
+from ..evaluation.scoring import Scores, run_system, score
+from ..evaluation.systems import load_system
 from ..evaluation.tables import Table
+from ..evaluation.tuned import check_thresholds, check_tuned_folder, save_tuned
 from ..files.guard import guarded
-from ..files.writing import atomic_folder, write_json, write_json_lines
+from ..files.paths import check_exist, name_of, path_of
+from ..files.writing import write_json, write_json_lines
 from ..text.tokenizer import blank
-from .arguments import (
-    FilePath,
-    Gold,
-    Pipeline,
-    Several,
-    check_exist,
-    command,
-    name_of,
-    path_of,
-    several,
-)
+from .arguments import FilePath, Gold, Pipeline, Several, command, several
 from .results import Result
 
 
@@ -115,13 +104,13 @@ def evaluate(
         )
     check_exist(data, train)
     rules = LabelRules(rename=several(rename))
-    _check_folder(model, tuned)
+    check_tuned_folder(model, tuned)
     source, files = name_of(data, "the data"), list(filter(None, (metrics, page, listing)))
     with guarded(inputs=map(path_of, (model, data, train)), files=files):
-        system = _load(model, encoding, gpu_id)
+        system = load_system(model, encoding, gpu_id)
         nlp = system if isinstance(system, Language) else blank(lang)
         if tuned:
-            _check_thresholds(nlp, by_label)
+            check_thresholds(nlp, by_label)
         gold = load_gold(data, nlp, encoding, files)
         training = None if train is None else load_gold(train, nlp, encoding, files)
         sweeps = bool(sweep or page or tuned)
@@ -141,7 +130,7 @@ def evaluate(
         ):
             notes.append("Nothing to sweep: it has no threshold, or no scored prediction.")
         if tuned:
-            _save_tuned(with_own_settings(nlp), scored, tuned, by_label)
+            save_tuned(with_own_settings(nlp), scored, tuned, by_label)
             notes.append(f"Saved the pipeline with its best thresholds to {tuned}")
         evaluation = Evaluation.of(scored, notes)
         if metrics:
@@ -179,7 +168,7 @@ def compare(
     rules = LabelRules(rename=several(rename))
     files, source = list(filter(None, [path_of(output)])), name_of(data, "the data")
     with guarded(inputs=map(path_of, (first, second, data)), files=files):
-        systems = [_load(model, encoding, gpu_id) for model in (first, second)]
+        systems = [load_system(model, encoding, gpu_id) for model in (first, second)]
         nlp = next((system for system in systems if isinstance(system, Language)), None)
         gold = load_gold(data, nlp or blank(lang), encoding, files)
         layers = [
@@ -200,42 +189,3 @@ def compare(
             *(f"Wrote {path}" for path in files),
         ],
     )
-
-
-def _load(model: Pipeline, encoding: str, gpu_id: int) -> Language | Source:
-    if isinstance(model, Language):
-        return model
-    if Path(model).is_file():
-        return Source(Path(model), options=ReadOptions(encoding=encoding))
-    return load_pipeline(model, gpu_id)
-
-
-def _check_folder(model: Pipeline, folder: Path | None) -> None:
-    is_taken = folder and (folder.is_file() or any(folder.glob("*")))
-    model_folder = model.path if isinstance(model, Language) else Path(model)
-    if (
-        folder
-        and is_taken
-        and not (model_folder and folder.resolve() == model_folder.resolve())
-    ):
-        raise InputError(
-            f"{folder}: exists already. Name a new folder, or the pipeline's own."
-        )
-
-
-def _check_thresholds(nlp: Language, by_label: bool) -> None:
-    if not (pipes := thresholded_pipes(nlp).values()):
-        raise InputError(
-            "--save-thresholds needs a pipeline with a component that has one."
-        )
-    if by_label and not all("label_thresholds" in pipe.cfg for pipe in pipes):
-        raise InputError("--by-label: spaCy's own components have only one threshold.")
-
-
-def _save_tuned(nlp: Language, scored: Scores, folder: Path, by_label: bool) -> None:
-    if not tune_thresholds(nlp, scored, by_label=by_label):
-        raise InputError("The pipeline predicted nothing, so no threshold was saved.")
-    with atomic_folder(folder) as partial:
-        if folder.exists():  # the pipeline's own, with any file that the user keeps there
-            shutil.copytree(folder, partial, dirs_exist_ok=True)
-        nlp.to_disk(partial)

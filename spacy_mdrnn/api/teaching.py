@@ -3,58 +3,32 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..annotations.gold import GOLD_KEY
-from ..components.loading import licence_of, load_pipeline
-from ..components.teachers import is_from_hub
-from ..corpus.docbin import write_docbin
+from ..components.loading import saved_pipeline
 from ..corpus.labels import LabelRules, listed
-from ..corpus.loader import load_gold
-from ..defaults import COMPONENTS
 from ..errors import InputError, require_torch
 from ..evaluation.tables import Table
-from ..files.guard import check_writable, guarded
-from ..files.jobs import Job, output_job
-from ..files.rows import without_surrogates
-from ..labelling.expansion import expand_matches
-from ..labelling.new_terms import NewTerm, find_new_terms, write_terms
-from ..labelling.sample import REJECTS, Sample
-from ..labelling.silver import Silver
-from ..labelling.sources import open_source
-from ..labelling.teacher_pass import LABEL_FILES, label_sample
-from ..predict.pipeline import SharedPipeline
-from ..progress import logger, progress
-from ..text.language import DEFAULT_LANGUAGE
-from ..text.tokenizer import blank
-from ..training.plan import AUTO, NO_BASE, Plan, Start, load_template
-from ..training.run import BEST, LAST, Run
+from ..files.paths import is_path, path_of
+from ..labelling.new_terms import NewTerm
+from ..teachers.choice import TeacherChoice, is_from_hub
+from ..teachers.sample import PlainText
+from ..training.bootstrapping import TERMS, Bootstrapping
+from ..training.distillation import Distillation, start_of_student
+from ..training.plan import AUTO, NO_BASE, RunOptions, Start
+from ..training.run import BEST
 from .arguments import (
     Corpora,
+    Count,
     FilePath,
     Gold,
     Pipeline,
     Several,
-    Switch,
+    Share,
     Texts,
-    check_least,
-    check_share,
     command,
-    is_path,
-    name_of,
-    path_of,
-    saved_pipeline,
     several,
     several_corpora,
 )
 from .results import Trained, first_rows
-
-_WORDS_IN_MEMORY = 500_000  # Without gold, more than these are streamed.
-_SILVER, _SILVER_DEV = "model-labelled", "model-labelled-dev.spacy"
-_MATCHED, _TERMS = "model-labelled.spacy", "new-terms.tsv"
-# In a longer run, or where the base learns too, a bootstrapped model learns the words by
-# heart and finds fewer that are new.
-_BOOTSTRAP_SHARE_OF_STEPS, _BOOTSTRAP_BASE_RATE = 0.25, 0.0
-# Many true mentions have been shown to that model as none, so its scores are too low.
-_BOOTSTRAP_THRESHOLD = 0.05
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -76,20 +50,20 @@ def distill(
     config: FilePath = AUTO,
     labels: Several = None,
     test: Corpora = None,
-    words: int | None = None,
-    sure: float = 0.5,
-    unsure: float = 0.2,
+    words: Count | None = None,
+    sure: Share = 0.5,
+    unsure: Share = 0.2,
     rename: Several = None,
-    gold_share: float = 0.2,
+    gold_share: Share = 0.2,
     base: FilePath | None = AUTO,
     vectors: FilePath | None = None,
-    steps: int | None = None,
+    steps: Count | None = None,
     lang: str | None = None,
     seed: int = 0,
     encoding: str = "utf-8",
     text_key: str = "text",
-    n_process: int = 1,
-    bfloat16: Switch = False,
+    n_process: Count = 1,
+    bfloat16: bool = False,
     gpu_id: int = -1,
     restart: bool = False,
 ) -> Trained:
@@ -114,82 +88,33 @@ def distill(
         train, output = None, path_of(train)
     if output is None or (train is not None and dev is None):
         raise InputError("After the text, name TRAIN DEV OUTPUT, or OUTPUT alone.")
-    check_least(1, words=words, steps=steps, n_process=n_process)
-    check_share(sure=sure, unsure=unsure, gold_share=gold_share)
-    if unsure > sure:
-        raise InputError(f"--unsure ({unsure}) must not be over --sure ({sure}).")
-    output, tests = Path(output), several_corpora(test)
-    check_writable(output, is_folder=True)
-    for path in filter(None, map(path_of, (teacher, text, train, dev, *tests))):
-        if path.resolve().is_relative_to(output.resolve()):
-            raise InputError(f"{output}: holds {path}, and is written to. Name another.")
     if config == AUTO:
         config = "mention_detector" if is_from_hub(teacher) else "span_proposer"
-    section = load_template(str(config), lang)["nlp"]
-    # Any other config says itself what it starts from.
-    if base is None or (base == AUTO and config not in COMPONENTS):
-        base = NO_BASE
-    start = Start.choose(
-        lang or (None if section["lang"] == DEFAULT_LANGUAGE else section["lang"]),
-        base,
-        vectors,
-    )
-    nlp, student = blank(start.lang, section["tokenizer"]), output / Path(config).stem
-
-    with (
-        Job.for_folder(output, LABEL_FILES, restart).locked() as labelling,
-        output_job(
-            student, start.pipelines, [_SILVER_DEV], [_SILVER, LAST, BEST], restart
-        ) as job,
-        saved_pipeline(teacher) as name,
-    ):
-        gold, held_out, *others = (
-            [] if data is None else load_gold(data, nlp, encoding)
-            for data in (train, dev, *tests)
-        )
-        kept_out = [doc.text for docs in (held_out, *others) for doc in docs]
-        sample = Sample.of(text, encoding, text_key, output, words, seed, kept_out)
-        start.check_language(sample.texts(), name_of(text, "The text"))
-        wanted = tuple(listed(several(labels)))
-        pipeline = SharedPipeline.open(name, unsure, bfloat16, gpu_id, start.lang, wanted)
-        labelled = label_sample(pipeline, sample, labelling, n_process)
-        origin = {"teacher": pipeline.title(), "license": licence_of(pipeline.load().meta)}
-        pipeline.unload()
-
-        known = {
-            span.label_ for d in gold for span in (*d.ents, *d.spans.get(GOLD_KEY, ()))
-        }
-        rules = LabelRules(rename=several(rename))
-        silver = Silver(nlp, labels=known if gold else None, rules=rules, sure=sure)
-        silver.write(
-            labelled, job.result / _SILVER, None if held_out else job.result / _SILVER_DEV
-        )
-        corpora = {"train": _SILVER, "dev": _SILVER_DEV}
-        if held_out:
-            corpora["dev"] = "dev.spacy"
-            write_docbin(job.result / corpora["dev"], held_out)
-        if gold:
-            corpora |= {"train": "train.spacy", "silver": _SILVER}
-            write_docbin(job.result / corpora["train"], gold)
-        logger.info(f"Base (--base): {start.description}")
-        plan = Plan(
+    start = start_of_student(str(config), lang, base, vectors)
+    with saved_pipeline(teacher) as name:
+        best = Distillation(
+            teacher=TeacherChoice(
+                name=name,
+                lang=start.lang,
+                labels=tuple(listed(several(labels))),
+                least_score=unsure,
+                bfloat16=bfloat16,
+                gpu_id=gpu_id,
+            ),
+            text=PlainText(
+                data=text, encoding=encoding, text_key=text_key, words=words, seed=seed
+            ),
+            config=str(config),
             start=start,
-            template=str(config),
-            words=silver.words + sum(map(len, gold)),
-            steps=steps,
-            seed=seed,
-            gold_share=gold_share if gold else None,
-        )
-        run = Run(
-            config=plan.config(),
-            corpora=corpora,
-            gpu_id=gpu_id,
-            streams=bool(gold) or silver.words > _WORDS_IN_MEMORY,
-            meta={"distilled": origin | {"model_labelled_words": silver.words}},
-        )
-        if run.train_for(job, start):
-            job.publish()
-    return Trained(path=student / BEST, summary=[f"Wrote {student / BEST}"])
+            options=RunOptions(
+                steps=steps, seed=seed, encoding=encoding, gpu_id=gpu_id, restart=restart
+            ),
+            sure=sure,
+            rules=LabelRules(rename=several(rename)),
+            gold_share=gold_share,
+            processes=n_process,
+        ).run(train, dev, several_corpora(test), Path(output))
+    return Trained(path=best, summary=[f"Wrote {best}"])
 
 
 @command
@@ -200,10 +125,10 @@ def bootstrap(
     *,
     label: str | None = None,
     labels: Several = None,
-    words: int = 500_000,
+    words: Count = 500_000,
     base: FilePath = AUTO,
     vectors: FilePath | None = None,
-    steps: int | None = None,
+    steps: Count | None = None,
     lang: str | None = None,
     seed: int = 0,
     encoding: str = "utf-8",
@@ -219,63 +144,24 @@ def bootstrap(
     label: Give this label to the terms that have none.
     words: Take a random sample of so many words from a longer text.
     """
-    check_least(1, words=words, steps=steps)
     output, start = Path(output), Start.choose(lang, base, vectors)
-    if not (knowledge := start.base or start.vectors):
-        raise InputError(
-            "To find terms that the source lacks, bootstrap needs --base or --vectors. Install "
-            "en_mg_web or de_mg_web, or let `pretrain` and `vectors` make them from your text."
-        )
-    files = [REJECTS, _MATCHED, _TERMS]
-    with output_job(output, [source, text, knowledge], files, [LAST, BEST], restart) as job:
-        wanted = listed(several(labels))
-        find_matches, origin, licence = open_source(
-            source, start.lang, label, wanted, encoding
-        )
-        sample = Sample.of(text, encoding, text_key, output, words, seed)
-        texts = [without_surrogates(p.text) for p in sample.take(job.result / REJECTS)]
-        start.check_language(texts, name_of(text, "The text"))
-        matches = list(
-            progress(find_matches(texts), "Matching", "passages", total=len(texts))
-        )
-        docs = expand_matches(
-            blank(start.lang), texts, matches, origin, load_pipeline(knowledge)
-        )
-        write_docbin(job.result / _MATCHED, docs)
-        logger.info(f"Base (--base): {start.description}")
-        plan = Plan(
+    with saved_pipeline(source) as name:
+        terms = Bootstrapping(
+            source=TeacherChoice(
+                name=name, lang=start.lang, labels=tuple(listed(several(labels)))
+            ),
+            label=label,
+            text=PlainText(
+                data=text, encoding=encoding, text_key=text_key, words=words, seed=seed
+            ),
             start=start,
-            template="mention_detector",
-            words=sum(map(len, docs)),
-            steps=steps,
-            share_of_steps=_BOOTSTRAP_SHARE_OF_STEPS,
-            seed=seed,
-            threshold=_BOOTSTRAP_THRESHOLD,
-            base_learn_rate=_BOOTSTRAP_BASE_RATE,
-            has_dev=False,
-        )
-        run = Run(
-            config=plan.config(),
-            corpora={"train": _MATCHED, "dev": _MATCHED},
-            gpu_id=gpu_id,
-            meta={
-                "bootstrapped": {
-                    "source": origin,
-                    "license": licence,
-                    "labels": "model-labelled",
-                }
-            },
-            report=logger.debug,  # Scores on its own training data would say nothing.
-        )
-        is_new = run.train_for(job, start)
-        nlp = load_pipeline((job.result if is_new else output) / BEST, gpu_id)
-        terms = find_new_terms(nlp, texts, matches)
-        if is_new:
-            write_terms(job.result / _TERMS, terms)
-            job.publish()
+            options=RunOptions(
+                steps=steps, seed=seed, encoding=encoding, gpu_id=gpu_id, restart=restart
+            ),
+        ).run(output)
     summary = (
         f"Wrote {output / BEST}, and {len(terms):,} model-labelled terms for review to "
-        f"{output / _TERMS}"
+        f"{output / TERMS}"
     )
     return Bootstrapped(path=output / BEST, summary=[summary], new_terms=terms)
 
@@ -287,26 +173,35 @@ def pretrain(
     *,
     teacher: Pipeline,
     lang: str | None = None,
+    base: FilePath = NO_BASE,
     vectors: FilePath | None = None,
-    words: int | None = None,
-    epochs: int = 6,
-    hidden_width: int = 160,
-    depth: int = 2,
+    gold: Corpora = None,
+    rename: Several = None,
+    annotator_steps: Count = 2000,
+    words: Count | None = None,
+    epochs: Count = 6,
+    hidden_width: Count = 160,
+    depth: Count = 2,
     held_out: Corpora = None,
     license: str = "",
     seed: int = 0,
     encoding: str = "utf-8",
     text_key: str = "text",
-    n_process: int = 1,
-    bfloat16: Switch = False,
+    n_process: Count = 1,
+    bfloat16: bool = False,
     gpu_id: int = -1,
     restart: bool = False,
 ) -> Trained:
     """Make a base: a fast network that imitates a transformer on plain text.
 
     output: This folder gets the base, and keeps what the teacher has made of the text.
-    teacher: Imitate this Hugging Face encoder or tagger, or a pipeline from one of the `_trf`
-        configs.
+    teacher: Imitate this Hugging Face encoder or tagger, a pipeline from one of the `_trf`
+        configs, or one of spaCy's own such as en_core_web_trf.
+    base: Let the student learn on from this pipeline, in its sizes and with its vectors.
+    gold: Teach these whole mentions too, through an annotator that learns them from the teacher's
+        states. Gold with bare names overrules the teacher's entities.
+    rename: Say which label of those names each of the teacher's belongs to, as in GPE=LOC.
+    annotator_steps: Train the annotator for so many steps.
     vectors: Let the base carry the word vectors of this pipeline.
     words: Take a random sample of so many words. By default all the text is read.
     epochs: Show the student each word so many times.
@@ -316,32 +211,28 @@ def pretrain(
     license: Name this licence in the base's meta.json.
     """
     require_torch("pretrain")
-    from ..training.pretraining.run import BASE, LESSONS, Pretraining
-    from ..training.pretraining.teaching import Teaching
+    from ..training.pretraining.run import BASE, Pretraining
 
-    check_least(1, words=words, epochs=epochs, n_process=n_process)
-    check_least(1, hidden_width=hidden_width, depth=depth)
-    output, corpora = Path(output), several_corpora(held_out)
-    start, given = Start.choose(lang, NO_BASE, vectors), [text, teacher, vectors, *corpora]
-    with (
-        guarded(inputs=map(path_of, given), folders=[output / LESSONS]),
-        output_job(output, given, [REJECTS], [BASE], restart) as job,
-        saved_pipeline(teacher) as name,
-    ):
-        kept_out = [
-            d.text for data in corpora for d in load_gold(data, blank(start.lang), encoding)
-        ]
-        sample = Sample.of(text, encoding, text_key, output, words, seed, kept_out)
-        start.check_language(sample.texts(), name_of(text, "The text"))
+    start = Start.choose(lang, base, vectors)
+    with saved_pipeline(teacher) as name:
         Pretraining(
-            teaching=Teaching(
-                teacher=name, lang=start.lang, bfloat16=bfloat16, gpu_id=gpu_id
+            teacher=TeacherChoice(
+                name=name,
+                lang=start.lang,
+                with_states=True,
+                bfloat16=bfloat16,
+                gpu_id=gpu_id,
             ),
-            sample=sample,
+            text=PlainText(
+                data=text, encoding=encoding, text_key=text_key, words=words, seed=seed
+            ),
             start=start,
             epochs=epochs,
             hidden_width=hidden_width,
             depth=depth,
             license=license,
-        ).run(job, n_process)
-    return Trained(path=output / BASE, summary=[f"Wrote {output / BASE}"])
+            rename=LabelRules(rename=several(rename)),
+            annotator_steps=annotator_steps,
+            processes=n_process,
+        ).run(several_corpora(gold), several_corpora(held_out), Path(output), restart)
+    return Trained(path=Path(output, BASE), summary=[f"Wrote {Path(output, BASE)}"])

@@ -1,1 +1,1 @@
-"""The two components, on one base class."""
+"""The spaCy components: two that find spans, and one that links them."""

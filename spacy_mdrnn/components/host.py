@@ -1,56 +1,96 @@
-"""What a component changes in the pipeline that it is made for, and only where it must."""
+"""What a component knows of the pipeline that it was made for, and what it changes there."""
 
-from functools import partial
+import re
+import weakref
+from collections.abc import Sequence
+from copy import deepcopy
 from typing import Any
 
-import spacy
 from spacy.language import Language
-from thinc.api import Model, Optimizer
+from thinc.api import Model
 
-from .stored import StoredPipe
-
-# Of a schedule's highest rate. For the default configs, that gives spaCy's own default.
-_STANDING_SHARE = 0.25
+# A config writes a dict as a section, whose keys cannot hold every character.
+_CONFIG_KEY = re.compile(r"\w+([ -]\w+)*")
 
 
-def lift_length_limit(nlp: Language, limit: int | None) -> None:
-    """spaCy refuses long texts before any component runs, and does not save its limit.
+class Host:
+    """A weak link from a component to its pipeline. A pickled component has lost it."""
 
-    That limit keeps a parser from running out of memory, so it stays beside any statistical
-    component but ours, and comes back if one is added later.
-    """
-    if limit is None or limit <= nlp.max_length or _needs_limit(nlp):
-        return
-    nlp.add_pipe = partial(_add_pipe, nlp, nlp.max_length, limit)  # type: ignore[method-assign]
-    nlp.max_length = limit
+    def __init__(self, nlp: Language | None = None) -> None:
+        self._nlp = None if nlp is None else weakref.ref(nlp)
+        self._lifted: tuple[int, int] | None = None  # spaCy's limit, and ours in its place
+
+    def __reduce__(self) -> tuple[type["Host"], tuple[()]]:
+        return Host, ()
+
+    @property
+    def nlp(self) -> Language | None:
+        return None if self._nlp is None else self._nlp()
+
+    def update_config(self, pipe: object, changes: dict[str, Any]) -> None:
+        """Write a component's changes into `nlp.config`, which is what spaCy saves.
+
+        changes: Settings by name, and under "model" the changed keys of each stage.
+        """
+        if (nlp := self.nlp) is None:
+            return
+        for section in (nlp.get_pipe_config(n) for n, p in nlp.components if p is pipe):
+            for name, value in deepcopy(changes).items():
+                if name == "model":
+                    for stage, block in value.items():
+                        section[name][stage].update(block)
+                elif not isinstance(value, dict) or all(map(_CONFIG_KEY.fullmatch, value)):
+                    section[name] = value
+
+    def lift_length_limit(self, limit: int | None) -> None:
+        """Raise `nlp.max_length`, by which spaCy refuses a text before any component runs.
+
+        That limit keeps a parser from running out of memory, so it stays beside any
+        statistical component but ours.
+        """
+        nlp = self.nlp
+        if nlp and limit and limit > nlp.max_length and not _needs_limit(nlp):
+            self._lifted, nlp.max_length = (nlp.max_length, limit), limit
+
+    def review_length_limit(self) -> None:
+        """Put spaCy's limit back if the pipeline has gained a component that needs it."""
+        nlp = self.nlp
+        if nlp and self._lifted and nlp.max_length == self._lifted[1] and _needs_limit(nlp):
+            nlp.max_length, self._lifted = self._lifted[0], None
 
 
 def _needs_limit(nlp: Language) -> bool:
-    others = (pipe for _, pipe in nlp.components if not isinstance(pipe, StoredPipe))
+    others = (pipe for _, pipe in nlp.components if not hasattr(pipe, "host"))
     return any(isinstance(getattr(pipe, "model", None), Model) for pipe in others)
 
 
-def _add_pipe(nlp: Language, usual: int, lifted: int, /, *args: Any, **kwargs: Any) -> Any:
-    pipe = type(nlp).add_pipe(nlp, *args, **kwargs)
-    if nlp.max_length == lifted and _needs_limit(nlp):
-        nlp.max_length = usual
-    return pipe
+class ListenedTo:
+    """spaCy's protocol for a component that others listen to, as they do to a `tok2vec`.
 
+    It is the one hook by which a component learns of its neighbours. Whenever the pipeline
+    changes, spaCy empties `listener_map`, and then calls `find_listeners` for each later
+    component. It asks for all of these members.
+    """
 
-def support_schedule(nlp: Language) -> None:
-    """Let a pipeline whose config has a warm-up, as the shipped ones do, train in Python."""
-    schedule = nlp.config["training"]["optimizer"].get("learn_rate")
-    if isinstance(schedule, dict) and ("warmup_steps" in schedule or "${" in str(schedule)):
-        nlp.create_optimizer = partial(_create_optimizer, nlp)  # type: ignore[method-assign]
+    host: Host
+    listeners: Sequence[Model] = ()
+    listening_components: Sequence[str] = ()  # any would need it in annotating_components
+    _listener_map: dict[str, Sequence[Model]] = {}
 
+    @property
+    def listener_map(self) -> dict[str, Sequence[Model]]:
+        return self._listener_map
 
-def _create_optimizer(nlp: Language) -> Optimizer:
-    # Our schedules refer to ${training.max_steps}, which spaCy's method does not look up.
-    # Writing the number into the config would cut the tie when it is saved.
-    block = nlp.config.interpolate()["training"]["optimizer"]
-    optimizer = spacy.registry.resolve({"optimizer": block})["optimizer"]
-    # A warm-up starts at 0, and `nlp.update` does not step it, so nothing would be learned.
-    schedule = block.get("learn_rate")
-    if optimizer.learn_rate == 0 and isinstance(schedule, dict):
-        optimizer.learn_rate = _STANDING_SHARE * schedule.get("initial_rate", 0)
-    return optimizer
+    @listener_map.setter
+    def listener_map(self, listeners: dict[str, Sequence[Model]]) -> None:
+        self._listener_map = listeners
+        self.host.review_length_limit()
+
+    def find_listeners(self, component: Any) -> None:
+        """Let a later component listen, if it can make use of this one."""
+
+    def add_listener(self, listener: Model, component_name: str) -> None:
+        self._listener_map = {**self._listener_map, component_name: [listener]}
+
+    def remove_listener(self, listener: Model, component_name: str) -> bool:
+        return self._listener_map.pop(component_name, None) is not None

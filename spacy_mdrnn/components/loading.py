@@ -1,7 +1,9 @@
 """Opening other pipelines: one to run, a base to start from, and their licences."""
 
-from collections.abc import Callable
-from copy import copy
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from copy import copy, deepcopy
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,7 +18,7 @@ from ..files.input_file import InputFile
 from ..files.jobs import files_checksum
 from ..model.shim import get_shim, has_network
 from ..model.warm_start import Base
-from .states import ListenedTo
+from .host import Host, ListenedTo
 
 
 def load_pipeline(name: str | Path, gpu_id: int = -1) -> Language:
@@ -30,7 +32,7 @@ def load_pipeline(name: str | Path, gpu_id: int = -1) -> Language:
 
 
 def pipeline_folder(option: str, name: str | Path) -> Path:
-    """The folder of that name, or that of the installed package."""
+    """Gives the folder of that name, or that of the installed package."""
     if is_package(str(name)):
         return get_package_path(str(name))
     if not Path(name).exists():
@@ -41,7 +43,7 @@ def pipeline_folder(option: str, name: str | Path) -> Path:
 
 
 def pipeline_checksum(name: str | Path) -> str:
-    """Of the pipeline's own files. A user may keep others in its folder."""
+    """Gives a checksum of the pipeline's own files. A user may keep others in its folder."""
     if str(name).startswith("blank:"):
         return str(name)
     folder = pipeline_folder("The pipeline", name)
@@ -56,15 +58,16 @@ def pipeline_checksum(name: str | Path) -> str:
 
 
 def with_own_settings(nlp: Language) -> Language:
-    """A copy that shares the weights, and whose components' settings may be changed."""
+    """Gives a copy that shares the weights, and whose components' settings may be changed."""
     twin = copy(nlp)
-    twin._components = []
-    for name, pipe in nlp.components:
-        if "spans_key" in getattr(pipe, "cfg", ()):
-            pipe: Any = copy(pipe)  # type: ignore[no-redef]
-            pipe.cfg = dict(pipe.cfg)  # type: ignore[attr-defined]
-        elif hasattr(pipe, "listen_to"):
+    twin._components, twin._pipe_configs = [], deepcopy(nlp._pipe_configs)
+    for name, shared in nlp.components:
+        pipe: Any = shared
+        if hasattr(pipe, "host") or "spans_key" in getattr(pipe, "cfg", ()):
             pipe = copy(pipe)
+            pipe.cfg = dict(pipe.cfg)
+        if hasattr(pipe, "host"):
+            pipe.host = Host(twin)
             for _, earlier in twin._components:
                 if isinstance(earlier, ListenedTo):
                     earlier.find_listeners(pipe)
@@ -73,7 +76,7 @@ def with_own_settings(nlp: Language) -> Language:
 
 
 def our_components(nlp: Language) -> dict[str, Any]:
-    """The enabled `mention_detector`s and `span_proposer`s, by name."""
+    """Gives the enabled `mention_detector`s and `span_proposer`s, by name."""
     return {
         name: pipe
         for name, pipe in nlp.pipeline
@@ -82,7 +85,7 @@ def our_components(nlp: Language) -> dict[str, Any]:
 
 
 def open_base(name: str, learn_rate_factor: float, pipe: Any, nlp: Language | None) -> Base:
-    """Also names the base in the meta of `nlp`, which takes on its licence."""
+    """Load a base, and name it in the meta of `nlp`, which takes on its licence."""
     if not 0 <= learn_rate_factor <= 1:
         raise InputError(f"base_learn_rate must be from 0 to 1, not {learn_rate_factor}.")
     pipeline_folder("The base", name)
@@ -122,7 +125,10 @@ def inherit_licence(nlp: Language, source_meta: dict[str, Any]) -> None:
 
 
 def build_licence_callback(sources: dict[str, str]) -> Callable[[Language], Language]:
-    """For `[initialize.after_init]`, as spaCy does not initialise a sourced component."""
+    """Gives a callback that passes on the sources' licences.
+
+    It is for `[initialize.after_init]`, as spaCy does not initialise a sourced component.
+    """
     return partial(_inherit_licences, sources=sources)
 
 
@@ -130,3 +136,14 @@ def _inherit_licences(nlp: Language, *, sources: dict[str, str]) -> Language:
     for name in sources.values():
         inherit_licence(nlp, load_meta(pipeline_folder("The source", name) / "meta.json"))
     return nlp
+
+
+@contextmanager
+def saved_pipeline(pipeline: str | Path | Language) -> Iterator[str]:
+    """Gives a name that `spacy.load` takes, for as long as the block lasts."""
+    if not isinstance(pipeline, Language):
+        yield str(pipeline)
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        pipeline.to_disk(scratch)
+        yield scratch

@@ -11,17 +11,20 @@ from ..defaults import default_base_learn_rate
 from ..model.default.stages import SpanDecoderConfig
 from ..model.shim import get_shim
 from ..spans.agreement import agree
+from ..spans.records import Findings
 from ..spans.table import SpanTable, without_conflicts
-from .base import MentionPipe
+from .settings import SpanSettings
+from .trainable import TrainableMentionPipe
 
 # A tagger's best path leaves out what is unlikely. A proposer needs a threshold for that.
 _PROPOSER_THRESHOLD = 0.25
 
 
-class MentionDetector(MentionPipe):
+class MentionDetector(TrainableMentionPipe):
     """Learns from `doc.ents`. Writes them, and a span group with their scores."""
 
     factory = "mention_detector"
+    schema = SpanSettings
 
     @property
     def _gold_key(self) -> None:
@@ -52,9 +55,15 @@ class MentionDetector(MentionPipe):
             is_proposer = isinstance(shim.shaped_architecture.decode, SpanDecoderConfig)
             self.threshold = _PROPOSER_THRESHOLD if is_proposer else 0.0
 
-    def _annotate(self, tokens: TokenTable, found: SpanTable, threshold: float) -> None:
+    def _annotate(
+        self, tokens: TokenTable, found: Findings[SpanTable], threshold: float
+    ) -> None:
+        spans = found.mentions
         if self.agreement:
-            found = agree(tokens, found, self.agreement)
+            spans = agree(tokens, spans, self.agreement)
         # One label for an extent, and one reading where two windows disagree.
-        chosen = without_conflicts(found.compress(found["score"] >= threshold), "flat")
-        self._write_spans(tokens, chosen, self._write_ents)
+        chosen = without_conflicts(spans.compress(spans["score"] >= threshold), "flat")
+        for doc, ents in zip(
+            tokens.docs, self._write_mentions(tokens, chosen), strict=True
+        ):
+            self._write_ents(doc, ents)

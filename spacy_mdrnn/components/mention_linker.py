@@ -3,7 +3,6 @@
 import random
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,12 +24,13 @@ from ..linking import model as linker_model
 from ..linking.decoding import Labels, link, settled_labels
 from ..linking.mentions import OTHER_LABEL, Ints, Mentions, read_mentions
 from ..linking.targets import gold_chains
+from ..model.saving import WEIGHTS
 from ..model.shim import get_shim
 from ..spans.records import PERSON_LABELS
-from . import storage
-from .settings import Setting
+from .serialization import Files, SerializablePipe
+from .settings import LinkerSettings, Setting
 from .span_proposer import SpanProposer
-from .stored import StoredPipe
+from .states import ByDoc
 from .threads import torch_threads
 
 _PLACES = ("LOC", "GPE", "place")
@@ -40,27 +40,24 @@ _MENTIONS_IN_A_STEP = 300  # about; gradients are divided by it
 
 
 class Links(NamedTuple):
-    """For each span of the Docs' groups, end to end."""
+    """The linker's answer, with a value for each span of the Docs' groups, end to end."""
 
     chains: Ints  # the number of its chain, which no other Doc of the batch has
     labels: Ints  # the label that its chain gives it, or -1
     scores: NDArray[np.float64]  # how sure it is that it means what its chain's name means
 
 
-class _Lesson(NamedTuple):
+class _Prepared(NamedTuple):
     steps: int  # of the proposer, when it found the mentions
     mentions: Mentions | None
     chains: Ints
 
 
-# A frozen proposer need read each Example only once in each of its two sets of tokens.
-_lessons: WeakKeyDictionary[Doc, dict[tuple[int, bool], _Lesson]] = WeakKeyDictionary()
-
-
-class MentionLinker(StoredPipe):
+class MentionLinker(SerializablePipe):
     """Gives each mention of the span_proposer before it a chain: `doc._.mention_chains`."""
 
     factory = "mention_linker"
+    schema = LinkerSettings
     link_threshold = Setting[float]()
     settle_labels = Setting[bool]()
     clusters_prefix = Setting[str | None]()
@@ -77,6 +74,8 @@ class MentionLinker(StoredPipe):
         super().__init__(vocab, model, name, scorer, settings)
         self._proposer: SpanProposer | None = None
         self._fits = False
+        # A frozen proposer need read each Example only once in each of its two sets of tokens.
+        self._prepared: ByDoc[dict[bool, _Prepared]] = ByDoc()
 
     def listen_to(self, proposer: SpanProposer) -> None:
         """spaCy has each proposer before it call this, so the nearest has the last word."""
@@ -128,7 +127,7 @@ class MentionLinker(StoredPipe):
         )
 
     def _read(self, docs: list[Doc]) -> Mentions | None:
-        """None if the Docs have no mention."""
+        """Gives the Docs' mentions with their features, or None if they have none."""
         proposer, key = self.proposer, self.proposer.spans_key
         if not all(key in doc.spans and doc.spans[key].attrs.get(OURS) for doc in docs):
             raise InputError(
@@ -171,15 +170,13 @@ class MentionLinker(StoredPipe):
         """A bare name on the same words changes too, or if it is sure, neither does."""
         proposer = self.proposer
         start, end = identities(doc.spans[proposer.spans_key])[row, :2].tolist()
-        key = proposer.bare_names_key
+        names = proposer.ents_policy.names
         entries = doc.user_data.get(details_key(start, end), ())
-        if key and (
-            scores := [entry["score"] for entry in entries if entry["group"] == key]
-        ):
-            own = proposer.name_label_of(label)
+        if names and (scores := [e["score"] for e in entries if e["group"] == names.key]):
+            own = names.label_for(label)
             if max(scores) > _SURE_BARE_NAME or own is None:
                 return
-            relabel(doc, key, start, end, proposer.renamed(own))
+            relabel(doc, names.key, start, end, proposer.renamed(own))
         relabel(doc, proposer.spans_key, start, end, proposer.renamed(label))
 
     def initialize(
@@ -216,7 +213,7 @@ class MentionLinker(StoredPipe):
         examples = [eg for eg in examples if gold_links(eg.reference) is not None]
         if examples:
             linker_model.follow(self.model, get_shim(self.proposer.model))
-        for _, mentions, chains in map(self._lesson, examples):
+        for _, mentions, chains in map(self._prepare, examples):
             if mentions is None:
                 continue
             with torch_threads(1):
@@ -233,11 +230,11 @@ class MentionLinker(StoredPipe):
             self.finish_update(sgd)
         return losses
 
-    def _lesson(self, example: Example) -> _Lesson:
-        """Half of the time on the corpus's own tokens and sentences, if it has any."""
+    def _prepare(self, example: Example) -> _Prepared:
+        """Gives an Example's mentions and chains, half of the time on the corpus's own tokens."""
         proposer, reference = self.proposer, example.reference
         is_own = has_real_tokens(reference) and random.random() < 0.5
-        known, key = _lessons.setdefault(reference, {}), (self.model.id, is_own)
+        known, key = self._prepared.setdefault(reference, {}), is_own
         steps = get_shim(proposer.model).steps
         if key not in known or known[key].steps != steps:
             source = reference if is_own else example.predicted
@@ -245,15 +242,15 @@ class MentionLinker(StoredPipe):
             chains = np.zeros(0, np.int64)
             if mentions is not None:
                 chains = gold_chains(mentions, reference, self.model.attrs["labels"])
-            known[key] = _Lesson(steps, mentions, chains)
+            known[key] = _Prepared(steps, mentions, chains)
         return known[key]
 
-    def _save_model(self) -> dict[str, bytes]:
+    def _save_model(self) -> tuple[dict[str, Any], Files]:
         description, weights = linker_model.describe(self.model)
-        return storage.described(description, {storage.WEIGHTS: weights})
+        return description, {WEIGHTS: weights}
 
-    def _load_model(self, files: dict[str, bytes]) -> dict[str, Any]:
-        linker_model.restore(self.model, storage.description(files), files[storage.WEIGHTS])
+    def _load_model(self, description: dict[str, Any], files: Files) -> dict[str, Any]:
+        linker_model.restore(self.model, description, files[WEIGHTS])
         self._fits = False
         return {}
 

@@ -7,6 +7,8 @@ from spacy.language import Language
 
 from ..errors import InputError
 from ..text.tokenizer import MarkupTokenizer, read_markup_too
+from .host import Host
+from .serialization import SerializablePipe
 
 
 def replace_ner(nlp: Language, source: str | Path = "en_mg_web") -> Language:
@@ -26,7 +28,9 @@ def replace_ner(nlp: Language, source: str | Path = "en_mg_web") -> Language:
         ours.vocab.vectors = nlp.vocab.vectors
     before = "ner" if "ner" in nlp.component_names else None
     for name in ours.pipe_names:
-        nlp.add_pipe(name, source=ours, before=before)
+        pipe = nlp.add_pipe(name, source=ours, before=before)
+        if isinstance(pipe, SerializablePipe):
+            pipe.host = Host(nlp)
     if before:
         nlp.remove_pipe(before)
     if isinstance(ours.tokenizer, MarkupTokenizer):

@@ -1,37 +1,38 @@
 """The component for nested mentions."""
 
-import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from spacy.tokens import Doc, Span
+from spacy.vocab import Vocab
+from thinc.api import Model
 
 from ..annotations.gold import Annotation, has_bare_names
 from ..annotations.offsets import TokenMap
 from ..annotations.tokens import TokenTable
 from ..annotations.writing import write_groups
 from ..defaults import default_settings
-from ..errors import InputError
-from ..model.request import Request
+from ..model.request import Encoded, Request
 from ..model.shim import get_shim
 from ..spans.agreement import agree
 from ..spans.names import keep_people, outermost_names, with_mentions_of
 from ..spans.overlap import Overlap
-from ..spans.records import FIRST_NAME, KINDS, PERSON_LABELS, PROPOSAL, Target, name_label
+from ..spans.records import KINDS, PERSON_LABELS, Findings, Target
 from ..spans.table import NONE, SpanTable, in_order, is_best, without_conflicts
 from ..text.segmenter.segments import Segment
 from ..text.segmenter.targets import Lost, make_targets
-from .base import MentionPipe
-from .settings import Setting
-from .states import ListenedTo, States, leave_states, take_states
+from .ents_policy import EntsPolicy, Names
+from .settings import ProposerSettings, Setting
+from .states import PendingStates
+from .trainable import TrainableMentionPipe
 
 _SECOND_LABEL = 0.5
-_LEAST_NAMES_THRESHOLD = 1e-4
 
 
-class SpanProposer(ListenedTo, MentionPipe):
+class SpanProposer(TrainableMentionPipe):
     """Learns and writes `doc.spans[spans_key]`, and on request `doc.ents`.
 
     From a corpus that is marked as bare names, it learns those with a tagger of their own,
@@ -40,6 +41,7 @@ class SpanProposer(ListenedTo, MentionPipe):
     """
 
     factory = "span_proposer"
+    schema = ProposerSettings
     overlap = Setting[Overlap]()
     multi_label = Setting[bool]()
     set_ents = Setting[bool | list[str]]()
@@ -50,31 +52,22 @@ class SpanProposer(ListenedTo, MentionPipe):
     name_types = Setting[dict[str, str]]()
     names_from = Setting[dict[str, str]]()
 
+    def __init__(self, vocab: Vocab, model: Model, name: str, **arguments: Any) -> None:
+        super().__init__(vocab, model, name, **arguments)
+        self._pending = PendingStates()
+
+    def find_listeners(self, component: Any) -> None:
+        if hasattr(component, "listen_to"):
+            component.listen_to(self)
+
     @property
     def name_labels(self) -> tuple[str, ...]:
         """The labels of bare names. There are none unless it has learned such names."""
         return tuple(get_shim(self.model).spec.name_labels)
 
     @property
-    def bare_names_key(self) -> str | None:
-        """The group of its bare names, if it has any and writes them."""
-        return self.names_key if self.name_labels or self.names_from else None
-
-    def name_label_of(self, label: str) -> str | None:
-        """That of a bare name whose mention has this label, unless there are several."""
-        if not self.name_labels:
-            return self.names_from.get(label)
-        fitting = [
-            name for name in self.name_labels if self.name_types.get(name, name) == label
-        ]
-        return fitting[0] if len(fitting) == 1 else None
-
-    @property
-    def has_names_in_ents(self) -> bool:
-        """Whether it writes `doc.ents`, and by kind or from bare names, not by extent alone."""
-        if self.set_ents:
-            return isinstance(self.set_ents, list)
-        return bool(self.bare_names_key)
+    def ents_policy(self) -> EntsPolicy:
+        return EntsPolicy.read(self.cfg, self.labels, self.name_labels)
 
     @property
     def max_span_length(self) -> int | None:
@@ -108,73 +101,60 @@ class SpanProposer(ListenedTo, MentionPipe):
             for segment, names in zip(segments, targets, strict=True)
         ], lost
 
-    def predict(self, docs: Iterable[Doc]) -> SpanTable:
+    def predict(self, docs: Iterable[Doc]) -> Findings[SpanTable]:
         request = self._request(docs := list(docs))
         if not self.listener_map:
             return self.model.predict(request)
         found, states = self._predict_with_states(request)
-        leave_states(self.model, docs, states)
+        self._pending.leave(docs, states)
         return found
 
-    def states_of(self, doc: Doc) -> States:
-        """For a linker. The encoder runs only if it has not just read the Doc."""
-        if (states := take_states(self.model, doc)) is None:
+    def states_of(self, doc: Doc) -> Encoded:
+        """Gives a linker the Doc's states. The encoder runs unless it has just read the Doc."""
+        if (states := self._pending.take(doc)) is None:
             states = self._predict_with_states(self._request([doc]))[1]
         return states
 
-    def _predict_with_states(self, request: Request) -> tuple[SpanTable, States]:
+    def _predict_with_states(self, request: Request) -> tuple[Findings[SpanTable], Encoded]:
         shape = sum(map(len, request.docs)), get_shim(self.model).state_width
-        states = np.zeros(shape, np.int8)
-        return self.model.predict(replace(request, states=states)), states
+        encoded = Encoded(np.zeros(shape, np.int8), np.zeros(shape[0], bool))
+        return self.model.predict(replace(request, encoded=encoded)), encoded
 
     def _request(self, docs: list[Doc]) -> Request:
-        request = super()._request(docs)
-        return replace(
-            request,
-            least_score=min(request.least_score, self._threshold_of_outermost() or 1.0),
-            with_proposals=self.proposals_key is not None,
-            names_bonus=self._names_bonus(),
-        )
+        request, names = super()._request(docs), self.ents_policy.names
+        changes: dict[str, Any] = {"with_proposals": self.proposals_key is not None}
+        if names and names.are_tagged:
+            changes["names_bonus"] = names.tagger_bonus
+        elif names and names.search_floor:
+            changes["least_score"] = min(request.least_score, names.search_floor)
+        return replace(request, **changes)
 
-    def _threshold_of_outermost(self) -> float | None:
-        """Of the mentions that become names, if they have one of their own."""
-        if self.name_labels or not self.names_from or self.names_threshold is None:
-            return None
-        return max(self.names_threshold, _LEAST_NAMES_THRESHOLD)
-
-    def _names_bonus(self) -> float:
-        """The log odds against a name whose probability is just the threshold."""
-        if self.names_threshold is None:
-            return 0.0
-        least = min(max(self.names_threshold, _LEAST_NAMES_THRESHOLD), 0.5)
-        return math.log((1 - least) / least)
-
-    def _annotate(self, tokens: TokenTable, found: SpanTable, threshold: float) -> None:
-        labels = found["label"]
+    def _annotate(
+        self, tokens: TokenTable, found: Findings[SpanTable], threshold: float
+    ) -> None:
         if self.proposals_key is not None:
-            untyped = found.compress(labels == PROPOSAL)
-            untyped["label"], untyped["kind"], untyped["head"] = 0, NONE, NONE
-            write_groups(tokens, self.proposals_key, untyped, [""])
-        possible = found.compress(labels >= 0)
+            write_groups(tokens, self.proposals_key, found.proposals, [""])
+        possible, policy = found.mentions, self.ents_policy
         if self.agreement:
             possible = agree(tokens, possible, self.agreement)
         mentions = self._choose_mentions(possible, threshold)
-        if key := self.bare_names_key:
-            self._check_names_key()
-            if name_labels := self.name_labels:
-                names = self._choose_names(tokens, found.compress(labels <= FIRST_NAME))
-                mentions = self._with_mentions_of(names, mentions)
-            else:
-                name_labels = tuple(self.names_from.values())
-                names = self._outermost_as_names(possible, mentions)
-            self._write_spans(tokens, mentions)
-            then = None if self.set_ents or self.ents_labels else self._write_ents
-            self._write_groups(tokens, key, names, name_labels, then)
+        if (source := policy.names) is None:
+            written = self._write_mentions(tokens, mentions)
+            written_names: list[list[Span]] = [[] for _ in written]
         else:
-            self._write_spans(tokens, mentions)
-        if self.set_ents or self.ents_labels:
-            for doc in tokens.docs:
-                self._write_ents(doc, self._ranked_for_ents(doc), is_flat=False)
+            if source.are_tagged:
+                names = self._tagged_names(source, tokens, found.names)
+                mentions = self._with_mentions_of(source, names, mentions)
+            else:
+                names = self._outermost_as_names(source, possible, mentions)
+            written = self._write_mentions(tokens, mentions)
+            written_names = self._write_groups(tokens, source.key, names, source.labels)
+        if policy.writes_ents:
+            for doc, spans, bare in zip(tokens.docs, written, written_names, strict=True):
+                ranked = policy.rank(
+                    spans, doc.spans[self.spans_key].attrs.get("kinds"), bare
+                )
+                self._write_ents(doc, ranked, is_flat=not policy.takes_mentions)
 
     def _choose_mentions(self, mentions: SpanTable, threshold: float) -> SpanTable:
         is_kept = is_best(mentions)
@@ -184,76 +164,52 @@ class SpanProposer(ListenedTo, MentionPipe):
         likely = mentions.compress(is_kept & (mentions["score"] >= threshold))
         return without_conflicts(likely, self.overlap)
 
-    def _check_names_key(self) -> None:
-        """A component without names may well call its mentions "names"."""
-        for setting in ("spans_key", "proposals_key"):
-            if self.names_key == self.cfg[setting]:
-                raise InputError(
-                    f"names_key and {setting} are both {self.names_key!r}. They must differ."
-                )
-
-    def _outermost_as_names(self, possible: SpanTable, mentions: SpanTable) -> SpanTable:
-        """Their labels are places in `names_from`."""
-        order = list(self.names_from)
-        if unknown := {*order} - {*self.labels}:
-            raise InputError(
-                f"names_from has the label {min(unknown)!r}. It maps those of mentions "
-                f"({', '.join(self.labels)}) to those of names."
-            )
-        if least := self._threshold_of_outermost():
-            names = self._choose_mentions(possible, least)
+    def _outermost_as_names(
+        self, source: Names, possible: SpanTable, mentions: SpanTable
+    ) -> SpanTable:
+        """Gives the outermost mentions that the policy maps to names, with its labels."""
+        if source.search_floor:
+            names = self._choose_mentions(possible, source.search_floor)
         else:
             names = self._over_label_thresholds(mentions).copy()
-        places = [order.index(label) if label in order else NONE for label in self.labels]
-        names["label"], names["kind"] = (
-            np.array(places)[names["label"]],
-            KINDS.index("name"),
-        )
+        names["label"] = _indices(self.labels, source.mention_labels)[names["label"]]
+        names["kind"] = KINDS.index("name")
         return outermost_names(names.compress(names["label"] != NONE))
 
-    def _choose_names(self, tokens: TokenTable, names: SpanTable) -> SpanTable:
-        names["label"], names["kind"] = name_label(names["label"]), KINDS.index("name")
+    def _tagged_names(
+        self, source: Names, tokens: TokenTable, names: SpanTable
+    ) -> SpanTable:
+        """Gives a flat choice among the tagger's names, once they agree across each Doc."""
+        names["kind"] = KINDS.index("name")
         if self.agreement:
             apart = names[:0]
-            for label in self.name_types.keys() & self.name_labels & {*PERSON_LABELS}:
-                names, has_two_senses = keep_people(
-                    tokens, names, self.name_labels.index(label)
-                )
-                names, apart = (
-                    names[~has_two_senses],
-                    np.append(apart, names[has_two_senses]),
-                )
+            for label, text in enumerate(source.labels):
+                if text in PERSON_LABELS and source.mention_labels[label]:
+                    names, has_two_senses = keep_people(tokens, names, label)
+                    apart = np.append(apart, names[has_two_senses])
+                    names = names[~has_two_senses]
             names = in_order(np.append(agree(tokens, names, self.agreement), apart))
-        if self.names_threshold:
+        if source.threshold:
             # What counts is that there is a name, whatever its label.
             extents = is_best(names).cumsum()
-            names = names.compress(
-                np.bincount(extents, names["score"])[extents] >= self.names_threshold
-            )
+            totals = np.bincount(extents, names["score"])
+            names = names.compress(totals[extents] >= source.threshold)
         return without_conflicts(names, "flat")
 
-    def _with_mentions_of(self, names: SpanTable, mentions: SpanTable) -> SpanTable:
-        if not (types := self.name_types):
+    def _with_mentions_of(
+        self, source: Names, names: SpanTable, mentions: SpanTable
+    ) -> SpanTable:
+        """Gives the mentions, with one for each name whose label the policy maps."""
+        if not any(source.mention_labels):
             return mentions
-        labels, name_labels = self.labels, self.name_labels
-        if unknown := [*{*types} - {*name_labels}, *{*types.values()} - {*labels}]:
-            raise InputError(
-                f"name_types has the label {min(unknown)!r}. It maps those of bare names "
-                f"({', '.join(name_labels)}) to those of mentions ({', '.join(labels)})."
-            )
-        codes = [labels.index(types[k]) if k in types else NONE for k in name_labels]
         typed = names.copy()
-        typed["label"] = np.array(codes)[names["label"]]
+        typed["label"] = _indices(source.mention_labels, self.labels)[names["label"]]
         mentions = with_mentions_of(typed.compress(typed["label"] != NONE), mentions)
         return without_conflicts(mentions, "flat") if self.overlap == "flat" else mentions
 
-    def _ranked_for_ents(self, doc: Doc) -> list[Span]:
-        """The mentions that are asked for, the longest first, and then any bare names."""
-        spans, wanted = list(group := doc.spans[self.spans_key]), self.set_ents
-        labels = set(map(self.renamed, self.ents_labels or ()))
-        ents = [span for span in spans if span.label_ in labels]
-        if wanted:
-            pairs = zip(spans, group.attrs.get("kinds", [None] * len(spans)), strict=True)
-            ents += [span for span, kind in pairs if wanted is True or kind in wanted]
-        key = None if wanted else self.bare_names_key
-        return sorted(ents, key=len, reverse=True) + list(doc.spans[key] if key else ())
+
+def _indices(
+    labels: Sequence[str | None], among: Sequence[str | None]
+) -> NDArray[np.int64]:
+    """Gives the index of each label among the others, or NONE."""
+    return np.array([among.index(label) if label in among else NONE for label in labels])

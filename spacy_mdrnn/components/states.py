@@ -1,54 +1,37 @@
 """How the encoder's states get from a span_proposer to the mention_linker after it."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TypeVar
 from weakref import WeakKeyDictionary
 
-import numpy as np
-from numpy.typing import NDArray
 from spacy.tokens import Doc
-from thinc.api import Model
 
-States = NDArray[np.int8]  # (tokens, width), as `Request.states` has them
+from ..model.request import Encoded
 
-# Not in `doc.user_data`, where they would be saved with a Doc that no linker has read.
-_waiting: WeakKeyDictionary[Doc, tuple[int, States]] = WeakKeyDictionary()
+ValueT = TypeVar("ValueT")
 
 
-def leave_states(model: Model, docs: Sequence[Doc], states: States) -> None:
-    """`states` are those of all the Docs, end to end."""
-    start = 0
-    for doc in docs:
-        _waiting[doc] = model.id, states[start : (start := start + len(doc))]
+class ByDoc(WeakKeyDictionary[Doc, ValueT]):
+    """Values that last as long as their Docs, and that a pickled component leaves behind."""
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return type(self), ()
 
 
-def take_states(model: Model, doc: Doc) -> States | None:
-    """None if that model has left none, or if the Doc's tokens have changed since."""
-    owner, states = _waiting.pop(doc, (None, None))
-    return (
-        states
-        if states is not None and (owner, len(states)) == (model.id, len(doc))
-        else None
-    )
+class PendingStates(ByDoc[Encoded]):
+    """The states that a proposer has computed, and that its linker has yet to take.
 
-
-class ListenedTo:
-    """spaCy calls `find_listeners` of such a component for each one that comes after it.
-
-    It has no other way for a component to learn of its neighbours, and asks for all of
-    these members. It empties `listener_map` first.
+    In `doc.user_data` or `doc.tensor`, they would be saved with a Doc that no linker has read.
     """
 
-    listeners: Sequence[Model] = ()
-    listening_components: Sequence[str] = ()  # any would need it in annotating_components
-    listener_map: dict[str, Sequence[Model]] = {}
+    def leave(self, docs: Sequence[Doc], encoded: Encoded) -> None:
+        """Keep the states of these Docs, which are given end to end."""
+        start = 0
+        for doc in docs:
+            part = slice(start, start := start + len(doc))
+            self[doc] = Encoded(encoded.states[part], encoded.opens_sentence[part])
 
-    def find_listeners(self, component: Any) -> None:
-        if hasattr(component, "listen_to"):
-            component.listen_to(self)
-
-    def add_listener(self, listener: Model, component_name: str) -> None:
-        self.listener_map = {**self.listener_map, component_name: [listener]}
-
-    def remove_listener(self, listener: Model, component_name: str) -> bool:
-        return self.listener_map.pop(component_name, None) is not None
+    def take(self, doc: Doc) -> Encoded | None:
+        """Gives None if no states were left, or if the Doc's tokens have changed since."""
+        encoded = self.pop(doc, None)
+        return encoded if encoded and len(encoded.states) == len(doc) else None

@@ -35,7 +35,10 @@ _SOLID = re.compile(rf"[^\s{NO_WIDTH}](?:.*[^\s{NO_WIDTH}])?", re.DOTALL)
 
 
 class Aligner:
-    """Also keeps the counts that show whether the tokenizer and the offsets suit."""
+    """The aligner lays gold over tokens.
+
+    It keeps the counts that show whether the tokenizer and the offsets suit.
+    """
 
     def __init__(
         self, log: ConversionLog, misaligned: Misaligned = Misaligned.SPLIT
@@ -131,7 +134,10 @@ class Aligner:
 
 
 def _with_gaps(tokens: Extents, text: str) -> Iterator[tuple[int, int]]:
-    """What lies between given tokens is a token too, but for one space after each."""
+    """Gives the tokens with their gaps.
+
+    What lies between given tokens is a token too, but for one space after each.
+    """
     at = 0
     for start, end in [*tokens, (len(text), len(text))]:
         at += 0 < at < start and text[at] == " "
@@ -142,7 +148,7 @@ def _with_gaps(tokens: Extents, text: str) -> Iterator[tuple[int, int]]:
 
 
 def _covering(starts: list[int], ends: list[int], mention: Mention) -> tuple[int, int]:
-    """The first and the last token that hold any of the mention."""
+    """Gives the first and the last token that hold any of the mention."""
     return bisect_right(ends, mention.start), bisect_left(starts, mention.end) - 1
 
 
@@ -174,7 +180,7 @@ def _make_doc(text: str, tokens: Extents, sentences: set[int] | None, nlp: Langu
 def _head(
     mention: Mention, span: Span, starts: list[int], ends: list[int]
 ) -> tuple[int | None, list[int] | None]:
-    """The head word and all the head's tokens, counted from the start of the span."""
+    """Gives the head word and all the head's tokens, counted from the start of the span."""
     if mention.head is None:
         return None, None
     first, last = _covering(starts, ends, Mention(*mention.head, ""))

@@ -14,7 +14,7 @@ _ByKey = dict[tuple[int, int, str], Mention]
 
 
 def latest_by_label(records: list[Document]) -> Document:
-    """One annotator's passes. For each label, the last that has it decides."""
+    """Gives one annotator's passes together. For each label, the last that has it decides."""
     kept: _ByKey = {}
     for mentions in map(_by_key, records):
         decided = {label for _, _, label in mentions}

@@ -31,17 +31,19 @@ class Counting(NamedTuple):
 
     @property
     def end_shift(self) -> int:
-        """What makes an end exclusive."""
+        """The number that makes an end exclusive."""
         return int(self.ends == Ends.INCLUSIVE)
 
     def under(self, options: ReadOptions) -> "Counting":
-        """As the user has overruled it."""
+        """Gives this way of counting as the user has overruled it."""
         return self._replace(
             unit=options.offsets or self.unit, ends=options.ends or self.ends
         )
 
     def variants(self, text: str, *, any_unit: bool, has_bom: bool) -> Iterator["Counting"]:
-        """This one first, and then those that would give other offsets in the text."""
+        """Gives this way of counting, and then the others that would give other offsets in the
+        text.
+        """
         units = [Unit.CODE_POINTS if text.isascii() else self.unit]
         if any_unit and not text.isascii():
             units += [unit for unit in Unit if unit != self.unit]
@@ -53,7 +55,7 @@ class Counting(NamedTuple):
             yield Counting(unit, self.ends, line_end, bom, form)
 
     def indices(self, text: str) -> dict[int, int] | None:
-        """The index in `text` of each offset, or None if the two are the same."""
+        """Gives the index in `text` of each offset, or None if the two are the same."""
         if self == Counting(ends=self.ends):
             return None
         widths = [self._width(text, index) for index in range(len(text))]

@@ -57,7 +57,7 @@ def list_docbins(path: Path) -> list[Path]:
 
 
 def read_converted(path: Path, vocab: Vocab) -> Iterator[Doc]:
-    """A `.spacy` file or a folder of them, as the reader of a config takes it."""
+    """Gives a `.spacy` file or a folder of them, as the reader of a config takes it."""
     for file in list_docbins(path):
         yield from map(with_both_layers, load_docs(file.read_bytes(), str(file), vocab))
 
@@ -72,7 +72,7 @@ def with_both_layers(doc: Doc) -> Doc:
 
 
 def fill_gold_group(doc: Doc) -> None:
-    """From the Doc's entities, and its one other span group if it has one."""
+    """Fill the gold group from the Doc's entities, and its one other span group if it has one."""
     spans = [span for group in doc.spans.values() for span in group]
     taken = {(span.start, span.end, span.label) for span in spans}
     spans += [ent for ent in doc.ents if (ent.start, ent.end, ent.label) not in taken]

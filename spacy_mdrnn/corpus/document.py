@@ -38,7 +38,7 @@ class Mention(NamedTuple):
         return self._replace(start=start, end=end, repairs=(*self.repairs, reason))
 
     def without_extent(self) -> "Mention":
-        """For a skipped mention that is to make no region unknown."""
+        """Gives a skipped mention in a form that makes no region unknown."""
         return self._replace(start=0, end=0, head=None)
 
 
@@ -104,7 +104,7 @@ class TokenText:
         self._length += len(self._pieces[-1])
 
     def repeat_token(self) -> None:
-        """For a further word that is written in the last token, as "le" is in "au"."""
+        """Add a further word that is written in the last token, as "le" is in "au"."""
         self.tokens.append(self.tokens[-1])
 
     def add_sentence(self, words: list[str], spaces: Sequence[bool] | None = None) -> None:
@@ -141,7 +141,9 @@ class TokenText:
 
 
 def _likely_spaces(words: list[str]) -> list[bool]:
-    """One after every word, except in scripts and in files that have none between tokens."""
+    """Gives the spaces: one after every word, except in scripts and in files that have none
+    between tokens.
+    """
     if not UNSPACED_OR_KOREAN.search(joined := "".join(words)):
         return [True] * len(words)
     # With a character a row, the file's own spaces are rows too. In Korean, that must be

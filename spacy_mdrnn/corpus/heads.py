@@ -20,7 +20,7 @@ class Node(NamedTuple):
 
 
 def find_head(nodes: Sequence[Node], start: int, end: int) -> int | None:
-    """The token whose parent lies outside the mention; of several, the first word."""
+    """Gives the token whose parent lies outside the mention; of several, the first word."""
     if end - start == 1:
         return start
     outward = [
@@ -44,7 +44,7 @@ def kind_of(head: Node) -> str | None:
 
 
 def whole_name(nodes: Sequence[Node], head: int, start: int, end: int) -> tuple[int, int]:
-    """The head, grown over the proper nouns that form one name with it in the mention."""
+    """Gives the head, grown over the proper nouns that form one name with it in the mention."""
     parts = defaultdict(list)
     for index in range(start, end):
         pos, parent, relation = nodes[index]
@@ -58,7 +58,10 @@ def whole_name(nodes: Sequence[Node], head: int, start: int, end: int) -> tuple[
 
 
 def to_heads(document: Document) -> tuple[Document, int]:
-    """Also counts the mentions that keep their extent, because no head is known."""
+    """Gives heads in place of extents.
+
+    It counts the mentions that keep their extent, because no head is known.
+    """
     if document.mentions is None:
         return document, 0
     by_head: dict[tuple[int, int], list[Mention]] = defaultdict(list)

@@ -15,14 +15,17 @@ from .source import Source
 
 
 def listed(values: Iterable[str] | None) -> list[str]:
-    """An option's values, which may also stand between commas."""
+    """Gives an option's values, which may also stand between commas."""
     return [
         item.strip() for value in values or () for item in value.split(",") if item.strip()
     ]
 
 
 def read_label_names(names: str) -> dict[int, str]:
-    """From "O,B-PER" or "1=PER,2=LOC", or from a file that has the same, one a line."""
+    """Gives the labels' names by number, from "O,B-PER" or "1=PER,2=LOC".
+
+    A file may hold the same, one a line.
+    """
     is_file = "," not in names and Path(names).is_file()
     items = listed(
         [line for _, line in Source(Path(names)).lines()] if is_file else [names]
@@ -34,7 +37,10 @@ def read_label_names(names: str) -> dict[int, str]:
 
 
 class LabelRules:
-    """In a pattern, * stands for any characters, and in a new name for what it matched."""
+    """The user's rules for labels.
+
+    In a pattern, * stands for any characters, and in a new name for what it matched.
+    """
 
     def __init__(
         self,
@@ -79,11 +85,15 @@ class LabelRules:
                 )
         return replace(document, mentions=mentions, skipped=skipped, covers=covers)
 
+    def pairs(self) -> dict[str, str]:
+        """Gives the new name for each pattern of the renaming, in their order."""
+        return dict(self._rename)
+
     def new_label(self, given: str) -> str | None:
         return self._apply(given)[0]
 
     def _apply(self, given: str) -> tuple[str | None, str | None]:
-        """The new label, or None for one that is left out; and its kind."""
+        """Gives the new label, or None for one that is left out; and its kind."""
         if given not in self._known:
             old = normalize("NFC", without_surrogates(given))
             new = self._first(self._rename, old) or old

@@ -92,7 +92,10 @@ class GoldLoader:
         ]
 
     def _read(self, vocab: Vocab) -> _Items:
-        """What a .spacy file holds of the other files' documents is a copy, and stays out."""
+        """Read the files.
+
+        What a .spacy file holds of the other files' documents is a copy, and stays out.
+        """
         if isinstance(self.data, Path):
             sources = annotation_files(self.data, self.options, self.log, self.outputs)
         elif all(isinstance(item, Doc) for item in self.data):
@@ -233,7 +236,7 @@ class GoldLoader:
 def load_gold(
     data: Any, nlp: Language, encoding: str = "utf-8", outputs: Sequence[Path] = ()
 ) -> list[Doc]:
-    """As every command but `convert` reads its gold. `nlp` tokenises what has no tokens."""
+    """Read gold as every command but `convert` does. `nlp` tokenises what has no tokens."""
     loader = GoldLoader(
         data=Path(data) if isinstance(data, str | Path) else as_list(data),
         make_nlp=lambda: nlp,

@@ -21,7 +21,7 @@ class Nester:
     """Labels each part of a mention that is a whole mention somewhere in the training set."""
 
     def __init__(self, training: Iterable[Doc], *, other_labels: bool = False) -> None:
-        """other_labels: Add no mention that has the label of the one around it."""
+        """With `other_labels`, add no mention that has the label of the one around it."""
         self._other_labels = other_labels
         labels: dict[Words, Counter[str]] = defaultdict(Counter)
         for doc in training:
@@ -35,7 +35,7 @@ class Nester:
         self.added: Counter[tuple[str, str, str]] = Counter()  # text, label, outer label
 
     def __call__(self, doc: Doc) -> Doc:
-        """Adds to the gold group, in place. `doc.ents` stays flat."""
+        """Add inner mentions to the gold group, in place. `doc.ents` stays flat."""
         if (layer := read_layer(doc, GOLD_KEY)) is None:
             return doc
         self.mentions += len(layer.spans)

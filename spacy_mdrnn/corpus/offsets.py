@@ -47,7 +47,7 @@ class Offsets:
         }
 
     def locate(self, claim: Mention) -> Mention | None:
-        """The mention by the text's own offsets, or None if it is no stretch of it."""
+        """Gives the mention by the text's own offsets, or None if it is no stretch of it."""
         if (extent := self._moved(claim)) is None:
             return None
         head = claim.head and self._moved(Mention(*claim.head, ""))
@@ -90,7 +90,7 @@ class Offsets:
         return sum(map(self.agrees, claims))
 
     def _choose_by_words(self, claims: list[Mention]) -> None:
-        """With no text to check against, see whether another count fits the words better.
+        """Choose the count that fits the words best, where there is no text to check against.
 
         One in another unit is an error, because the file's other records may be shifted too
         without showing it. One that differs in line ends or accents is taken.
@@ -122,7 +122,7 @@ class Offsets:
             )
 
     def _fitting(self, counting: Counting, claims: list[Mention]) -> int:
-        """How many of them are whole words, with no space at an edge."""
+        """Count the mentions that are whole words, with no space at an edge."""
         self._use(counting)
         extents = filter(None, map(self._moved, claims))
         return sum(
@@ -138,7 +138,7 @@ def locate(
     claims: list[Mention],
     counting: Counting = EXCLUSIVE,
 ) -> Document:
-    """The document, annotated with the claims."""
+    """Gives the document, annotated with the claims."""
     document.mentions = []
     offsets = Offsets(source, document, claims, counting)
     for claim in claims:
@@ -201,7 +201,10 @@ def _composed(text: str) -> str:
 
 
 def _is_words(text: str, extent: tuple[int, int] | None) -> bool:
-    """In a script without spaces, any two characters may have a word's edge between them."""
+    """Whether the extent is whole words.
+
+    In a script without spaces, any two characters may have a word's edge between them.
+    """
     return extent is not None and not any(
         inside_word(text, edge) and not UNSPACED_OR_KOREAN.search(text, edge - 1, edge + 1)
         for edge in extent

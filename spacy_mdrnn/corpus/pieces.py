@@ -38,7 +38,7 @@ def cut_gold(doc: Doc, sentences: int, *, raw: bool = False) -> list[Doc]:
 
 
 def _starts_at_stops(doc: Doc) -> list[int]:
-    """Only where raw text shows that a sentence ends.
+    """Gives the starts of pieces, only where raw text shows that a sentence ends.
 
     So a headline stays with what follows it, and a list stays in one piece, as prediction
     may find them. A mention that runs over a stop keeps the sentences around it too.
@@ -66,7 +66,7 @@ def _starts_at_stops(doc: Doc) -> list[int]:
 
 
 def _inside_gold(doc: Doc) -> NDArray[np.bool_]:
-    """For each token, whether it continues a span."""
+    """Gives for each token whether it continues a span."""
     inside = np.zeros(len(doc), dtype=bool)
     for span in _gold_spans(doc):
         inside[span.start + 1 : span.end] = True

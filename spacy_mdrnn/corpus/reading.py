@@ -51,7 +51,9 @@ def read_documents(source: Source) -> Iterator[Document]:
 
 
 def identified(source: Source, documents: Iterable[Document]) -> Iterator[Document]:
-    """Each with a group, and with an id: else its file's name, and its number among several."""
+    """Gives each document with a group, and with an id: else its file's name, and its number
+    among several.
+    """
     documents, groups = iter(documents), GroupsById()
     first = list(islice(documents, 2))
     for number, document in enumerate(chain(first, documents), 1):

@@ -18,7 +18,7 @@ from .log import ConversionLog
 
 
 class Unit(str, Enum):
-    """What character offsets count."""
+    """The unit that character offsets count."""
 
     CODE_POINTS = "code-points"
     UTF16 = "utf-16"
@@ -40,7 +40,7 @@ class Misaligned(str, Enum):
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """None leaves a choice to the format."""
+    """The user's options for reading. None leaves a choice to the format."""
 
     format: str | None = None
     encoding: str = "utf-8"

@@ -27,13 +27,15 @@ _MOST_DEV_WORDS = 20_000  # More would only slow the run.
 
 
 def text_hash(text: str) -> bytes:
-    """The same for texts that differ only in letter case, spacing or Unicode form."""
+    """Gives a hash that is the same for texts that differ only in letter case, spacing or
+    Unicode form.
+    """
     solid = "".join(normalize("NFKC", text).casefold().split())
     return hashlib.sha256(solid.encode(errors="replace")).digest()
 
 
 def own_group(text: str) -> str:
-    """The group of a text that is a whole document."""
+    """Gives the group of a text that is a whole document."""
     return text_hash(text).hex()[:16]
 
 
@@ -67,7 +69,7 @@ class Entry(NamedTuple):
 
 
 def whole_documents(entries: Sequence[Entry], seed: int | None = None) -> list[list[int]]:
-    """The indices of the entries that stay together, in the order of their lowest hashes."""
+    """Gives the indices of the entries that stay together, in the order of their lowest hashes."""
     texts: dict[str, set[bytes]] = defaultdict(set)
     for entry in entries:
         texts[entry.group].add(entry.text_hash)
@@ -106,12 +108,12 @@ def hold_out(
 
 
 def deal_folds(documents: list[list[int]], count: int) -> list[list[int]]:
-    """The indices in each fold, from `whole_documents`."""
+    """Gives the indices in each fold, from `whole_documents`."""
     return [[i for document in documents[k::count] for i in document] for k in range(count)]
 
 
 def into_passages(docs: list[Doc]) -> list[list[Doc]]:
-    """For each Doc, the parts that may go to different splits. Mostly that is the Doc.
+    """Gives each Doc's parts that may go to different splits. Mostly that is the Doc.
 
     A corpus of a few long texts is cut, and so is one that is a single document.
     """
@@ -133,7 +135,9 @@ def into_passages(docs: list[Doc]) -> list[list[Doc]]:
 
 
 def split_by_shares(shares: str) -> Callable[[Doc], str]:
-    """For a stream, from shares such as "80,10,10". A document follows its first Doc's hash.
+    """Gives a splitter of a stream by shares such as "80,10,10".
+
+    A document follows its first Doc's hash.
 
     Test takes the lowest hashes, so that it keeps its documents when dev's share changes.
     """

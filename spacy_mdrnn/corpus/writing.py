@@ -8,8 +8,12 @@ from pathlib import Path
 from spacy.tokens import Doc, DocBin
 
 from ..errors import InputError
+from ..files.guard import guarded
+from ..files.paths import path_of
 from ..files.writing import atomic_folder
-from .splitting import SPLITS
+from .docbin import write_docbin
+from .loader import GoldLoader
+from .splitting import SPLITS, split_by_shares
 
 SHARD_WORDS = 250_000
 _SHARD = r"shard-\d+\.spacy"
@@ -77,3 +81,41 @@ class _Shards:
             file = self._path / f"shard-{self._written:06}.spacy"
         self._docbin.to_disk(file)
         self._docbin, self._held = DocBin(), 0
+
+
+def write_corpus(
+    loader: GoldLoader, output: Path, split: str | None = None, words: int | None = None
+) -> list[str]:
+    """Write the loader's Docs as a file, as shards or as splits. Gives lines that say so."""
+    _check_output(given := path_of(loader.data), output, bool(split or words))
+    is_file, loader.outputs = output.suffix == ".spacy", [output]
+    verb = "Replaced" if output.is_file() or any(output.glob("*")) else "Wrote"
+    sizes = []
+    with guarded(
+        inputs=[given],
+        files=[output if is_file else None],
+        folders=[None if is_file else output],
+    ):
+        if split:
+            choose = split_by_shares(split)
+            counts = write_splits(loader.docs(), output, choose, words or 0)
+            sizes = [
+                "Documents: " + ", ".join(f"{name} {n:,}" for name, n in counts.items())
+            ]
+            sizes += [f"  Warning: {name} is empty" for name, n in counts.items() if not n]
+        elif is_file:
+            write_docbin(output, loader.docs())
+        else:
+            write_shards(loader.docs(), output, words or SHARD_WORDS)
+    return [*sizes, f"{verb} {output}"]
+
+
+def _check_output(input: Path | None, output: Path, has_parts: bool) -> None:
+    if output.suffix == ".spacy" and has_parts:
+        raise InputError(f"{output}: --split and --shard-words write a folder. Name one.")
+    if output.suffix[1:].isalpha() and output.suffix != ".spacy" and not output.is_dir():
+        raise InputError(
+            f"{output}: the output's name must end in .spacy, or be a folder's."
+        )
+    if input and input.resolve().is_relative_to(output.resolve()):
+        raise InputError(f"{output}: is the input, or holds it. Name another output.")

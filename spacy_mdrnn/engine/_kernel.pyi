@@ -39,12 +39,12 @@ def predict(
     with_runners_up: bool,
     states: NDArray[np.int8] | None,
     /,
-) -> bytes:
-    """Gives the spans by word, as `spans.table.SPAN` lays them out.
+) -> tuple[bytes, bytes, bytes]:
+    """Gives the mentions, the bare names and the proposals, as `spans.table.SPAN` lays them out.
 
     vectors, gates: From `embed`.
     words: (4, words): each word's row in `vectors`, the gap before it, 1 if it is in
         lower case, and its row in `states`.
     segments: (segments, 4), as `find_windows` gives them.
-    states: Gets the encoder's states, as `Request.states` says.
+    states: Gets the encoder's states, as `Encoded` has them.
     """

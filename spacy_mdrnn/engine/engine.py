@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from spacy.attrs import IS_LOWER
 
 from ..errors import InputError
+from ..spans.records import Findings
 from ..spans.table import SPAN, SpanTable
 from ..text.characters import visible
 from ..text.segmenter.segments import Segments
@@ -31,11 +32,15 @@ class Prepared(NamedTuple):
 
 
 class Engine:
-    """It copies the weights. Many threads may `predict` at once, and `prepare` in turns."""
+    """A network in the kernel, with a copy of the weights.
+
+    Many threads may `predict` at once, and `prepare` in turns.
+    """
 
     def __init__(self, weights: dict[str, NDArray[Any]], min_probability: float) -> None:
-        """
-        weights: Those of a `Network` with the default stages, by their names in torch.
+        """Load the weights into the kernel.
+
+        weights: These are of a `Network` with the default stages, by their names in torch.
         min_probability: Of a proposer's candidates.
         """
         self.instruction_set = _kernel.instruction_sets()[0]
@@ -75,11 +80,12 @@ class Engine:
         with_proposals: bool,
         with_runners_up: bool,
         states: NDArray[np.int8] | None,
-    ) -> SpanTable:
-        """The spans, by the words of the whole batch, and in no order.
+    ) -> Findings[SpanTable]:
+        """Gives the spans, by the words of the whole batch, and in no order.
 
         least_score: Spans under it are left out, as `Request` says.
-        names_bonus, states: As in `Request`.
+        names_bonus: This means what it does in `Request`.
+        states: This gets the states, as `Encoded` has them.
         with_proposals: Give the untyped candidates too.
         with_runners_up: Give each extent's less likely labels too.
         """
@@ -95,4 +101,4 @@ class Engine:
             with_runners_up,
             states,
         )
-        return np.frombuffer(packed, SPAN).copy()
+        return Findings(*(np.frombuffer(table, SPAN).copy() for table in packed))

@@ -59,7 +59,7 @@ def kernel_arrays(saved: dict[str, NDArray[Any]]) -> Arrays:
 
 
 def _char_filters(weights: Arrays) -> NDArray[np.float32]:
-    """What each character adds to the filters, at each position in a window."""
+    """Gives what each character adds to the filters, at each position in a window."""
     filters = weights["embed.char_filters.weight"]
     by_position = filters.reshape(len(filters), _CHAR_WINDOW, -1)
     table = np.einsum("cd,fpd->pcf", weights["embed.char.weight"], by_position)

@@ -38,7 +38,7 @@ class WordCache:
     def look_up(
         self, keys: NDArray[np.uint64], fill: Callable[[list[int], Tables], None]
     ) -> tuple[NDArray[np.int64], Tables]:
-        """Each key's row, and the tables. `fill` writes the rows of keys that are new."""
+        """Gives each key's row, and the tables. `fill` writes the rows of keys that are new."""
         distinct, type_of = np.unique(keys, return_inverse=True)
         types = distinct.tolist()
         new = list(filterfalse(self._rows.__contains__, types))

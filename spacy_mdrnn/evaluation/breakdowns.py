@@ -19,7 +19,7 @@ Cell = tuple[str, str, int]  # a table, its row, and which of the three counts
 
 
 def words_of(text: str) -> str:
-    """What makes two mentions the same one, for seen against unseen."""
+    """Gives the words that make two mentions the same one, for seen against unseen."""
     return "".join(text.split())
 
 

@@ -12,7 +12,10 @@ from .tables import SIGNIFICANT, Table
 
 
 def make_matrix(results: list[dict[str, Any]], domains: list[str]) -> dict[str, Any]:
-    """In its own domain, a source is scored on all its folds' documents together."""
+    """Gives the scores of all cells.
+
+    In its own domain, a source is scored on all its folds' documents together.
+    """
     cells: dict[str, dict[str, Any]] = {}
     for result in results:
         for target, counts in result["counts"].items():

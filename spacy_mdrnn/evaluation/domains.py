@@ -27,7 +27,10 @@ class Cell(NamedTuple):
 def by_domain(
     docs: list[Doc], pools: list[str], seed: int, source: str
 ) -> dict[str, list[Doc]]:
-    """In a seeded order. A pool is NAME=PATTERN,PATTERN, and other domains keep their name."""
+    """Gives each domain's Docs in a seeded order.
+
+    A pool is NAME=PATTERN,PATTERN, and other domains keep their name.
+    """
     rules = [pool.partition("=") for pool in pools]
     if not all(name and patterns for name, _, patterns in rules):
         raise InputError("--pool takes NAME=DOMAIN,DOMAIN, such as spoken=vlog,podcast.")

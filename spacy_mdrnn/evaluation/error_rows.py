@@ -43,7 +43,7 @@ def error_rows(layer: Layer) -> Iterator[ErrorRow]:
 
 
 def side(pair: Pair, item: Item | None) -> tuple[Any, Any, Any, Any]:
-    """A mention's start, end, text and label."""
+    """Gives a mention's start, end, text and label."""
     if item is None:
         return None, None, None, None
     return item.start, item.end, pair.text[item.start : item.end], item.label

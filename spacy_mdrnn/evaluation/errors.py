@@ -16,7 +16,10 @@ class Error(NamedTuple):
 
 
 def find_errors(pair: Pair) -> list[Error]:
-    """In reading order. Each mention is in at most one, which is the mildest that fits."""
+    """Gives the errors in reading order.
+
+    Each mention is in at most one, which is the mildest that fits.
+    """
     exact = {item[:3] for item in pair.gold} & {item[:3] for item in pair.predicted}
     gold = [item for item in pair.gold if item[:3] not in exact]
     predicted = [item for item in pair.predicted if item[:3] not in exact]
@@ -51,7 +54,7 @@ def _overlaps(gold: list[Item], predicted: list[Item]) -> Iterator[Error]:
 
 
 def _rank(error: Error) -> tuple[int, float]:
-    """The mildest first, then the one whose mentions share most."""
+    """Gives the possible errors with the mildest first, then the one whose mentions share most."""
     assert error.gold and error.predicted
     start, end = extent(error)
     shared = min(error.gold.end, error.predicted.end) - max(

@@ -12,7 +12,7 @@ _LEAST_AGREEMENT = 0.5  # of a label's predictions, for a gold label to be advis
 
 
 def mismatch_advice(layers: list[Layer]) -> list[str]:
-    """A line for each layer whose labels hardly meet the gold's, and how to map them."""
+    """Gives a line for each layer whose labels hardly meet the gold's, and how to map them."""
     lines: list[str] = []
     advised: dict[str, str] = {}
     for layer in layers:
@@ -42,7 +42,7 @@ def mismatch_advice(layers: list[Layer]) -> list[str]:
 
 
 def _partners(layer: Layer) -> dict[str, Counter[str]]:
-    """For each predicted label, the gold labels that lie on the same extents."""
+    """Gives for each predicted label the gold labels that lie on the same extents."""
     partners: dict[str, Counter[str]] = defaultdict(Counter)
     for pair in layer.pairs:
         labels = {item[:2]: item.label for item in pair.gold}

@@ -101,7 +101,10 @@ def _offsets(error: Error) -> Iterator[str]:
 
 
 def _covered_stretches(pair: Pair) -> list[tuple[int, int]]:
-    """In order. Mentions that overlap lie in one stretch."""
+    """Gives the stretches that mentions cover, in order.
+
+    Mentions that overlap lie in one stretch.
+    """
     stretches: list[tuple[int, int]] = []
     for start, end in sorted(item[:2] for item in (*pair.gold, *pair.predicted)):
         if stretches and start < stretches[-1][1]:
@@ -112,7 +115,7 @@ def _covered_stretches(pair: Pair) -> list[tuple[int, int]]:
 
 
 def _window(text: str, start: int, end: int) -> tuple[int, int]:
-    """With its context, cut at spaces where there are any."""
+    """Gives an extent with its context, cut at spaces where there are any."""
     left, right = max(0, start - _CONTEXT), min(len(text), end + _CONTEXT)
     if left > 0:
         left = max(left, text.find(" ", left, start) + 1)

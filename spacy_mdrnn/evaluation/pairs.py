@@ -35,7 +35,7 @@ class Pair(NamedTuple):
     predicted: list[Item]  # without those that the gold cannot judge
 
     def hits(self) -> list[bool]:
-        """For each prediction, whether it is right."""
+        """Gives for each prediction whether it is right."""
         gold = {item[:3] for item in self.gold}
         return [item[:3] in gold for item in self.predicted]
 
@@ -45,7 +45,7 @@ class Pair(NamedTuple):
 
 
 def predictions(doc: Doc, key: str | None) -> list[Item]:
-    """A span group, or `ents` for no key, by offsets that count no whitespace."""
+    """Gives a span group, or `ents` for no key, by offsets that count no whitespace."""
     at = solid_offsets(doc)
     spans = scored_spans(doc, key)
     chains = doc.spans[key].attrs.get("chains", ()) if key in doc.spans else ()

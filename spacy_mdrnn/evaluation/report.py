@@ -63,7 +63,7 @@ def _section(layer: Layer, seen: Collection[str] | None) -> dict[str, Any]:
 def sweepable(
     nlp: Language, gold: list[Doc], *, raw: bool, source: str, rename: LabelRules | None
 ) -> list[Layer]:
-    """The layers that a threshold decides, with all that it would hold back."""
+    """Gives the layers that a threshold decides, with all that it would hold back."""
     if not (keys := thresholded_pipes(nlp)):
         return []
     layers = run_pipeline(

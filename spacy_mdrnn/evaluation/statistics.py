@@ -24,7 +24,7 @@ def _resampled(counts: Counts) -> Iterator[Counts]:
 
 
 def intervals(counts: Counts) -> list[list[float] | None]:
-    """For (documents, rows, 3), each row's 95% bootstrap interval of F1.
+    """Gives each row's 95% bootstrap interval of F1, from (documents, rows, 3) counts.
 
     A row has none if fewer than two documents count in it. A resample that has drawn none of
     a row's documents says nothing of that row.
@@ -40,13 +40,13 @@ def intervals(counts: Counts) -> list[list[float] | None]:
 
 
 def difference_interval(first: Counts, second: Counts) -> list[float]:
-    """Of the second's F1 less the first's, on the same resamples."""
+    """Gives the interval of the second's F1 less the first's, on the same resamples."""
     scores = f1(np.concatenate([*_resampled(np.stack([first, second], axis=1))]))
     return np.percentile(scores[:, 1] - scores[:, 0], [2.5, 97.5]).tolist()
 
 
 def p_value(first: Counts, second: Counts) -> float:
-    """Two-sided: how often swapping the systems in random documents gives such a gap."""
+    """Gives a two-sided p: how often swapping the systems in random documents gives such a gap."""
     random, moved = np.random.default_rng(0), second - first
     totals = first.sum(axis=0), second.sum(axis=0)
     gap, as_large = abs(f1(totals[1]) - f1(totals[0])), 0
@@ -59,7 +59,7 @@ def p_value(first: Counts, second: Counts) -> float:
 
 
 def f1_interval(scores: dict[str, Any]) -> tuple[float, float]:
-    """A row's interval, widened to Wilson's for its mentions.
+    """Gives a row's interval, widened to Wilson's for its mentions.
 
     Resampling a few documents without an error gives 100 to 100, which says nothing.
     """

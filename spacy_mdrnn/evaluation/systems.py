@@ -18,11 +18,11 @@ from ..annotations.gold import (
 )
 from ..annotations.outputs import output_layers, set_threshold, thresholded_pipes
 from ..annotations.tokens import bare_copy
-from ..components.loading import with_own_settings
+from ..components.loading import load_pipeline, with_own_settings
 from ..corpus.document import Document
 from ..corpus.labels import LabelRules
 from ..corpus.reading import annotation_files, read_documents
-from ..corpus.source import Source
+from ..corpus.source import ReadOptions, Source
 from ..errors import InputError
 from ..files.rows import without_surrogates
 from ..progress import progress
@@ -69,7 +69,12 @@ class Layer:
 
 
 def run_pipeline(
-    nlp: Language, gold: list[Doc], *, raw: bool, source: str, rename: LabelRules | None
+    nlp: Language,
+    gold: list[Doc],
+    *,
+    raw: bool,
+    source: str,
+    rename: LabelRules | None = None,
 ) -> list[Layer]:
     """The pipeline sees none of the annotation."""
     gold_keys = {None, *(key for doc in gold for key in doc.spans)}
@@ -155,9 +160,20 @@ def _with_gold(layers: list[Layer], gold: list[Doc], source: str) -> list[Layer]
 
 
 def without_thresholds(nlp: Language) -> Language:
-    """A copy that shares the weights."""
+    """Gives a copy that shares the weights."""
     nlp = with_own_settings(nlp)
     for pipe in thresholded_pipes(nlp).values():
         # At 0, spancat would give every label to every n-gram.
         set_threshold(pipe, 0.0 if "label_thresholds" in pipe.cfg else 0.05)
     return nlp
+
+
+def load_system(
+    model: str | Path | Language, encoding: str, gpu_id: int
+) -> Language | Source:
+    """Gives a pipeline, or a file of its predictions."""
+    if isinstance(model, Language):
+        return model
+    if Path(model).is_file():
+        return Source(Path(model), options=ReadOptions(encoding=encoding))
+    return load_pipeline(model, gpu_id)

@@ -22,7 +22,7 @@ def has_scores(pairs: list[Pair]) -> bool:
 
 
 def _outcomes(pairs: list[Pair]) -> tuple[Any, Any, Any]:
-    """Each prediction's score, whether it is right, and its label."""
+    """Gives each prediction's score, whether it is right, and its label."""
     items = [item for pair in pairs for item in pair.predicted]
     hits = np.array([hit for pair in pairs for hit in pair.hits()])
     return np.array([i.score for i in items]), hits, np.array([i.label for i in items])

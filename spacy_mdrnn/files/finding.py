@@ -24,7 +24,7 @@ _Choose = Callable[[list[InputFile]], list[InputFile]]
 
 
 def list_files(path: Path) -> list[Path]:
-    """The file itself, or the files below a folder that are not hidden."""
+    """Gives the file itself, or the files below a folder that are not hidden."""
     files = [file for file in _below(path) if not _is_hidden(_relative(file, path))]
     return _unless_empty(path, files) if path.is_dir() else [path]
 
@@ -37,7 +37,7 @@ def find_files(
     outputs: Iterable[Path] = (),
     pass_over: Callable[[str], None] = lambda name: None,
 ) -> list[InputFile]:
-    """With the members of each zip in its place.
+    """Gives the input's files, with the members of each zip in its place.
 
     patterns, outputs: The files to pass over in a folder, beside the hidden ones and
         what our commands have written there.
@@ -63,7 +63,7 @@ def find_files(
 
 @contextmanager
 def rereadable(path: Path) -> Iterator[Path]:
-    """The path itself, or a temporary copy of standard input or of another pipe."""
+    """Gives the path itself, or a temporary copy of standard input or of another pipe."""
     if path != STANDARD_STREAM and (path.is_file() or path.is_dir() or not path.exists()):
         yield path
         return
@@ -125,7 +125,7 @@ def _unless_empty(folder: Path, files: list) -> list:
 def _chosen(
     files: list[InputFile], patterns: Sequence[str], pass_over: Callable[[str], None]
 ) -> list[InputFile]:
-    """The files of a folder or a zip, but for the excluded and the hidden."""
+    """Gives the files of a folder or a zip, but for the excluded and the hidden."""
     kept = []
     suffixes = defaultdict(set)
     for file in files:

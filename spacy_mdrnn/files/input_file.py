@@ -29,7 +29,7 @@ FileT = TypeVar("FileT", bound="InputFile")
 
 @dataclass(frozen=True, eq=False)
 class InputFile:
-    """As a string it is the file's name in messages.
+    """A file to read. As a string it is the file's name in messages.
 
     Where a method is `lenient`, bytes that do not decode are no error. They stay in the
     text, for `decoding_fault` to find.
@@ -49,7 +49,7 @@ class InputFile:
 
     @property
     def name(self) -> str:
-        """Without .gz."""
+        """The file's name, without .gz."""
         name = self.path.name
         return name[:-3] if name.lower().endswith(".gz") else name
 
@@ -112,7 +112,7 @@ class InputFile:
                 ) from None
 
     def text(self) -> str:
-        """All of it, with its line ends and any byte order mark as they are."""
+        """Gives the whole text, with its line ends and any byte order mark as they are."""
         with self.open_text(newline="") as stream:
             text = stream.read(limits.RECORD_CHARACTERS + 1)
         if len(text) > limits.RECORD_CHARACTERS:
@@ -122,7 +122,7 @@ class InputFile:
     def lines(
         self, *, lenient: bool = False, keep_ends: bool = False
     ) -> Iterator[tuple[int, str]]:
-        """Each line's number and text, without a byte order mark."""
+        """Gives each line's number and text, without a byte order mark."""
         with self.open_text("" if keep_ends else None, lenient=lenient) as stream:
             lines = iter(lambda: stream.readline(limits.RECORD_CHARACTERS + 1), "")
             for number, line in enumerate(lines, 1):
@@ -134,7 +134,7 @@ class InputFile:
                 )
 
     def blocks(self) -> Iterator[str]:
-        """The text in pieces of bounded size, however long its lines are. No word is cut."""
+        """Gives the text in pieces of bounded size, however long its lines are. No word is cut."""
         with self.open_text() as stream:
             rest = stream.read(1).removeprefix(BOM)
             while block := stream.read(_BLOCK_CHARACTERS):
@@ -146,7 +146,7 @@ class InputFile:
             yield rest
 
     def head(self, *, lenient: bool = False) -> list[str]:
-        """The first lines that are not blank, to recognise a format by."""
+        """Gives the first lines that are not blank, to recognise a format by."""
         return _head(self, lenient)
 
     def decoding_fault(self, content: str) -> str | None:

@@ -31,6 +31,8 @@ class Job:
     The job's folder holds the lock, the settings, and these:
 
         work/     What a run saves as it goes. It stays until the job succeeds.
+        kept/     The same, for files that are named for all that decides them, and so
+                  stay good under any settings.
         result/   The files of an output folder, while they are written.
         ready/    The same, once they are complete, until they are all in place.
     """
@@ -60,6 +62,10 @@ class Job:
         return self.folder / "work"
 
     @property
+    def kept(self) -> Path:
+        return self.folder / "kept"
+
+    @property
     def result(self) -> Path:
         return self.folder / "result"
 
@@ -80,6 +86,7 @@ class Job:
                     yield self
                     if self._settings:
                         self.discard()
+                        shutil.rmtree(self.kept, ignore_errors=True)
                 finally:
                     self._clear_up()
         finally:
@@ -132,7 +139,9 @@ class Job:
         self._move_into_place()
 
     def _move_into_place(self) -> None:
-        """All old files leave before a new one comes, so that the two are never mixed.
+        """Publish the result.
+
+        All old files leave before a new one comes, so that the two are never mixed.
 
         These are a few renames. Should a kill fall between them, the next run ends them.
         """
@@ -157,7 +166,9 @@ class Job:
         shutil.rmtree(left, ignore_errors=True)
 
     def _clear_up(self) -> None:
-        is_needed = self.has_work() or (self.folder / "ready").exists()
+        is_needed = (
+            self.has_work() or (self.folder / "ready").exists() or self.kept.exists()
+        )
         shutil.rmtree(self.result if is_needed else self.folder, ignore_errors=True)
 
 
@@ -169,7 +180,7 @@ def output_job(
     folders: list[str],
     restart: bool,
 ) -> Iterator[Job]:
-    """The locked job of a folder, once it is sure that its result destroys no input."""
+    """Gives the locked job of a folder, once it is sure that its result destroys no input."""
     with (
         guarded(
             inputs=[path for path in inputs if isinstance(path, str | Path)],
@@ -205,7 +216,7 @@ def _explaining_a_full_disk(output: Path) -> Iterator[None]:
 
 
 def checksum(*values: object) -> str:
-    """Of bytes, and of values whose `repr` is the same in every process."""
+    """Gives a checksum of bytes, and of values whose `repr` is the same in every process."""
     digest = hashlib.sha256()
     for value in values:
         digest.update(value if isinstance(value, bytes) else ascii(value).encode())

@@ -27,7 +27,10 @@ def require_pyarrow(name: object) -> None:
 
 
 def parquet_rows(file: InputFile, *, with_class_names: bool = False) -> Iterator[Row]:
-    """with_class_names: Give a numbered class the name that Hugging Face has stored for it."""
+    """Gives the file's rows.
+
+    with_class_names: Give a numbered class the name that Hugging Face has stored for it.
+    """
     require_pyarrow(file)
     from pyarrow import ArrowException, parquet
 

@@ -23,7 +23,7 @@ def records(file: InputFile) -> Iterator[Row]:
 
 @lru_cache(maxsize=1)
 def sample(file: InputFile) -> list[Any]:
-    """The first records, to recognise a format by. Empty for a file of another kind."""
+    """Gives the first records, to recognise a format by. Empty for a file of another kind."""
     values: list[Any] = []
     characters = 0
     for row in raise_on_fault(_rows(file) or ()):
@@ -41,7 +41,7 @@ def _rows(file: InputFile) -> Iterator[Row] | None:
 
 
 def _rows_with_json_cells(file: InputFile) -> Iterator[Row] | None:
-    """As Label Studio and pandas export lists."""
+    """Gives the rows of a table with JSON in its cells, as Label Studio and pandas export lists."""
     if not any(start in line for line in file.head() for start in _JSON_CELL_STARTS):
         return None
     if (table := find_table(file, lambda cells: sum(map(bool, cells)) > 1)) is None:
@@ -69,7 +69,7 @@ def _rows_with_json_cells(file: InputFile) -> Iterator[Row] | None:
 
 
 def _as_list(cell: str) -> tuple[list[Any], ...]:
-    """The list that the cell holds, in a tuple that is empty if it holds none."""
+    """Gives the list that the cell holds, in a tuple that is empty if it holds none."""
     try:
         return (json.loads(cell),) if cell.lstrip().startswith("[") else ()
     except (ValueError, RecursionError):

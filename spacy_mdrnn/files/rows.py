@@ -19,7 +19,7 @@ class Row(NamedTuple):
 
 
 def raise_on_fault(rows: Iterable[Row]) -> Iterator[Row]:
-    """For a caller that stops at the first fault."""
+    """Gives the rows, and stops at the first fault."""
     for row in rows:
         if row.fault:
             raise InputError(f"{row.place}: {row.fault}")

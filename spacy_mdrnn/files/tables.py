@@ -29,12 +29,12 @@ def as_text(cell: Any) -> Any:
 
 
 def from_text(cell: str) -> str:
-    """The reverse of `as_text`."""
+    """Gives the value for which `as_text` has written this cell."""
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
 
 
 def split_cells(line: str, separator: str) -> list[str]:
-    """One line's cells, trimmed. Where quotation marks are not CSV's, they are text."""
+    """Gives one line's cells, trimmed. Where quotation marks are not CSV's, they are text."""
     if separator == " ":
         return line.split()
     cells = line.split(separator)
@@ -71,14 +71,14 @@ class DelimitedFile:
     header: list[str]
 
     def word_rows(self) -> Iterator[Row]:
-        """For cells that hold no line break. They are trimmed, and blank rows are kept."""
+        """Gives rows whose cells hold no line break. They are trimmed, and blank rows are kept."""
         return self._under_header(
             Row(split_cells(line, self.separator), f"{self.file}, line {number}", line)
             for number, line in self.file.lines()
         )
 
     def text_rows(self, *, lenient: bool = False) -> Iterator[Row]:
-        """For cells of any text, which stay as they are. Blank rows are left out.
+        """Gives rows with cells of any text, which stay as they are. Blank rows are left out.
 
         lenient: Bytes that do not decode are a fault of their row, and not of the file.
         """
@@ -86,7 +86,7 @@ class DelimitedFile:
         return (row for row in rows if row.fault or any(row.value))
 
     def named(self, row: Row) -> Row:
-        """The row with a dict of its cells. A column without a name takes its number."""
+        """Gives the row with a dict of its cells. A column without a name takes its number."""
         names = [name or f"column {n}" for n, name in enumerate(self.header, 1)]
         if len(set(names)) < len(names):
             raise InputError(f"{self.file}: two columns have the same name.")

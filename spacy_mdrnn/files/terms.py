@@ -45,7 +45,10 @@ def _from_json(file: InputFile, label: str | None) -> Iterator[Pattern]:
 
 def _from_table(file: InputFile, label: str | None) -> Iterator[Pattern]:
     def is_header(cells: list[str]) -> bool:
-        """In a list with the label TYPE, the row of the term "text" is none."""
+        """Whether a row is a header.
+
+        In a list with the label TYPE, the row of the term "text" is none.
+        """
         names = [cell for cell in cells if _is_one_of(cell, _LABEL_KEYS)]
         has_terms = any(_is_one_of(cell, _TERM_KEYS) for cell in cells)
         others = [
@@ -75,7 +78,7 @@ def _from_table(file: InputFile, label: str | None) -> Iterator[Pattern]:
 
 
 def _separator(file: InputFile, lines: dict[str, str], label: str | None) -> str:
-    """A tab, unless the file is a CSV whose second column holds labels."""
+    """Gives a tab, unless the file is a CSV whose second column holds labels."""
     if file.suffix != ".csv" or any("\t" in line for line in lines.values()):
         return "\t"
     for separator in ";,":
@@ -117,7 +120,9 @@ def _has_header(file: InputFile, rows: list[list[str]], label: str | None) -> bo
 
 
 def _is_one_of(name: str, keys: Iterable[str]) -> bool:
-    """In any letter case, in the plural, and as the end of a name such as "Drug name"."""
+    """Whether a cell is one of the names, in any letter case, in the plural, and as the end of
+    a name such as "Drug name".
+    """
     word = re.split(r"[ _]", name.strip().lower())[-1]
     return any(word in (key.lower(), f"{key.lower()}s") for key in keys if key)
 

@@ -70,7 +70,9 @@ def atomic_folder(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def scratch_beside(path: Path) -> Iterator[Path]:
-    """A temporary folder on the same disk, so that what it holds can be renamed into place."""
+    """Gives a temporary folder on the same disk, so that what it holds can be renamed into
+    place.
+    """
     partial = _new_partial(path.resolve())
     partial.mkdir()
     try:
@@ -109,7 +111,7 @@ def _pour(file: Path, stream: Path) -> None:
 
 
 def _new_partial(path: Path) -> Path:
-    """A hidden name beside the path."""
+    """Gives a hidden name beside the path."""
     clear_leftovers(path)
     return path.with_name(f".{path.name}.{os.getpid()}.partial")
 

@@ -72,7 +72,7 @@ def _mark_matches(doc: Doc, matches: list[Match], origin: str) -> int:
 
 
 def judge_words(docs: list[Doc], knowledge: Language) -> dict[str, Verdict]:
-    """The words, in lower case, that may belong to a label. The Docs hold the matches."""
+    """Gives the words, in lower case, that may belong to a label. The Docs hold the matches."""
     uses = Counter(
         token.lower_ for doc in docs for token in doc if _can_be_term(token.text)
     )

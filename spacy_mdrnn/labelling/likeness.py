@@ -31,7 +31,7 @@ class Likeness:
     """Ridge regression, in which leaving a word out costs nothing."""
 
     def __init__(self, features: NDArray[Any]) -> None:
-        """features: (words, width), with a variance of about 1 in each column."""
+        """Take (words, width) features, with a variance of about 1 in each column."""
         self._features = features - features.mean(axis=0)
         gram = self._features.T @ self._features
         gram[np.diag_indices_from(gram)] += RIDGE * len(features)

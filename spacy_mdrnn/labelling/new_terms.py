@@ -27,7 +27,7 @@ class NewTerm(NamedTuple):
 def find_new_terms(
     nlp: Language, texts: list[str], matches: Iterable[list[Match]]
 ) -> list[NewTerm]:
-    """The most frequent first."""
+    """Gives the new terms, the most frequent first."""
     known: set[str] = set()
     scores: dict[tuple[str, str], list[float]] = defaultdict(list)
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
@@ -55,7 +55,7 @@ def find_new_terms(
 
 
 def write_terms(path: Path, terms: list[NewTerm]) -> None:
-    """As a table that `bootstrap` reads as a source."""
+    """Write the terms as a table that `bootstrap` reads as a source."""
     with (
         atomic_write(path) as file,
         file.open("w", encoding="utf-8", newline="") as stream,

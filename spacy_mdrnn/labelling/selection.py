@@ -48,7 +48,8 @@ def candidates(
     suggested: list[tuple[Span, float | None]],
     known_words: set[str],
 ) -> Iterator[Candidate]:
-    """
+    """Gives a Doc's passages, each with the model's doubts in it.
+
     scored: All that the model thinks possible, whatever its threshold.
     suggested: What it predicts.
     """
@@ -87,7 +88,7 @@ def candidates(
 
 
 def _bounds(doc: Doc, spans: list[Span]) -> list[int]:
-    """The tokens that open a passage, and the Doc's length. No span is cut."""
+    """Gives the tokens that open a passage, and the Doc's length. No span is cut."""
     if len(doc) <= _WHOLE_TEXT:
         return [0, len(doc)]
     return [*passage_starts(doc, _SEGMENTER, spans, least_tokens=_LEAST_WORDS), len(doc)]
@@ -96,7 +97,10 @@ def _bounds(doc: Doc, spans: list[Span]) -> list[int]:
 def choose(
     pool: list[Candidate], is_labelled: Callable[[str], bool]
 ) -> Iterator[Candidate]:
-    """The best first. A doubt is worth less each time that a chosen passage has it."""
+    """Gives the candidates, the best first.
+
+    A doubt is worth less each time that a chosen passage has it.
+    """
     chosen: Counter[str] = Counter()
     texts: set[str] = set()
 

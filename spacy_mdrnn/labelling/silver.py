@@ -19,7 +19,7 @@ from ..files.rows import without_surrogates
 from ..files.writing import atomic_folder
 from ..progress import logger, progress
 from ..spans.overlap import outermost
-from .sample import count_words
+from ..teachers.sample import count_words
 
 MARK = "model_labelled"  # holds the teacher's name
 # Training shuffles these files, and mixes the sentences of a few dozen at a time.
@@ -52,7 +52,7 @@ class Silver:
         self.words = 0
 
     def write(self, labelled: Path, folder: Path, dev: Path | None = None) -> None:
-        """With `dev`, some passages go to that file instead."""
+        """Write the corpus. With `dev`, some passages go to that file instead."""
         given = Counter(
             self._rules.new_label(span["label"])
             for record in _records(labelled)

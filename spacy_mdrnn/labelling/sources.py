@@ -1,22 +1,18 @@
 """What `bootstrap` starts from: patterns, a list of terms, or any pipeline."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import spacy
-from spacy.language import Language
 from spacy.matcher import PhraseMatcher
 from spacy.tokens import Doc, Span, Token
 
-from ..annotations.outputs import output_layers, scored_spans
-from ..components.loading import licence_of
-from ..components.teachers import load_teacher, title_of
 from ..errors import InputError
 from ..files.terms import Pattern, read_patterns
 from ..model.embedder import plain
 from ..spans.overlap import outermost
+from ..teachers.readings import Reading
 from ..text.characters import visible
 
 Match = tuple[int, int, str]  # by character, with its label
@@ -26,27 +22,15 @@ _ACRONYM_LETTERS = 5
 _SAME_MARKS = str.maketrans("ʼ´`‐‑", "'''--")
 
 
-def open_source(
-    source: str | Path | Language,
-    lang: str,
-    label: str | None,
-    labels: Sequence[str],
-    encoding: str,
-) -> tuple[FindMatches, str, str]:
-    """Also gives the source's name and its licence. `labels` are for a GLiNER model."""
-    if not isinstance(source, Language):
-        if (path := Path(source)).is_file():
-            return _Patterns(read_patterns(path, label, encoding), lang), path.name, ""
-        source = load_teacher(str(source), lang, labels)
-    return partial(_predict, source), title_of(source), licence_of(source.meta)
+def read_source(path: Path, lang: str, label: str | None, encoding: str) -> FindMatches:
+    """Gives what matches a file of patterns or of terms. Terms without a label get `label`."""
+    return _Patterns(read_patterns(path, label, encoding), lang)
 
 
-def _predict(nlp: Language, texts: Iterable[str]) -> Iterator[list[Match]]:
-    """The entities, or else the outermost spans."""
-    layers = output_layers(nlp)
-    key = None if None in layers else layers[0]
-    for doc in nlp.pipe(texts, batch_size=32):
-        yield _matches(span for span, *_ in scored_spans(doc, key))
+def matches_in(reading: Reading) -> list[Match]:
+    """Gives a teacher's entities, or else its outermost spans."""
+    spans = reading.mentions if reading.names is None else reading.names
+    return [span[:3] for span in outermost(spans)]
 
 
 def _matches(spans: Iterable[Span]) -> list[Match]:
@@ -54,7 +38,7 @@ def _matches(spans: Iterable[Span]) -> list[Match]:
 
 
 class _Patterns:
-    """With spaCy's own tokenizer, for which users have written their token patterns."""
+    """A matcher over spaCy's own tokens, for which users have written their patterns."""
 
     def __init__(self, patterns: list[Pattern], lang: str) -> None:
         self._nlp = spacy.blank(lang)
@@ -95,7 +79,7 @@ class _Patterns:
             ) from None
 
     def _words(self, doc: Doc) -> tuple[list[Token], Doc]:
-        """The tokens that are no whitespace, and a Doc of their plain spellings."""
+        """Gives the tokens that are no whitespace, and a Doc of their plain spellings."""
         tokens = [token for token in doc if visible(token.text).strip()]
         return tokens, Doc(doc.vocab, [_plain(token.text) for token in tokens])
 

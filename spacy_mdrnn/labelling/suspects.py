@@ -48,7 +48,7 @@ class Suspect(NamedTuple):
 
 
 def rank_suspects(pairs: list[Pair]) -> list[Suspect]:
-    """The most suspicious first. The predictions must be out of fold."""
+    """Gives the suspects, the most suspicious first. The predictions must be out of fold."""
     usage = _Usage(pairs)
     suspects = [suspect for pair in pairs for suspect in _suspects(pair, usage)]
     return sorted(suspects, key=lambda suspect: -suspect.suspicion)
@@ -59,7 +59,7 @@ def _words(pair: Pair, item: Item) -> tuple[str, ...]:
 
 
 class _Usage:
-    """For the words of each mention, how often they have each label. "" is none."""
+    """A count of how often each mention's words have each label. "" is none."""
 
     def __init__(self, pairs: list[Pair]) -> None:
         wanted = {_words(p, item) for p in pairs for item in (*p.gold, *p.predicted)}

@@ -29,7 +29,10 @@ def write_tasks(passages: list[Passage], path: Path, tool: Tool) -> None:
 
 
 def _prodigy(passage: Passage) -> dict[str, Any]:
-    """Without the tokens, Prodigy would make its own, which the spans may miss."""
+    """Gives a task with its tokens.
+
+    Without them, Prodigy would make its own, which the spans may miss.
+    """
     text, (starts, ends) = passage.text, zip(*passage.tokens, strict=True)
     tokens = [
         {
@@ -69,7 +72,7 @@ def _origin(passage: Passage) -> dict[str, Any]:
 
 
 def import_notes(passages: list[Passage], tool: Tool) -> list[str]:
-    """What the user must do so that the tool takes all the suggestions."""
+    """Gives what the user must do so that the tool takes all the suggestions."""
     overlapping = 0
     for passage in passages:
         extents = sorted((span["start"], span["end"]) for span in passage.spans)

@@ -19,7 +19,7 @@ _DOCS_AT_ONCE = 64
 
 
 def word_profiles(docs: list[Doc], words: list[str], knowledge: Language) -> NDArray[Any]:
-    """(words, width) features, with a variance of about 1.
+    """Gives (words, width) features, with a variance of about 1.
 
     words: In lower case.
     knowledge: A base, or a pipeline with word vectors.

@@ -1,5 +1,7 @@
 """The English words that our rules know: pronouns, titles, relatives and the parts of names."""
 
+import re
+
 MALE, FEMALE = 1, -1
 
 # The pronouns of one group can stand for the same thing. Groups are numbered from 1.
@@ -140,6 +142,13 @@ AFTER_A_PLACE = _words(
     "hospital hospitals streets firefighters",
 )
 
+_AMOUNTS = _words("DATE TIME MONEY QUANTITY CARDINAL PERCENT")  # among spaCy's labels
+_BARE_NAME = re.compile(
+    r"""(?:(?P<article>the|an?)\s+)?(?:["“‘](?=[^"“”‘’]*["”’]?$))?"""
+    r"(?P<name>.+?)(?:\s?['’]s|(?<=s)['’])?",
+    re.IGNORECASE | re.DOTALL,
+)
+
 
 def is_plural(noun: str) -> bool:
     """Whether a noun in lower case looks like a plural."""
@@ -149,7 +158,25 @@ def is_plural(noun: str) -> bool:
 
 
 def name_words(words: list[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """A name's titles and its other words, in lower case and without their stops."""
+    """Gives a name's titles and its other words, in lower case and without their stops."""
     plain = [stripped for word in words if (stripped := word.lower().strip("._ \r\n"))]
     count = next((n for n, word in enumerate(plain) if word not in TITLES), len(plain))
     return tuple(plain[:count]), tuple(plain[count:])
+
+
+def bare_extent(text: str, start: int, end: int, label: str) -> tuple[int, int]:
+    """Gives the extent of an entity without its article, its quotation marks and its "'s".
+
+    The title of a work keeps its "The" or its "A", and "a year ago" keeps its "a".
+    """
+    match = _BARE_NAME.fullmatch(text, start, end)
+    assert match is not None
+    first, last = match.span("name")
+    article = match["article"] or ""
+    is_title = label == "WORK_OF_ART" and article.istitle()
+    is_needed = article.lower() in ("a", "an") and (label in _AMOUNTS or article.istitle())
+    if is_title or is_needed:
+        first = start
+    if text[last - 1] in '"”' and not re.search('["“]', text[first : last - 1]):
+        last -= 1
+    return first, last

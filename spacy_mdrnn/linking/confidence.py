@@ -24,7 +24,7 @@ _MOST_RIVALS = 40  # mentions that are searched for another person
 def link_scores(
     m: Mentions, chains: Ints, options: Options, is_person: NDArray[np.bool_]
 ) -> list[float]:
-    """For each mention, the probability of all paths of links from it back to the name.
+    """Gives for each mention the probability of all paths of links from it back to the name.
 
     A chain without a name has its first description in that place.
     """
@@ -79,7 +79,9 @@ def _repeats_the_first(m: Mentions, chains: Ints) -> NDArray[np.bool_]:
 def _stated_genders(
     m: Mentions, chains: Ints, is_person: NDArray[np.bool_]
 ) -> dict[int, int]:
-    """The gender of each chain that has a title such as "Mrs", or a noun such as "brother"."""
+    """Gives the gender of each chain that has a title such as "Mrs", or a noun such as
+    "brother".
+    """
     genders = {chains.item(i): gender for i, gender in noun_genders(m, is_person).items()}
     for gender, titles in en.GENDERED_TITLES.items():
         has_title = m.is_among(m.name_start, titles) & is_person

@@ -74,7 +74,8 @@ class _GrowingChains:
         has_capital = capitals[m.end] - capitals[m.start + (m.kind != NAME)] > 0
         self._may_have_name = (has_capital & ~is_person & (m.kind != PRONOUN)).tolist()
         self._owners = owners(m)
-        self._partners = defaultdict(list)  # each owner and what it owns, both ways round
+        # Each owner and what it owns, both ways round.
+        self._partners: dict[int, list[int]] = defaultdict(list)
         for owned, own in self._owners.items():
             self._partners[owned] += own
             for owner in own:
@@ -96,7 +97,7 @@ class _GrowingChains:
         }
 
     def turns(self, options: Options) -> list[int]:
-        """The mentions that may join a chain, in reading order.
+        """Gives the mentions that may join a chain, in reading order.
 
         Of "her" and "her mother", the one whose link is surer chooses first. That is the
         owner, unless it is "my" or "your".
@@ -191,7 +192,7 @@ class _GrowingChains:
 
 
 def _narrators(m: Mentions) -> dict[int, int]:
-    """From each "I" outside the quotations of a long document that has many, to the first."""
+    """Map each "I" outside the quotations of a long story to the first such one."""
     found: dict[int, int] = {}
     is_quoted = m.quote % 2 == 1
     is_narrator = (m.group == FIRST_PERSON[0]) & ~is_quoted

@@ -2,19 +2,19 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from spacy.attrs import IDX, IS_ALPHA, IS_SPACE, IS_STOP, LOWER, ORTH, SENT_START
+from spacy.attrs import IDX, IS_ALPHA, IS_SPACE, IS_STOP, LOWER, ORTH
 from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
 from ..annotations.extensions import identities
 from ..annotations.tokens import TokenTable
 from ..lang.en import NEUTER, PRONOUN_GROUPS
+from ..model.request import Encoded
 from ..spans.records import KINDS
 from ..spans.table import SPAN, SpanTable, is_among, is_best, positions_in
 
@@ -23,15 +23,14 @@ Ints = NDArray[np.int64]
 NAME, NOMINAL, PRONOUN = range(len(KINDS))
 OTHER_LABEL = 15  # stands for all labels after the first so many
 _KIND_CODES: dict[str | None, int] = {None: -1} | {k: n for n, k in enumerate(KINDS)}
-_COLUMNS = [IDX, ORTH, LOWER, IS_ALPHA, IS_STOP, IS_SPACE, SENT_START]
+_COLUMNS = [IDX, ORTH, LOWER, IS_ALPHA, IS_STOP, IS_SPACE]
 _STEM_LETTERS, _SURE = 6, 0.8
 _MIX = 0x2545F4914F6CDD1D
 
 # What a token can be, beside a pronoun of a group.
-_STOP, _PARAGRAPH, _OPENS, _CLOSES, _TOGGLES, _APOSTROPHE, _CLITIC, _ARTICLE = range(20, 28)
+_PARAGRAPH, _OPENS, _CLOSES, _TOGGLES, _APOSTROPHE, _CLITIC, _ARTICLE = range(21, 28)
 _ROLES = {
     **dict(enumerate(map(str.split, PRONOUN_GROUPS), 1)),
-    _STOP: [".", "!", "?", "。", "！", "？"],
     _PARAGRAPH: [end * count for end in ("\n", "\r\n") for count in (2, 3, 4)],
     _OPENS: ["“", "‘", "„", "«", "``", "「"],
     _CLOSES: ["”", "»", "''", "」"],
@@ -51,7 +50,7 @@ _ROLE_KEYS, _ROLE_VALUES = np.array(
 
 @dataclass(frozen=True, kw_only=True)
 class Mentions:
-    """One for each extent, in reading order. Places are positions in the batch."""
+    """The mentions of a batch, one for each extent, in reading order, by their place in it."""
 
     tokens: TokenTable
     of_row: Ints  # for each span of the groups, end to end, its mention
@@ -68,12 +67,12 @@ class Mentions:
     quote: Ints  # counts the edges of quotations, so it is odd inside one
     name_start: Ints  # the words with capitals around a name's head, and else the head
     name_end: Ints
-    stem: (
-        Ints  # a hash of how its last such word starts, alike for a plural and its singular
-    )
-    initials: (
-        Ints  # a hash of the initials of a name of several words, or of any other's head
-    )
+    # The hashes of the head, and of the first and the last of those words, in lower case.
+    head_word: Ints
+    first_word: Ints
+    last_word: Ints
+    stem: Ints  # a hash of how that last word starts, alike for a plural and its singular
+    initials: Ints  # a hash of the initials of a name of several words, or else of the head
     text_key: Ints  # a hash of its words, without articles and "'s"
     name_key: Ints  # the same, of the words from name_start to name_end
     # A Bloom filter of its words that are no stop words, and of its head alone.
@@ -85,17 +84,12 @@ class Mentions:
         return len(self.start)
 
     def words(self, positions: Ints) -> Ints:
-        """A hash of each of those tokens in lower case."""
+        """Gives a hash of each of those tokens in lower case."""
         return self.tokens[LOWER][positions]
 
     def is_among(self, positions: Ints, words: Iterable[str]) -> NDArray[np.bool_]:
         """Whether the token at each position is one of the words, in lower case."""
         return is_among(self.tokens, positions, words)
-
-    @cached_property
-    def telling_words(self) -> list[Ints]:
-        """Each one's head, and the first and the last word of its name."""
-        return list(map(self.words, (self.head, self.name_start, self.name_end - 1)))
 
 
 def read_mentions(
@@ -103,9 +97,9 @@ def read_mentions(
     key: str,
     labels: Mapping[int, int],
     things: list[int],
-    states: Sequence[NDArray[Any]],
+    encoded: Sequence[Encoded],
 ) -> Mentions:
-    """Each Doc has a group of ours by that key, and one of them has a span.
+    """Gives the mentions in the Docs' groups of that key, of which one at least has a span.
 
     labels: From the hash of a label to its number.
     things: The numbers of the labels that no person has.
@@ -119,7 +113,7 @@ def read_mentions(
     at = _ROLE_KEYS.searchsorted(lower) % len(_ROLE_KEYS)
     roles = np.where(_ROLE_KEYS[at] == lower, _ROLE_VALUES[at], 0)
 
-    group = np.where((end - start == 1) & (roles[start] < _STOP), roles[start], 0)
+    group = np.where((end - start == 1) & (roles[start] < _PARAGRAPH), roles[start], 0)
     is_thing = np.isin(spans["label"], things) & (spans["score"] > _SURE)
     is_thing = np.where(group > 0, group == NEUTER, is_thing)
     is_capital = tokens[ORTH] != lower
@@ -133,8 +127,7 @@ def read_mentions(
     is_content = ~is_slight & (tokens[IS_STOP] == 0) & (roles == 0)
     lengths = end - start
     content = (bits * is_content)[positions_in(spans)]
-    opens_sentence = tokens[SENT_START] == 1
-    opens_sentence[1:] |= (roles[:-1] == _STOP) | (roles[:-1] == _PARAGRAPH)
+    opens_sentence = np.concatenate([each.opens_sentence for each in encoded])
     places = np.column_stack([start, end - 1, head]) - tokens.firsts[doc, None]
     bounds = start.searchsorted(tokens.firsts).tolist()
     return Mentions(
@@ -153,6 +146,9 @@ def read_mentions(
         quote=_quotations(tokens, roles)[start],
         name_start=name_start,
         name_end=name_end,
+        head_word=lower[head],
+        first_word=lower[name_start],
+        last_word=lower[name_end - 1],
         stem=_hashes(tokens, name_end - 1, _stem),
         initials=_initials(
             tokens, spans, (kind == NAME) & (lengths > 1), is_capital & is_content
@@ -163,15 +159,15 @@ def read_mentions(
         head_bits=bits[head],
         states=np.concatenate(
             [
-                rows[places[a:b]]
-                for rows, a, b in zip(states, bounds, bounds[1:], strict=False)
+                each.states[places[a:b]]
+                for each, a, b in zip(encoded, bounds, bounds[1:], strict=False)
             ]
         ).reshape(len(start), -1),
     )
 
 
 def _span_table(tokens: TokenTable, key: str, labels: Mapping[int, int]) -> SpanTable:
-    """By their characters, so that it holds after tokens were merged."""
+    """Gives the groups' spans by token. It goes by characters, as tokens may have been merged."""
     groups = [doc.spans[key] for doc in tokens.docs]
     known = [identities(group) for group in groups]
     counts = list(map(len, known))
@@ -216,7 +212,7 @@ def _names(
 
 
 def _hashes(tokens: TokenTable, positions: Ints, change: Callable[[str], str]) -> Ints:
-    """Of those tokens in lower case, each changed so."""
+    """Gives a hash of each of those tokens, in lower case and after the change."""
     keys, firsts, places = np.unique(
         tokens[LOWER][positions].view("u8"), return_index=True, return_inverse=True
     )
@@ -235,7 +231,7 @@ def _stem(word: str) -> str:
 def _initials(
     tokens: TokenTable, spans: SpanTable, is_long_name: NDArray[Any], counts: NDArray[Any]
 ) -> Ints:
-    """So that "World Health Organization" has the hash of "WHO"."""
+    """Gives hashes in which "World Health Organization" has the hash of "WHO"."""
     keys = tokens[LOWER][spans["head"]]
     names = spans.compress(is_long_name)
     for row, doc, start, end in zip(
@@ -258,7 +254,7 @@ _FULL_STOP = np.uint64(get_string_id(".")).view(np.int64)
 
 
 def _quotations(tokens: TokenTable, roles: Ints) -> Ints:
-    """For each token, the edges of quotations up to it. A paragraph or a Doc ends one."""
+    """Count for each token the edges of quotations up to it. A paragraph or a Doc ends one."""
     roles = np.append(roles, 0)
     firsts = tokens.firsts[:-1]
     marks = ((roles >= _PARAGRAPH) & (roles <= _APOSTROPHE)).nonzero()[0]

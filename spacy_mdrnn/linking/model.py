@@ -81,7 +81,7 @@ def _fingerprint(proposer: NetworkShim) -> NDArray[np.float64]:
 
 
 def describe(model: Model) -> tuple[dict[str, Any], bytes]:
-    """What is saved of it: a description, and the weights."""
+    """Gives what is saved of the model: a description, and the weights."""
     description = {name: model.attrs[name] for name in ("labels", "fingerprint")}
     weights = weights_of(model) if has_weights(model) else {}
     return description | {"format_version": FORMAT_VERSION}, safetensors.numpy.save(weights)

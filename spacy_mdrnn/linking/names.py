@@ -23,7 +23,7 @@ class Name(NamedTuple):
 
 
 def read_name(m: Mentions, i: int, is_place: bool) -> Name | None:
-    """The name around a mention's head, such as "Bank of England". None if it has none."""
+    """Gives the name around a mention's head, such as "Bank of England". None if it has none."""
     head = m.head.item(i)
     start = max(m.start.item(i), head - _LONGEST_NAME)
     keys = m.tokens[ORTH][start : min(m.end.item(i), head + _LONGEST_NAME)].view("u8")
@@ -104,7 +104,10 @@ def _is_acronym(short: tuple[str, ...], long: tuple[str, ...]) -> bool:
 
 
 def _other_words(short: tuple[str, ...], long: tuple[str, ...]) -> list[str] | None:
-    """The words that the long name has beyond the short one. None if it lacks one of those."""
+    """Gives the words that the long name has beyond the short one.
+
+    None if it lacks one of those.
+    """
     rest = list(long)
     for word in short:
         alike = [

@@ -66,7 +66,7 @@ def are_several(m: Mentions) -> NDArray[np.bool_]:
 
 
 def noun_genders(m: Mentions, is_person: NDArray[np.bool_]) -> dict[int, int]:
-    """The gender of each description whose head has one, as "her brother" has."""
+    """Gives the gender of each description whose head has one, as "her brother" has."""
     return {
         i: gender
         for gender, nouns in GENDERED_NOUNS.items()

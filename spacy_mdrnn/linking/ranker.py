@@ -11,19 +11,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..model.request import STATE_SCALE
-from .mentions import Ints, Mentions
-from .pairs import (
-    COARSE_SIZES,
-    FINE_SIZES,
+from .candidates import Candidates, Drafts, candidates, far_candidates
+from .features import (
+    COARSE_FEATURES,
+    FINE_FEATURES,
     FLAGS,
-    MENTION_SIZES,
-    Candidates,
-    Drafts,
-    candidates,
-    far_candidates,
-    mention_features,
-    pair_features,
+    MENTION_FEATURES,
+    DraftedPairs,
+    Pairs,
+    table_rows,
+    table_size,
 )
+from .mentions import Ints, Mentions
 
 NEVER = -1e4  # the score of a link that cannot be
 # To be ranked finely, a candidate needs this probability, and this share of the best one's.
@@ -39,14 +38,14 @@ def new_weights(state_width: int, width: int) -> dict[str, NDArray[np.float32]]:
 
     return {
         "states": normal(3 * state_width, width),
-        "mention_features": normal(sum(MENTION_SIZES), width, 0.1),
+        "mention_features": normal(table_size(MENTION_FEATURES), width, 0.1),
         **{name: normal(width, _LIKENESS, 0.5 * width**-0.5) for name in ("u", "v")},
         **{name: normal(1, _LIKENESS, 0.2) for name in ("u_bias", "v_bias")},
-        "coarse_features": normal(sum(COARSE_SIZES), 1, 0.01),
+        "coarse_features": normal(table_size(COARSE_FEATURES), 1, 0.01),
         "as_mention": normal(width, width + 2 * _LIKENESS),
         "as_antecedent": normal(width, width + 2 * _LIKENESS),
-        "pair_features": normal(sum(FINE_SIZES), width, 0.05),
-        "flags": normal(FLAGS, width),
+        "pair_features": normal(table_size(FINE_FEATURES), width, 0.05),
+        "flags": normal(len(FLAGS), width),
         "likeness": normal(2 * _LIKENESS, width),
         "hidden": normal(width, width // 2),
         "output": normal(width // 2, 1, 0.02),
@@ -54,7 +53,7 @@ def new_weights(state_width: int, width: int) -> dict[str, NDArray[np.float32]]:
 
 
 class Ranking(NamedTuple):
-    """Of a run of mentions. To start a new chain has the score 0."""
+    """The scores of the candidates of a run of mentions. To start a new chain has the score 0."""
 
     candidates: Candidates
     coarse: Any  # (mentions, candidates)
@@ -70,7 +69,7 @@ def _as_it_is(values: Any) -> Any:
 
 @dataclass(frozen=True)
 class Ranker:
-    """The defaults serve numpy."""
+    """The network's weights, with the few functions in which numpy and torch differ."""
 
     weights: dict[str, Any]
     wrap: Callable[[NDArray[Any]], Any] = _as_it_is  # from numpy
@@ -81,12 +80,14 @@ class Ranker:
 
     def __call__(self, m: Mentions) -> Iterator[Ranking]:
         runs = [(first, first + _AT_ONCE) for first in range(0, len(m), _AT_ONCE)]
-        own, far = mention_features(m), far_candidates(m)
+        own, far = table_rows(MENTION_FEATURES, m), far_candidates(m)
         vectors = self.join([self._vectors(m.states[a:b], own[:, a:b]) for a, b in runs])
         u, v = (vectors @ self.weights[k] + self.weights[f"{k}_bias"] for k in "uv")
         parents, kept = [], []
         for first, after in runs:
-            found, features = candidates(m, far, first, after)
+            found = candidates(m, far, first, after)
+            pairs = Pairs(m, found.mentions[:, None], found.antecedents)
+            features = table_rows(COARSE_FEATURES, pairs)
             coarse = self._coarse(u, v, found, features)
             odds = np.exp(self.unwrap(coarse).clip(-50, 50))
             best = np.arange(len(odds)), odds.argmax(axis=1)
@@ -98,7 +99,9 @@ class Ranker:
         drafts = Drafts.of(m, np.concatenate(parents))
         for found, coarse, rows, columns, probability in kept:
             i, j = found.mentions[rows], found.antecedents[rows, columns]
-            features, flags = pair_features(m, drafts, i, j, probability)
+            pairs = DraftedPairs(m, i, j, drafts, probability)
+            features = table_rows(FINE_FEATURES, pairs)
+            flags = np.array([is_so(pairs) for is_so in FLAGS.values()], np.float32).T
             fine = self._fine(vectors, i, j, drafts.name[j], features, flags)
             fine = fine + coarse[self.wrap(rows), self.wrap(columns)]
             yield Ranking(found, coarse, rows, columns, fine)
@@ -107,7 +110,7 @@ class Ranker:
         return self.take(table, self.wrap(rows))
 
     def _sum(self, name: str, features: Ints) -> Any:
-        """Of a table's rows, one for each feature."""
+        """Gives the sum of a table's rows, one for each feature."""
         total = self._at(self.weights[name], features[0])
         for rows in features[1:]:
             total += self._at(self.weights[name], rows)
@@ -134,7 +137,7 @@ class Ranker:
         features: Ints,
         flags: NDArray[Any],
     ) -> Any:
-        """`named` stands for the chain of each `j`."""
+        """Gives the second ranking's scores. `named` stands for the chain of each `j`."""
         weights, width = self.weights, vectors.shape[1]
         own = self._projected(vectors, i, "as_mention")
         others = self._projected(vectors, np.append(j, named), "as_antecedent")

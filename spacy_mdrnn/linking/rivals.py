@@ -16,7 +16,7 @@ _MOST_NEIGHBOURS = 20
 
 
 def owners(m: Mentions) -> dict[int, list[int]]:
-    """For each mention that opens with its owner, as "Tom's car" does, the mentions of that."""
+    """Gives the owners of each mention that opens with one, as "Tom's car" does."""
     found = defaultdict(list)
     is_owner = m.is_among(m.start, en.POSSESSIVE_DETERMINERS) & (m.end - m.start == 1)
     is_owner |= m.is_among(m.end - 1, en.CLITICS) | m.is_among(m.end, en.CLITICS)
@@ -32,7 +32,8 @@ def owners(m: Mentions) -> dict[int, list[int]]:
 
 
 def relatives(m: Mentions, is_person: NDArray[np.bool_]) -> Iterator[tuple[int, int]]:
-    """Each name that is introduced as somebody's relative, with each name that may be that one.
+    """Gives each name that is introduced as somebody's relative, with each name that may be
+    that one.
 
     In "Mr Rahman brought his son, Imran Rahman", the two are not one person. The somebody is
     named in the same sentence, or in the one before it.

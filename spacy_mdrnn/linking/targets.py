@@ -13,7 +13,9 @@ UNKNOWN = -1
 
 
 def gold_chains(m: Mentions, reference: Doc, labels: Sequence[str]) -> Ints:
-    """For the mentions of one Doc. One that the gold lacks is alone in its chain.
+    """Gives the gold chain of each mention of one Doc.
+
+    One that the gold lacks is alone in its chain.
 
     It is UNKNOWN if it lies where the gold says nothing, or has a label that it does not cover.
     """

@@ -36,9 +36,10 @@ def find_markup(text: str, as_words: frozenset[str] = frozenset()) -> Markup:
 
 
 def without_markup(text: str) -> str:
-    """The words of a short stretch, such as a name, as a reader sees them on one line."""
+    """Gives the words of a short stretch, such as a name, as a reader sees them on one line."""
     if MAY_BE_MARKUP.search(text):
-        parts, at = [], 0
+        parts: list[str] = []
+        at = 0
         markup = find_markup(text)
         asides = (Mark(*aside) for aside in markup.asides)
         for start, end, _, is_break, meaning in sorted([*markup.marks, *asides]):

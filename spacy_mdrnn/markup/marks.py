@@ -71,7 +71,9 @@ class Markup:
 
 
 def masked(text: str, marks: Iterable[Mark]) -> str:
-    """The text with the marks blanked out, so that no later pattern finds their characters."""
+    """Gives the text with the marks blanked out, so that no later pattern finds their
+    characters.
+    """
     parts: list[str] = []
     at = 0
     for start, end, _, _, meaning in sorted(marks):

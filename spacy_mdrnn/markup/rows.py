@@ -81,7 +81,7 @@ def _is_plain_row(text: str, row: _Row) -> bool:
 
 
 def _captions(text: str, table: list[_Row]) -> dict[int, str]:
-    """The name of its column, for each short cell with letters under a header."""
+    """Gives the name of its column, for each short cell with letters under a header."""
     names = [text[start:end] for start, end in table[0].cells]
     if not all(map(_COLUMN_NAME.fullmatch, filter(None, names))):
         return {}
@@ -96,7 +96,7 @@ def _captions(text: str, table: list[_Row]) -> dict[int, str]:
 
 
 def _edges(row: _Row) -> Iterator[Mark]:
-    """All that lies between the cells, with the quotation marks."""
+    """Gives all that lies between the cells, with the quotation marks."""
     at = row.start
     for start, end in [*row.cells, (row.end, row.end)]:
         if start < end or end == row.end:

@@ -110,7 +110,7 @@ class TagReader:
         return tag.end()
 
     def _find(self, pattern: str, start: int) -> tuple[int, int] | None:
-        """The first match from `start` on. A search that has failed is not made again."""
+        """Gives the first match from `start` on. A search that has failed is not made again."""
         if pattern not in self._missing:
             if match := re.compile(pattern, re.IGNORECASE).search(self._text, start):
                 return match.span()
@@ -118,7 +118,7 @@ class TagReader:
         return None
 
     def _read_comment(self, start: int, found: Markup) -> int:
-        """What it holds is an aside, and may have tags of its own."""
+        """Read a comment. What it holds is an aside, and may have tags of its own."""
         if (closing := self._find(r"--!?>", start + len("<!"))) is None:
             found.marks.append(Mark(start, start + len("<!--"), TAGS, True))
             return start + len("<!--")
@@ -184,7 +184,7 @@ class TagReader:
 
 
 def _values_for_people(tag: re.Match[str], name: str) -> list[tuple[int, int]]:
-    """The extents of the attributes' values that are text for people."""
+    """Gives the extents of the attributes' values that are text for people."""
     wanted = _FOR_PEOPLE
     if name == "meta" and not _SETTINGS_OF_META.search(tag[0].partition("content")[0]):
         wanted |= {"content"}
@@ -201,7 +201,7 @@ def _values_for_people(tag: re.Match[str], name: str) -> list[tuple[int, int]]:
 
 
 def character_references(text: str) -> Markup | None:
-    """`&eacute;` and `\\u00e9`, outside web addresses."""
+    r"""Gives the escapes, such as `&eacute;` and `\u00e9`, outside web addresses."""
     if "&" not in text and "\\u" not in text:
         return None
     found = Markup()

@@ -69,7 +69,10 @@ class Architecture:
 
     @property
     def min_probability(self) -> float:
-        """Of a candidate of the default proposer. It is 0 for any other decoder."""
+        """The least probability of a candidate of the default proposer.
+
+        It is 0 for any other decoder.
+        """
         if isinstance(self.decode, SpanDecoderConfig) and isinstance(
             self.decode.propose, BoundaryProposerConfig
         ):
@@ -77,7 +80,9 @@ class Architecture:
         return 0.0
 
     def shaped_by(self, spec: Spec) -> "Architecture":
-        """With the stages of the base that the network has started from, if it has."""
+        """Gives the architecture with the stages of the base that the network has started
+        from, if it has.
+        """
         if spec.base is None:
             return self
         embed, encode, decode = self.embed, self.encode, self.decode
@@ -99,7 +104,7 @@ class Architecture:
         )
 
     def config_changes(self, spec: Spec) -> dict[str, Any]:
-        """What `shaped_by` changes, as parts of the config's section `model`."""
+        """Gives what `shaped_by` changes, as parts of the config's section `model`."""
         if spec.base is None or self.shaped_by(spec) == self:
             return {}
         changes = {stage: spec.base[stage] for stage in ("embed", "encode")}

@@ -32,7 +32,7 @@ class History:
         spans: Iterable[Labelled | Scored],
         unknown: Iterable[tuple[int, int]] = (),
     ) -> None:
-        """Of spans that share a word, the last counts."""
+        """Note each word's label. Where spans share a word, the last counts."""
         labels = dict.fromkeys(range(len(words)), 0)
         for start, end in unknown:
             for index in range(start, end):
@@ -53,7 +53,7 @@ class BinaryFeatures:
     cache_dropout: float = 0.0
 
     def collect(self, built: ListBuilder, given: dict[str, Paths | None]) -> dict[str, Any]:
-        """The lists, to be saved with the model: the user's, or else those of `built`."""
+        """Gives the lists, to be saved with the model: the user's, or else those of `built`."""
         collected: dict[str, Any] = {}
         for name, build in (("gazetteers", built.gazetteers), ("triggers", built.triggers)):
             paths = given.get(name)
@@ -92,7 +92,7 @@ class Featurizer:
     def __call__(
         self, words: list[str], history: History, training: bool
     ) -> NDArray[np.bool_]:
-        """(words, width)."""
+        """Gives (words, width) vectors."""
         features = np.zeros((len(words), self.width), dtype=bool)
         if self.settings.capitalisation:
             features[range(len(words)), [_casing(word) for word in words]] = True

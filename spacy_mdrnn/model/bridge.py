@@ -15,8 +15,9 @@ from thinc.api import Model
 from ..engine.engine import IS_COMPILED, Engine
 from ..engine.lock import engine_lock
 from ..errors import InputError, require_torch
-from ..spans.records import Found
+from ..spans.records import Findings, Found, InSegment
 from ..spans.table import NONE, SpanTable, in_order, span_table
+from ..text.segmenter.layout import Layout
 from ..text.segmenter.segments import Segments
 from .architecture import Architecture, Spec
 from .default.embedder import WordEmbedder
@@ -101,13 +102,13 @@ def _warn_of_slowness() -> None:
     warnings.warn(f"torch predicts, several times slower: {_NOT_COMPILED}", stacklevel=1)
 
 
-def predict_segments(model: Model, request: Request) -> Found:
-    """Each segment's spans, by its own words, as training takes its gold."""
+def predict_segments(model: Model, request: Request) -> list[InSegment]:
+    """Gives each segment's findings, by its own words, as training takes its gold."""
     return _run_torch(model, request, False)[0]
 
 
 def token_states(model: Model, docs: list[Doc]) -> NDArray[np.float32]:
-    """(tokens, width) states of a model without a tok2vec. Whitespace has zeros."""
+    """Gives (tokens, width) states of a model without a tok2vec. Whitespace has zeros."""
     require_torch("Reading a base's states")
     from . import torch_path
 
@@ -120,7 +121,7 @@ def token_states(model: Model, docs: list[Doc]) -> NDArray[np.float32]:
 def _forward(
     model: Model, request: Request | list[Doc], is_train: bool
 ) -> tuple[Any, Callable]:
-    """Prediction gives a `SpanTable`."""
+    """Gives the loss in training, and else `Findings` of span tables by token."""
     if not isinstance(request, Request):
         if is_train:
             raise InputError("The model learns only through its component's update().")
@@ -129,30 +130,46 @@ def _forward(
         return _run_torch(model, request, True)
     backend = choose_backend(model, request.backend)
     if not request.docs:
-        return span_table([]), _no_backprop
+        return Findings(*(span_table([]) for _ in range(3))), _no_backprop
     with engine_lock():
         segments = get_shim(model).segment(request.docs)
-    if backend == "engine":
-        found = _run_engine(get_shim(model), request, segments)
-    else:
-        by_segment = predict_segments(model, replace(request, segments=segments.listed()))
-        found = _owned_spans(by_segment, segments)
-    if segments.layout.captions:  # Their words have no tokens, so no span starts there.
-        found = found.compress(
-            (segments.layout.ends > segments.layout.tokens)[found["start"]]
+    if request.encoded:
+        request.encoded.opens_sentence[segments.layout.tokens[segments.windows[:, 0]]] = (
+            True
         )
-    # From words to tokens.
-    tokens, heads = segments.layout.tokens, found["head"]
-    found["head"] = np.where(heads == NONE, NONE, tokens[heads])
-    found["start"], found["end"] = (
-        tokens[found["start"]],
-        segments.layout.ends[found["end"] - 1],
+    if backend == "torch":
+        by_segment = predict_segments(model, replace(request, segments=segments.listed()))
+        return as_tables(by_segment, segments), _no_backprop
+    found = _run_engine(get_shim(model), request, segments)
+    return found.map(partial(_by_token, layout=segments.layout)), _no_backprop
+
+
+def as_tables(by_segment: list[InSegment], segments: Segments) -> Findings[SpanTable]:
+    """Gives the findings of all segments together, by the positions of tokens."""
+    found = Findings(
+        [each.mentions for each in by_segment],
+        [each.names for each in by_segment],
+        [each.proposals for each in by_segment],
     )
-    return in_order(found), _no_backprop
+    return found.map(
+        lambda spans: _by_token(_owned_spans(spans, segments), segments.layout)
+    )
+
+
+def _by_token(spans: SpanTable, layout: Layout) -> SpanTable:
+    """Gives the spans in order, with the positions of tokens in place of those of words."""
+    if not len(spans):
+        return spans
+    if layout.captions:  # Their words have no tokens, so no span starts there.
+        spans = spans.compress((layout.ends > layout.tokens)[spans["start"]])
+    spans["head"] = np.where(spans["head"] == NONE, NONE, layout.tokens[spans["head"]])
+    spans["start"] = layout.tokens[spans["start"]]
+    spans["end"] = layout.ends[spans["end"] - 1]
+    return in_order(spans)
 
 
 def _owned_spans(by_segment: Found, segments: Segments) -> SpanTable:
-    """Those whose middle is in their window's core, by the words of the whole batch."""
+    """Gives the spans whose middle is in their window's core, by the words of the whole batch."""
     return span_table(
         span._replace(
             start=first + span.start,
@@ -191,8 +208,10 @@ def _engine_obstacle(shim: NetworkShim) -> str | None:
     return None
 
 
-def _run_engine(shim: NetworkShim, request: Request, segments: Segments) -> SpanTable:
-    """By the words of the whole batch."""
+def _run_engine(
+    shim: NetworkShim, request: Request, segments: Segments
+) -> Findings[SpanTable]:
+    """Gives the spans by the words of the whole batch."""
     with engine_lock():
         if (engine := shim.engine) is None:
             min_probability = shim.shaped_architecture.min_probability
@@ -207,5 +226,5 @@ def _run_engine(shim: NetworkShim, request: Request, segments: Segments) -> Span
         names_bonus=request.names_bonus,
         with_proposals=request.with_proposals,
         with_runners_up=request.with_runners_up,
-        states=request.states,
+        states=request.encoded.states if request.encoded else None,
     )

@@ -38,7 +38,7 @@ class CarriedVectors:
     centroids: NDArray[np.float32]  # (parts, centroids, the numbers in a part)
 
     def find(self, words: list[str]) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
-        """(words, width) vectors, and which of the words have one."""
+        """Gives (words, width) vectors, and which of the words have one."""
         if self.description["floret"]:
             return to_numpy(self._floret.get_batch(words)), np.ones(len(words), bool)
         keys = np.fromiter(map(get_string_id, words), np.uint64).astype(np.uint32)
@@ -47,7 +47,10 @@ class CarriedVectors:
         return self._decode(codes), self.keys.take(positions) == keys
 
     def _sorted_search(self, keys: NDArray[np.uint32]) -> NDArray[np.int64]:
-        """In order, each search finds most of its way in the processor's cache."""
+        """Gives the keys' positions.
+
+        Taken in order, each search finds most of its way in the processor's cache.
+        """
         order, positions = keys.argsort(), np.empty(len(keys), np.int64)
         positions[order] = self.keys[:-1].searchsorted(keys[order])
         return positions
@@ -64,7 +67,7 @@ class CarriedVectors:
 
 
 def compress(vectors: Vectors, megabytes: float) -> CarriedVectors | None:
-    """As exact as fits in that size. None if there are no vectors."""
+    """Gives the vectors as exactly as fits in that size, or None if there are none."""
     if not vectors.size or not vectors.n_keys:
         return None
     is_floret = vectors.mode == "floret"

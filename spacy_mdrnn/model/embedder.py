@@ -24,7 +24,7 @@ def plain(word: str) -> str:
 
 
 def normalised(word: str) -> str:
-    """Also with every digit as 0."""
+    """Gives the plain word, with every digit as 0."""
     if word.isascii():
         return word if word.isalpha() else word.translate(_ZEROS)
     return _DIGIT.sub("0", plain(word))
@@ -35,7 +35,7 @@ def word_key(word: str) -> str:
 
 
 def frequent_keys(counts: Counter[str], limit: int) -> list[str]:
-    """The vocabulary. Words that occur once stay out, and teach what unknown words are."""
+    """Gives the vocabulary. Words that occur once stay out, and teach what unknown words are."""
     keys: Counter[str] = Counter()
     for word, n in counts.items():
         keys[word_key(word)] += n
@@ -67,11 +67,11 @@ class Embedder:
         return False
 
     def features(self, words: list[str], vocab: Vocab) -> Sequence[NDArray[Any]]:
-        """The arguments for which the module gives a (words, width) array."""
+        """Gives the arguments for which the module gives a (words, width) array."""
         raise NotImplementedError
 
     def augment(self, words: list[str]) -> list[str]:
-        """A segment's words as training shows them."""
+        """Gives a segment's words as training shows them."""
         return words
 
 
@@ -80,6 +80,6 @@ class Embedding(Protocol):
     """The embed stage as the config gives it, before it has seen any data."""
 
     def collect(self, counts: Counter[str], vocab: Vocab) -> dict[str, Any]:
-        """What is learned from the training words, and saved with the model."""
+        """Gives what is learned from the training words, and saved with the model."""
 
     def build(self, collected: dict[str, Any]) -> Embedder: ...

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from ..defaults import default_settings
 from ..errors import InputError
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 Description = dict[str, Any]
 Weights = dict[str, NDArray[Any]]
@@ -20,7 +20,8 @@ def migrate(description: Description, weights: Weights) -> tuple[Description, We
             f"the model has format version {version}, and this spacy-mdrnn reads "
             f"up to version {FORMAT_VERSION}. Upgrade spacy-mdrnn."
         )
-    # Version 2 only added fields, and `Spec` has defaults for them.
+    # Version 2 only added fields, and `Spec` has defaults for them. Version 4 only moved the
+    # word vectors to a file of their own, and the arrays of all files are read together.
     if version < 3:
         description, weights = _to_version_3(description, weights)
     return description | {"format_version": FORMAT_VERSION}, weights

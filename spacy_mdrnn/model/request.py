@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,14 @@ from .binary_features import History
 
 Backend = Literal["auto", "engine", "torch"]
 STATE_SCALE = 48  # as in the kernel. Two LSTM layers give states from -2 to 2.
+
+
+class Encoded(NamedTuple):
+    """What the network has made of some tokens, beside their spans."""
+
+    # (tokens, width): each word's state times STATE_SCALE, in the row of its first token.
+    states: NDArray[np.int8]
+    opens_sentence: NDArray[np.bool_]  # (tokens,), as the segmenter has cut them
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +42,6 @@ class Request:
     # A second search for bare names adds this to the log odds of each word inside one. What
     # it finds beside the first search's names is added to them.
     names_bonus: float = 0.0
-    # (tokens, width), for all the Docs. It gets the encoder's state of each word, times
-    # STATE_SCALE, in the row of the word's first token.
-    states: NDArray[np.int8] | None = None
+    encoded: Encoded | None = (
+        None  # For a linker, the model fills this in for all the Docs.
+    )

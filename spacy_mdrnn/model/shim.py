@@ -37,7 +37,10 @@ if has_torch:
 
 
 class NetworkShim(Shim):
-    """With torch, a `Network` holds the weights. Without it, they stay as they were loaded."""
+    """The holder of a network's weights.
+
+    With torch, a `Network` holds the weights. Without it, they stay as they were loaded.
+    """
 
     def __init__(self, architecture: Architecture) -> None:
         super().__init__(None)
@@ -62,7 +65,7 @@ class NetworkShim(Shim):
 
     @property
     def network(self) -> "Network":
-        """In evaluation mode, except while a training step computes its loss."""
+        """The torch network, in evaluation mode, except while a training step computes its loss."""
         require_torch()
         if self._model is None:
             raise InputError(
@@ -73,7 +76,7 @@ class NetworkShim(Shim):
 
     @property
     def state_width(self) -> int:
-        """Of the encoder's output."""
+        """The number of values in the encoder's state of a word."""
         encode = self.shaped_architecture.encode
         if isinstance(encode, BiLSTMConfig):  # which is known without torch
             return 2 * encode.hidden_width
@@ -92,11 +95,11 @@ class NetworkShim(Shim):
         return partial(self.embedder.is_known, vocab=vocab) if self.embedder else None
 
     def arrays(self) -> dict[str, NDArray[Any]]:
-        """The weights, by the names that torch gives them."""
+        """Gives the weights, by the names that torch gives them."""
         return self._loaded or torch_weights.to_arrays(self.network)
 
     def build(self, spec: Spec) -> None:
-        """With fresh weights."""
+        """Build the network, with fresh weights."""
         architecture = self.architecture.shaped_by(spec)
         if architecture.embed is not None and spec.embed is not None:
             self.embedder = architecture.embed.build(spec.embed)
@@ -126,6 +129,12 @@ class NetworkShim(Shim):
         for name, grown in self.network.state_dict().items():
             if name in weights:
                 grown[tuple(map(slice, weights[name].shape))] = weights[name]
+
+    def round_weights(self) -> None:
+        """Round each weight to half precision."""
+        for weights in self.network.state_dict().values():
+            weights.copy_(weights.half())
+        self.engine = None
 
     def finish_update(self, optimizer: Optimizer) -> None:
         if self._model is not None and torch_weights.step(
@@ -157,12 +166,15 @@ class NetworkShim(Shim):
             description["steps"] = self.steps
         return description
 
-    def weights(self) -> bytes:
+    def files(self) -> dict[str, bytes]:
+        """Gives the content of the files of its arrays, each under its name."""
         return saving.pack(self.spec, self.arrays() if self.is_built else {})
 
-    def restore(self, description: dict[str, Any], weights: bytes) -> dict[str, Any]:
-        """The reverse of `describe` and `weights`. Gives the settings that they imply."""
-        description, arrays = saving.unpack(description, weights)
+    def restore(
+        self, description: dict[str, Any], files: dict[str, bytes]
+    ) -> dict[str, Any]:
+        """Load what `describe` and `files` have given. Gives the settings that they imply."""
+        description, arrays = saving.unpack(description, files)
         self.spec = saving.read_spec(description, arrays)
         self.steps = description.get("steps", self.architecture.proposer_steps)
         self._model, self._loaded, self.engine = None, {}, None
@@ -175,11 +187,12 @@ class NetworkShim(Shim):
         return description.get("settings", {})
 
     def to_bytes(self) -> bytes:
-        return srsly.msgpack_dumps({"spec": self.describe(), "weights": self.weights()})
+        return srsly.msgpack_dumps({"spec": self.describe(), **self.files()})
 
     def from_bytes(self, data: bytes) -> "NetworkShim":
         saved = srsly.msgpack_loads(data)
-        self.restore(saved["spec"], saved["weights"])
+        # Before version 4, the one file had another key.
+        self.restore(saved["spec"], {saving.WEIGHTS: saved.get("weights"), **saved})
         return self
 
     # Pickled for a spawned worker, tensors would be moved into shared-memory files.
@@ -202,5 +215,5 @@ def has_network(model: object) -> bool:
 
 
 def count_mixes(tok2vec: Model | None) -> int:
-    """How many vectors the tok2vec gives for each token, side by side."""
+    """Count the vectors that the tok2vec gives for each token, side by side."""
     return 1 if tok2vec is None else tok2vec.attrs.get("mixes", 1)

@@ -20,7 +20,7 @@ _WINDOW_RMS = 0.12
 
 
 def static_width(vectors: dict[str, Any] | None) -> int:
-    """The width of the rows of `mix_casings`, for vectors that `describe` gave."""
+    """Gives the width of the rows of `mix_casings`, for vectors that `describe` gave."""
     return 0 if vectors is None else 2 * vectors["width"] + _FORMS
 
 
@@ -45,14 +45,14 @@ def mix_casings(
 
 
 def look_up_first(vectors: Vectors, words: list[str]) -> NDArray[np.float32]:
-    """The vector of the first casing that has one; zeros if none has."""
+    """Gives the vector of the first casing that has one; zeros if none has."""
     table, scales = _with_scales(*find_casings(vectors, words))
     chosen = np.arange(len(words)), (scales > 0).argmax(axis=1)
     return table[chosen] * (scales[chosen] * (_WINDOW_RMS * table.shape[2] ** 0.5))[:, None]
 
 
 def look_up_as_written(vectors: Vectors, words: list[str]) -> NDArray[np.float32]:
-    """The word's own vector, else that of its lower case, else zeros."""
+    """Gives the word's own vector, else that of its lower case, else zeros."""
     table, scales = _with_scales(*find_casings(vectors, words))
     chosen = np.arange(len(words)), np.where(scales[:, 0] > 0, 0, 2)
     return table[chosen] * (scales[chosen] * (_RMS * table.shape[2] ** 0.5))[:, None]
@@ -61,7 +61,7 @@ def look_up_as_written(vectors: Vectors, words: list[str]) -> NDArray[np.float32
 def find_casings(
     vectors: Vectors | CarriedVectors | None, words: list[str]
 ) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
-    """(words * casings, width) vectors, and (words, casings) for which of them exist."""
+    """Gives (words * casings, width) vectors, and (words, casings) for which of them exist."""
     forms = [form for word in words for form in (word, word.title(), word.lower())]
     table: NDArray[Any]
     found: NDArray[np.bool_]
@@ -81,7 +81,7 @@ def find_casings(
 def _with_scales(
     table: NDArray[np.float32], found: NDArray[np.bool_]
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """(words, casings, width) vectors, and the factors that make their lengths 1.
+    """Gives (words, casings, width) vectors, and the factors that make their lengths 1.
 
     The factor is 0 where a casing has no vector.
     """
@@ -92,7 +92,7 @@ def _with_scales(
 
 
 def describe(vectors: Vectors, first_rows: int | None = None) -> dict[str, Any] | None:
-    """What a model records of the vectors that it is trained with; None for no vectors."""
+    """Gives what a model records of the vectors that it is trained with; None for no vectors."""
     if not vectors.size or not vectors.n_keys:
         return None
     table = np.ascontiguousarray(to_numpy(vectors.data)[:first_rows], dtype="<f4")

@@ -32,7 +32,10 @@ class CorpusStatistics:
 
     @property
     def inner_weight(self) -> float:
-        """Where few mentions lie inside another, a model learns to score all such too low."""
+        """The weight of an inner mention in the loss.
+
+        Where few mentions lie inside another, a model learns to score all such too low.
+        """
         if not self._inner:
             return 1.0
         weight = _INNER_SHARE * self._mentions / self._inner

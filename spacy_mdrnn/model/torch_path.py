@@ -14,7 +14,7 @@ from thinc.api import Model, torch2xp, xp2torch
 
 from ..errors import InputError
 from ..nn.network import Inputs
-from ..spans.records import Found
+from ..spans.records import Findings, InSegment
 from ..text.characters import visible
 from ..text.segmenter.layout import SPACE
 from .batching import by_length
@@ -34,7 +34,7 @@ class Row(NamedTuple):
 
 
 def run(model: Model, request: Request, is_train: bool) -> tuple[Any, Callable]:
-    """The loss in training, and else each segment's spans by its words; and the backprop."""
+    """Gives the loss in training, and else each segment's spans by its words; and the backprop."""
     # Another library may have turned autocast on.
     with torch.autocast(torch.device(get_shim(model).device).type, enabled=False):
         return _run(model, request, is_train)
@@ -95,34 +95,38 @@ def _check_vectors(request: Request, contextual: torch.Tensor) -> None:
         )
 
 
-def predict(shim: NetworkShim, request: Request, contextual: torch.Tensor) -> Found:
-    """contextual: (tokens, mixes, width), the tok2vec's vectors for all the Docs."""
+def predict(
+    shim: NetworkShim, request: Request, contextual: torch.Tensor
+) -> list[InSegment]:
+    """Gives the findings of each of the request's segments.
+
+    contextual: The tok2vec's (tokens, mixes, width) vectors for all the Docs.
+    """
     network, rows = shim.network, _rows(request)
-    found: Found = [[] for _ in rows]
+    found: list[InSegment] = [Findings([], [], [])] * len(rows)
     histories = [History() for _ in request.docs]
     has_cache = shim.architecture.features.cache
     with torch.inference_mode():
         for wave in _waves(rows) if has_cache else [range(len(rows))]:
             ready = [_with_features(shim, rows[i], histories) for i in wave]
             for indices, inputs in batches(shim, request, ready, contextual):
-                batch = network.encode(
-                    inputs,
-                    0.0,
-                    with_proposals=request.with_proposals,
-                    with_runners_up=request.with_runners_up,
-                )
-                if request.states is not None:
+                batch = network.encode(inputs, 0.0, with_runners_up=request.with_runners_up)
+                if request.encoded:
                     scaled = (
                         (STATE_SCALE * batch.states[batch.mask]).round().clamp(-127, 127)
                     )
                     positions = np.concatenate([ready[i].positions for i in indices])
-                    request.states[positions] = scaled.cpu().numpy()
-                predicted = network.predict(batch, request.names_bonus)
+                    request.encoded.states[positions] = scaled.cpu().numpy()
+                predicted = network.predict(
+                    batch,
+                    names_bonus=request.names_bonus,
+                    with_proposals=request.with_proposals,
+                )
                 for index, spans in zip(indices, predicted, strict=True):
                     found[wave[index]] = spans
             if has_cache:
                 for index in wave:
-                    worst_first = sorted(found[index], key=lambda span: span.score)
+                    worst_first = sorted(found[index].mentions, key=lambda span: span.score)
                     histories[rows[index].doc].remember(rows[index].words, worst_first)
     return found
 
@@ -140,7 +144,7 @@ def token_states(shim: NetworkShim, request: Request) -> NDArray[np.float32]:
 
 
 def _waves(rows: list[Row]) -> Iterator[Sequence[int]]:
-    """Every Doc's first segment, then every second, as the cache needs the ones before."""
+    """Gives every Doc's first segment, then every second, as the cache needs the ones before."""
     by_doc = defaultdict(list)
     for index, row in enumerate(rows):
         by_doc[row.doc].append(index)
@@ -151,7 +155,7 @@ def _waves(rows: list[Row]) -> Iterator[Sequence[int]]:
 def _learn(
     shim: NetworkShim, request: Request, contextual: torch.Tensor, dropout: float
 ) -> float:
-    """The loss for each word. Each batch is differentiated at once, to free its graph."""
+    """Gives the loss for each word. Each batch is differentiated at once, to free its graph."""
     words = sum(len(segment.tokens) for segment in request.segments)
     total = 0.0
     network = shim.network.train()
@@ -187,7 +191,7 @@ def _with_features(shim: NetworkShim, row: Row, histories: Sequence[History]) ->
 def batches(
     shim: NetworkShim, request: Request, rows: list[Row], contextual: torch.Tensor
 ) -> Iterator[tuple[list[int], Inputs]]:
-    """The rows as padded batches, with their indices."""
+    """Gives the rows as padded batches, with their indices."""
     lengths = [len(row.words) for row in rows]
     feature_width = 0 if shim.featurizer is None else shim.featurizer.width
     for indices in by_length(lengths, request.batch_tokens, spare_rows=3):
@@ -220,7 +224,7 @@ def batches(
 
 
 def _embed(shim: NetworkShim, segments: list[list[str]], vocab: Vocab) -> torch.Tensor:
-    """(batch, tokens, width), with each word type's vector computed once."""
+    """Gives (batch, tokens, width) vectors, with each word type's vector computed once."""
     embedder, module, device = shim.embedder, shim.network.embed, shim.device
     assert embedder is not None and module is not None
     embedder.check_vectors(vocab)

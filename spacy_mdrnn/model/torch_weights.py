@@ -87,7 +87,7 @@ def step(network: Network, owner: int, optimizer: Optimizer, base_factor: float)
 def swapped(
     network: Network, owner: int, values: dict[tuple[int, str], Any]
 ) -> Iterator[None]:
-    """For a while, use the weights that an optimiser has averaged."""
+    """Use the weights that an optimiser has averaged, for as long as the block lasts."""
     chosen = {key: p for key, p in _parameters(network, owner).items() if key in values}
     backup = {key: parameter.data.clone() for key, parameter in chosen.items()}
     for key, parameter in chosen.items():
@@ -100,7 +100,10 @@ def swapped(
 
 
 def _parameters(network: Network, owner: int) -> dict[tuple[int, str], torch.nn.Parameter]:
-    """By optimiser key. The shape is in it, so that a grown layer starts afresh."""
+    """Gives the weights by optimiser key.
+
+    The shape is in it, so that a grown layer starts afresh.
+    """
     return {
         (owner, f"mdrnn.{name}{list(parameter.shape)}"): parameter
         for name, parameter in network.named_parameters()

@@ -45,7 +45,7 @@ class Base:
             )
 
     def extend(self, spec: Spec, counts: Counter[str], architecture: Architecture) -> Spec:
-        """The spec with the base's shape, vectors and words, and the new frequent words."""
+        """Gives the spec with the base's shape, vectors and words, and the new frequent words."""
         shaped, known = self.shim.shaped_architecture, self.shim.spec.embed or {}
         room = cast(WordEmbedConfig, architecture.embed).max_words
         words = dict.fromkeys([*known["words"], *frequent_keys(counts, room)])
@@ -84,7 +84,7 @@ class Base:
 
 
 def _borrowed_decoder(base: Architecture, new: Architecture) -> dict[str, Any] | None:
-    """The settings of the base's proposer and classifier, where they replace a tagger.
+    """Gives the settings of the base's proposer and classifier, where they replace a tagger.
 
     From few labels, a classifier of whole spans learns far more than a tag for each word.
     """
@@ -94,7 +94,7 @@ def _borrowed_decoder(base: Architecture, new: Architecture) -> dict[str, Any] |
 
 
 def _layer(weights: dict[str, Any], name: str, spec: Spec) -> dict[str | None, list[Any]]:
-    """A layer's weights and biases by label. None is the tag O."""
+    """Gives a layer's weights and biases by label. None is the tag O."""
     if f"{name}.weight" not in weights:
         return {}
     labels = spec.name_labels if name == "names.output" else spec.labels

@@ -25,12 +25,12 @@ _TRIGGER_COUNT, _TRIGGER_SHARE = 3, 0.3
 
 
 def entry_key(text: str) -> str:
-    """Without case or spaces, so that an entry matches however the text is tokenised."""
+    """Gives an entry without case or spaces, so that it matches however the text is tokenised."""
     return "".join(plain(text).casefold().split())
 
 
 def read_lists(paths: Paths) -> list[WordList]:
-    """One list for each file, and for each file in a folder. An entry is a line.
+    """Gives one list for each file, and for each file in a folder. An entry is a line.
 
     A file of `entity_ruler` patterns, or of terms with labels, gives one list for each label.
     """
@@ -57,7 +57,7 @@ def _from_patterns(patterns: list[Pattern]) -> list[WordList]:
 
 
 def _forms(token: dict[str, Any], place: str) -> list[str]:
-    """The words that a token of a pattern stands for. "" is for one that may be absent."""
+    """Gives the words that a token of a pattern stands for. "" is for one that may be absent."""
     rules = {key.upper(): value for key, value in token.items()}
     operator = rules.pop("OP", None)
     value = (
@@ -134,7 +134,7 @@ class Matcher:
     def __call__(
         self, words: list[str], document: str | None
     ) -> Iterator[tuple[int, int, int]]:
-        """Each match's start, end and list."""
+        """Gives each match's start, end and list."""
         keys = [entry_key(word) for word in words]
         for start in range(len(keys)):
             text = ""

@@ -19,13 +19,11 @@ class Batch:
     contextual: Tensor  # (batch, tokens, width); 0 wide without a tok2vec
     features: Tensor  # (batch, tokens, width); 0 wide without binary features
     states: Tensor  # (batch, tokens, width); 0 wide before the encoder
-    second_mix: Tensor | None = (
-        None  # like `contextual`, if the decoder has a mix of its own
-    )
+    # Like `contextual`, if the decoder has a mix of its own.
+    second_mix: Tensor | None = None
     phase: Phase = "joint"
     inner_weight: float = 1.0  # in the loss, of a mention that lies inside another
-    with_proposals: bool = False  # predict the untyped candidates too
-    with_runners_up: bool = False  # and each extent's less likely labels
+    with_runners_up: bool = False  # predict each extent's less likely labels too
 
     @property
     def decoder_contextual(self) -> Tensor:
@@ -33,7 +31,10 @@ class Batch:
 
     @property
     def inputs(self) -> Tensor:
-        """What an encoder reads. The features come last, as they grow with the labels."""
+        """The vectors that an encoder reads.
+
+        The features come last, as they grow with the labels.
+        """
         if not self.contextual.shape[2] and not self.features.shape[2]:
             return self.words
         return torch.cat([self.words, self.contextual, self.features], dim=2)
@@ -45,7 +46,9 @@ class Batch:
         return torch.from_numpy(mask).to(self.words.device)
 
     def reverse(self, x: Tensor) -> Tensor:
-        """Each segment of a (batch, tokens, width) tensor backwards, its padding still last."""
+        """Gives each segment of a (batch, tokens, width) tensor backwards, its padding still
+        last.
+        """
         rows, tokens, _ = x.shape
         positions = mirror(self.lengths, tokens) + tokens * np.arange(rows)
         order = torch.from_numpy(positions.T.ravel()).to(x.device)

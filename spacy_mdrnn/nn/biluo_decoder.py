@@ -27,7 +27,7 @@ class BiluoDecoder(nn.Module):
         return tag_loss(self.output(batch.states), tags, gold, self.n_labels)
 
     def predict(self, batch: Batch, bonus: float = 0.0) -> Found:
-        """The extents of the best legal path, each with the labels that it might have.
+        """Gives the extents of the best legal path, each with the labels that it might have.
 
         score = P(the least certain tag has its place in the span) × P(label)
 

@@ -34,7 +34,7 @@ def gold_masks(batch: Batch, gold: Sequence[Target]) -> tuple[Tensor, Tensor]:
 
 
 def span_weights(batch: Batch, gold: Sequence[Target]) -> Tensor:
-    """(batch, first, last) weights for the loss: more than 1 only for inner gold spans."""
+    """Gives (batch, first, last) weights for the loss: more than 1 only for inner gold spans."""
     rows, tokens, _ = batch.states.shape
     weights = torch.ones(rows, tokens, tokens, dtype=torch.float32, device="cpu")
     for row, target in enumerate(gold):
@@ -55,7 +55,7 @@ def weighted_loss(logits: Tensor, truth: Tensor, weights: Tensor) -> Tensor:
 
 
 def gold_labels(candidates: Candidates, gold: Sequence[Target], labels: int) -> Tensor:
-    """(candidates, labels), 1 where the candidate has the label."""
+    """Gives (candidates, labels), 1 where the candidate has the label."""
     extents = torch.stack(list(candidates), dim=1).tolist()
     index_of = {tuple(extent): index for index, extent in enumerate(extents)}
     truth = torch.zeros(len(extents), labels, dtype=torch.float32, device="cpu")
@@ -83,7 +83,7 @@ def likely(
 
 
 def uncovered_labels(gold: Sequence[Target], labels: int, like: Tensor) -> Tensor | None:
-    """(batch, labels), true where a label is unknown. None if every segment has all."""
+    """Gives (batch, labels), true where a label is unknown. None if every segment has all."""
     if all(target.covered is None for target in gold):
         return None
     rows = [

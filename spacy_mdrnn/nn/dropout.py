@@ -5,7 +5,7 @@ from torch import Tensor
 
 
 def drop_features(x: Tensor, rate: float, training: bool) -> Tensor:
-    """One mask for all the tokens of a segment. `x` is (batch, tokens, width)."""
+    """Gives one mask for all the tokens of a segment. `x` is (batch, tokens, width)."""
     if not training or not rate:
         return x
     return x * torch.dropout(x.new_ones(x.shape[0], 1, x.shape[2]), rate, True)

@@ -22,7 +22,7 @@ class HeadFinder(nn.Module):
         self.output = nn.Linear(_HIDDEN_WIDTH, 1, bias=False)
 
     def forward(self, batch: Batch, spans: Sequence[Sequence[Labelled | Scored]]) -> Tensor:
-        """(spans, words) logits for the spans of all segments in turn, padded with -inf."""
+        """Gives (spans, words) logits for the spans of all segments in turn, padded with -inf."""
         tokens, device = batch.states.shape[1], batch.states.device
         extents = [
             (row * tokens + span.start, span.end - span.start)

@@ -24,7 +24,7 @@ class KindClassifier(nn.Module):
         self.output = nn.Linear(_HIDDEN_WIDTH, len(KINDS))
 
     def forward(self, batch: Batch, spans: Sequence[Sequence[Labelled | Scored]]) -> Tensor:
-        """(spans, kinds) logits, for the spans of all segments in turn."""
+        """Gives (spans, kinds) logits, for the spans of all segments in turn."""
         states, tokens = batch.states.flatten(0, 1), batch.states.shape[1]
         edges = [
             (row * tokens + span.start, row * tokens + span.end - 1)

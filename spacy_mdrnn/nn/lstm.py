@@ -28,7 +28,7 @@ class TwoWayLSTM(nn.Module):
                     nn.init.zeros_(gate)
 
     def forward(self, x: Tensor, lengths: Tensor) -> Tensor:
-        """(batch, steps, width) states, from (batch, steps, input_width)."""
+        """Gives (batch, steps, width) states, from (batch, steps, input_width)."""
         x = x.transpose(0, 1).contiguous()
         positions = mirror(lengths, len(x)) * len(lengths) + np.arange(len(lengths))
         order = torch.from_numpy(positions.ravel()).to(x.device)
@@ -36,7 +36,7 @@ class TwoWayLSTM(nn.Module):
         return torch.cat([self.forwards(x)[0], backwards], dim=2).transpose(0, 1)
 
     def final(self, x: Tensor, lengths: Tensor) -> Tensor:
-        """(batch, width): each direction's last state; zeros for an empty sequence."""
+        """Gives (batch, width): each direction's last state; zeros for an empty sequence."""
         lengths = lengths.to(x.device)
         forwards, backwards = self(x, lengths).chunk(2, dim=2)
         last = forwards[torch.arange(len(x), device=x.device), lengths - 1]
@@ -44,7 +44,9 @@ class TwoWayLSTM(nn.Module):
 
 
 def mirror(lengths: Tensor, steps: int) -> NDArray[np.int64]:
-    """(steps, batch): the positions of each sequence backwards, with its padding still last."""
+    """Gives (steps, batch): the positions of each sequence backwards, with its padding still
+    last.
+    """
     return (lengths.cpu().numpy() - 1 - np.arange(steps)[:, None]) % steps
 
 

@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 
 from torch import Tensor, nn
 
-from ..spans.records import Found, Target, name_label
+from ..spans.records import Findings, Found, InSegment, Target
 from ..text.segmenter.layout import GAP_KINDS, SPACE
 from .batch import Batch
 from .biluo_decoder import BiluoDecoder
 from .dropout import drop_features
 from .head_finder import HeadFinder
 from .kind_classifier import KindClassifier
+from .span_decoder import SpanDecoder
 from .stages import Embed, MakeDecoder, MakeEncoder, Phase, Sizes
 
 
@@ -40,7 +41,8 @@ class Network(nn.Module):
         n_name_labels: int,
         inner_weight: float = 1.0,
     ) -> None:
-        """
+        """Build the stages.
+
         embed: Gives the words their vectors. Without it, only `contextual` is read.
         encode, decode: Build those two stages.
         contextual_width: Of a tok2vec's vectors, or 0.
@@ -82,7 +84,10 @@ class Network(nn.Module):
     def loss(
         self, inputs: Inputs, gold: Sequence[Target], dropout: float, phase: Phase
     ) -> Tensor:
-        """Summed over the batch. `dropout` falls on the encoder's inputs and outputs."""
+        """Gives the loss, summed over the batch.
+
+        `dropout` falls on the encoder's inputs and outputs.
+        """
         batch = self.encode(inputs, dropout, phase=phase, inner_weight=self.inner_weight)
         if phase == "classifier":
             # What the proposer reads stays as it learned it.
@@ -93,9 +98,10 @@ class Network(nn.Module):
         return self.span_loss(batch, gold)
 
     def span_loss(self, batch: Batch, gold: Sequence[Target]) -> Tensor:
-        """The same, for a batch that has its states."""
+        """Gives the summed loss of a batch that has its states."""
         loss = self.decoder.loss(batch, gold)
-        if self.names is not None:
+        # Without a gradient, the tagger of names escapes weight decay too.
+        if self.names is not None and any(each.names is not None for each in gold):
             unknown = Target([], [(0, batch.states.shape[1])], [])
             loss = loss + self.names.loss(batch, [each.names or unknown for each in gold])
         if self.kinds is not None:
@@ -104,20 +110,25 @@ class Network(nn.Module):
             loss = loss + self.head_weight * self.heads.loss(batch, gold)
         return loss
 
-    def predict(self, batch: Batch, names_bonus: float) -> Found:
-        """For a batch that has its states."""
-        found = self.decoder.predict(batch)
+    def predict(
+        self, batch: Batch, *, names_bonus: float, with_proposals: bool
+    ) -> list[InSegment]:
+        """Gives the findings of each segment of a batch that has its states."""
+        mentions = self.decoder.predict(batch)
+        names: Found = [[] for _ in mentions]
+        proposals: Found = [[] for _ in mentions]
         if self.kinds is not None:
-            found = self.kinds.predict(batch, found)
+            mentions = self.kinds.predict(batch, mentions)
         if self.names is not None:
-            for spans, names in zip(
-                found, self.names.predict(batch, names_bonus), strict=True
-            ):
-                spans += [name._replace(label=name_label(name.label)) for name in names]
-        return found if self.heads is None else self.heads.predict(batch, found)
+            names = self.names.predict(batch, names_bonus)
+        if self.heads is not None:
+            mentions, names = (self.heads.predict(batch, s) for s in (mentions, names))
+        if with_proposals and isinstance(self.decoder, SpanDecoder):
+            proposals = self.decoder.proposals(batch)
+        return list(map(Findings, mentions, names, proposals))
 
     def encode(self, inputs: Inputs, dropout: float, **settings: Any) -> Batch:
-        """The batch with its states. `settings` are further fields of `Batch`."""
+        """Gives the batch with its states. `settings` are further fields of `Batch`."""
         first, *others = (
             drop_features(mix, dropout, self.training)
             for mix in inputs.contextual.unbind(2)

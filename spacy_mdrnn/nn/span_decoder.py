@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from ..spans.records import PROPOSAL, Found, Scored, Target
+from ..spans.records import Found, Scored, Target
 from .batch import Batch
 from .biluo_decoder import BiluoDecoder
 from .candidates import Candidates
@@ -79,14 +79,20 @@ class SpanDecoder(nn.Module):
         candidates, proposed = self.proposer.predict(batch, floor)
         index, labels, labelled = self.classifier.predict(batch, candidates)
         scores = (proposed[index] * labelled) ** _POWER
-        if batch.with_proposals:
-            every = torch.arange(len(proposed), device=index.device)
-            labels = torch.cat([labels, torch.full_like(every, PROPOSAL)])
-            index, scores = torch.cat([index, every]), torch.cat([scores, proposed])
-        spans = torch.stack([*(part[index] for part in candidates), labels], dim=1)
-        found: Found = [[] for _ in range(len(batch.lengths))]
-        for (row, first, last, label), score in zip(
-            spans.tolist(), scores.tolist(), strict=True
-        ):
-            found[row].append(Scored(first, last + 1, label, score))
-        return found
+        chosen = Candidates(*(part[index] for part in candidates))
+        return _by_segment(batch, chosen, labels, scores)
+
+    def proposals(self, batch: Batch) -> Found:
+        """Gives each segment's candidates, with the proposer's own probabilities."""
+        candidates, proposed = self.proposer.predict(batch)
+        return _by_segment(batch, candidates, torch.zeros_like(candidates[0]), proposed)
+
+
+def _by_segment(batch: Batch, extents: Candidates, labels: Tensor, scores: Tensor) -> Found:
+    spans = torch.stack([*extents, labels], dim=1)
+    found: Found = [[] for _ in range(len(batch.lengths))]
+    for (row, first, last, label), score in zip(
+        spans.tolist(), scores.tolist(), strict=True
+    ):
+        found[row].append(Scored(first, last + 1, label, score))
+    return found

@@ -18,7 +18,7 @@ UNKNOWN = -1
 def gold_tags(
     batch: Batch, gold: Sequence[Target], span_tags: Callable[[int, int], list[int]]
 ) -> Tensor:
-    """(batch, tokens) tags of the outermost spans. Padding is UNKNOWN too."""
+    """Gives (batch, tokens) tags of the outermost spans. Padding is UNKNOWN too."""
     tags = np.full(batch.states.shape[:2], UNKNOWN, dtype=np.int64)
     for row, length, target in zip(tags, batch.lengths.tolist(), gold, strict=True):
         row[:length] = 0
@@ -30,7 +30,10 @@ def gold_tags(
 
 
 def tag_loss(logits: Tensor, tags: Tensor, gold: Sequence[Target], labels: int) -> Tensor:
-    """Where a label is not covered, a word outside the gold may have any of its tags."""
+    """Gives the loss of the tags.
+
+    Where a label is not covered, a word outside the gold may have any of its tags.
+    """
     if (uncovered := uncovered_labels(gold, labels, logits)) is not None:
         open_tags = uncovered.repeat_interleave((logits.shape[2] - 1) // labels, dim=1)
         # P(O) becomes P(O or an uncovered tag), and on such a word those tags leave.
@@ -56,6 +59,6 @@ def tag_layer(input_width: int, n_tags: int) -> nn.Linear:
 
 
 def read_bio(tags: Tensor, probabilities: Tensor, lengths: Tensor) -> Found:
-    """From each word's tag and that tag's probability, both (batch, tokens)."""
+    """Gives spans from each word's tag and that tag's probability, both (batch, tokens)."""
     rows = zip(tags.tolist(), probabilities.tolist(), lengths.tolist(), strict=True)
     return [bio.read_spans(row[:length], scores[:length]) for row, scores, length in rows]

@@ -25,7 +25,7 @@ def write_page(path: Path, template: str, **values: Any) -> None:
 
 
 def drawn(span: Mapping[str, Any], origin: int = 0, focus: bool = False) -> list[Any]:
-    """A span as the script takes it, in a text that starts at `origin`."""
+    """Gives a span as the script takes it, in a text that starts at `origin`."""
     score = None if span["score"] is None else round(span["score"], 6)
     start, end = span["start"] - origin, span["end"] - origin
     details = span.get("kind"), focus, span.get("chain"), span.get("layer")
@@ -38,7 +38,10 @@ def entries(
     spans: Sequence[Mapping[str, Any]],
     chains: Sequence[Mapping[str, Any]] = (),
 ) -> Iterator[dict[str, Any]]:
-    """A record in passages. The first has the number, the name and the label of its chains."""
+    """Gives a record in passages.
+
+    The first has the number, the name and the label of its chains.
+    """
     spans = sorted(spans, key=lambda span: span["start"])
     starts = [span["start"] for span in spans]
     extents = cut_text(text, [(span["start"], span["end"]) for span in spans])

@@ -45,7 +45,7 @@ class _Axes:
 
 
 def threshold_plot(sweep: dict[str, Any]) -> Plot:
-    """sweep: As in a metrics file."""
+    """Gives the SVG of the scores by threshold, from the `sweep` of a metrics file."""
     names = {"p": "precision", "r": "recall", "f": "F1"}
     curve = [row for row in sweep["curve"] if row["predicted"]]
     axes = _Axes(row[key] for row in curve for key in names)
@@ -70,7 +70,7 @@ def threshold_plot(sweep: dict[str, Any]) -> Plot:
 
 
 def calibration_plot(calibration: dict[str, Any]) -> Plot:
-    """calibration: As in a metrics file."""
+    """Gives the SVG of precision by score, from the `calibration` of a metrics file."""
     axes = _Axes([0, 1])
     points = [
         (

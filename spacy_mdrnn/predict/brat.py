@@ -32,7 +32,7 @@ def write_brat(records: Iterable[dict[str, Any]], folder: Path) -> None:
 
 
 def _file_name(id: Any, number: int, taken: set[str]) -> str:
-    """One that stays in the folder, and is new on a disk that ignores letter case."""
+    """Gives a file name that stays in the folder, and is new on a disk that ignores letter case."""
     name = re.sub(r"[^\w-]+", "_", str(id).removesuffix(".txt")).strip("_")[:50] or str(
         number
     )

@@ -40,7 +40,7 @@ class Reject(NamedTuple):
 
 
 def find_key(keys: Iterable[str], wanted: str) -> str | None:
-    """The key as it is written, or else in another letter case."""
+    """Gives the key as it is written, or else in another letter case."""
     alike = [key for key in keys if key.strip().lower() == wanted.lower()]
     return wanted if wanted in alike else next(iter(alike), None)
 
@@ -55,7 +55,7 @@ _ROWS_TO_JUDGE = 100
 def find_inputs(
     texts: Any, encoding: str, outputs: list[Path], text_key: str = "text"
 ) -> list[Source]:
-    """From a file or a folder, or from texts, Docs or records in memory."""
+    """Gives the sources in a file or a folder, or in texts, Docs or records in memory."""
     options = ReadOptions(encoding=encoding, skip_invalid=True)
     if not isinstance(texts, str | Path):
         plain = (item.text if isinstance(item, Doc) else item for item in as_list(texts))

@@ -61,7 +61,7 @@ class Results:
         return (Finished.from_bytes(file.read_bytes()) for file in self.files)
 
     def layers(self, record: dict[str, Any]) -> list[dict[str, Any]]:
-        """A record's spans, and if it has entities too, each with the name of its `layer`."""
+        """Gives a record's spans, and if it has entities too, each with the name of its `layer`."""
         if not self.has_ents:
             return record["spans"]
         named = {"entity": record["ents"], "mention": record["spans"]}

@@ -155,7 +155,7 @@ def _shard_files(job: Job) -> list[Path]:
 def predict_in_memory(
     nlp: Language, texts: Path | list[Any], encoding: str, text_key: str
 ) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
-    """The records and the rejects, as a job would write them."""
+    """Gives the records and the rejects, as a job would write them."""
     with _opened(texts, encoding, [], text_key) as sources:
         records, rejects = sort_out(read_records(sources, text_key), nlp)
     if rejects and not records:

@@ -18,7 +18,7 @@ from ..annotations.extensions import get_mention_head
 from ..annotations.gold import FORMAT_VERSION, GOLD_KEY, VERSION_ATTR
 from ..annotations.outputs import output_layers, scored_spans
 from ..components.loading import our_components
-from ..components.stored import StoredPipe
+from ..components.serialization import SerializablePipe
 from ..corpus.align import Aligner
 from ..corpus.log import ConversionLog
 from ..files.rows import without_surrogates
@@ -84,7 +84,7 @@ def finish(pipeline: SharedPipeline, shard: Shard, with_docs: bool) -> Finished:
 def sort_out(
     rows: Iterable[Record | Reject], nlp: Language
 ) -> tuple[list[Record], list[Reject]]:
-    """Those that the pipeline can read, and the others."""
+    """Gives the records that the pipeline can read, and the others."""
     checked = [_checked(row, nlp) for row in rows]
     return [r for r in checked if isinstance(r, Record)], [
         r for r in checked if isinstance(r, Reject)
@@ -94,7 +94,7 @@ def sort_out(
 def predict_records(
     nlp: Language, records: list[Record]
 ) -> Iterator[tuple[Record, Doc, dict[str, Any]]]:
-    """Each with its Doc, and with the fields that the output adds to it."""
+    """Gives each record with its Doc, and with the fields that the output adds to it."""
     layers, align = output_layers(nlp), Aligner(ConversionLog())
     for batch in minibatch_by_words(records, _BATCH_CHARACTERS, get_length=_length):
         docs = nlp.pipe((_doc(r, nlp, align) for r in batch), batch_size=len(batch))
@@ -113,7 +113,7 @@ def _passing_words(nlp: Language, *, are_kept: bool) -> Iterator[None]:
     getters = vocab.lex_attr_getters
     ours = our_components(nlp).values()
     is_alone = isinstance(nlp.tokenizer, Tokenizer) and all(
-        isinstance(pipe, StoredPipe) for _, pipe in nlp.pipeline
+        isinstance(pipe, SerializablePipe) for _, pipe in nlp.pipeline
     )
     if (
         is_alone
@@ -215,7 +215,7 @@ def _span(
 
 
 def _as_corpus(doc: Doc, record: Record) -> Doc:
-    """With its mentions in the gold group, whatever the pipeline, and its record's fields."""
+    """Gives the Doc with its mentions in the gold group, and with its record's fields."""
     if GOLD_KEY not in doc.spans and len(doc.spans) < 2:
         group = next(iter(doc.spans.values()), SpanGroup(doc, spans=doc.ents))
         doc.spans[GOLD_KEY] = SpanGroup(doc, attrs=dict(group.attrs), spans=list(group))

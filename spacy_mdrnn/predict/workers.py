@@ -79,7 +79,7 @@ def _run_here(task: Callable[[Any], bytes], shard: Any) -> Future[bytes]:
 
 
 def _start_worker() -> None:
-    """It ends with its parent, or the workers of a killed run would wait for ever."""
+    """Let a worker end with its parent, or the workers of a killed run would wait for ever."""
     guard_worker()
 
     def watch() -> None:
@@ -135,7 +135,7 @@ def _environment(values: dict[str, str]) -> Iterator[None]:
 
 
 def _offline(home: str) -> dict[str, str]:
-    """The environment of a Ray that listens on loopback, and calls nobody."""
+    """Gives the environment of a Ray that listens on loopback, and calls nobody."""
     # Without this file, Ray asks the clouds' metadata services where it is running, even
     # with its usage statistics off.
     Path(home, "ray_bootstrap_config.yaml").write_text("{}")

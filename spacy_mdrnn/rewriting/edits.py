@@ -13,7 +13,7 @@ class Edit(NamedTuple):
 
 
 def apply_edits(text: str, edits: Iterable[Edit]) -> str:
-    """The text after the edits, which do not overlap."""
+    """Gives the text after the edits, which do not overlap."""
     parts: list[str] = []
     at = 0
     for edit in sorted(edits):

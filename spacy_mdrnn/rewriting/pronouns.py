@@ -30,7 +30,8 @@ class _StandIn(NamedTuple):
 
 
 def replace_pronouns(doc: Doc) -> str:
-    """The Doc's text, with its chain's name in the place of each pronoun that is surely that.
+    """Gives the Doc's text, with its chain's name in the place of each pronoun that is surely
+    that.
 
     Only "he", "she", "it" and "they" and their other forms are replaced, and no reflexive.
     """
@@ -73,13 +74,16 @@ def _has_other_speaker(text: str, stand_in: _StandIn, token: Token) -> bool:
 
 
 def _following(token: Token, count: int) -> list[str]:
-    """The next words in lower case, and then an empty one."""
+    """Gives the next words in lower case, and then an empty one."""
     near = token.doc[token.i + 1 : token.i + 2 + count]
     return [*(t.lower_.replace("’", "'") for t in near if not t.is_space), ""]
 
 
 def _may_give_way(token: Token) -> bool:
-    """It may not inside a title or before a contracted verb, nor if it stands for nothing."""
+    """Whether a pronoun may be replaced.
+
+    It may not inside a title or before a contracted verb, nor if it stands for nothing.
+    """
     if token.lower_ not in en.REPLACEABLE_PRONOUNS | en.POSSESSIVE_PRONOUNS:
         return False
     following = _following(token, _REACH_OF_A_CLAUSE)
@@ -108,7 +112,10 @@ def _is_empty_it(token: Token, following: list[str]) -> bool:
 
 
 def _wording(token: Token, stand_in: _StandIn, opens: bool, apostrophe: str) -> str | None:
-    """None where the sentence would not be English. `opens`: a longer mention starts here."""
+    """Gives the pronoun's replacement, or None where the sentence would not be English.
+
+    `opens`: a longer mention starts here.
+    """
     word, text = token.lower_, stand_in.text
     if stand_in.is_plural != (word == "they") and not word.startswith(("them", "their")):
         return None
@@ -127,7 +134,7 @@ def _wording(token: Token, stand_in: _StandIn, opens: bool, apostrophe: str) -> 
 
 
 def _stand_in(chain: Chain) -> _StandIn | None:
-    """None if the chain has no words that are safe to repeat elsewhere in the text."""
+    """Gives the chain's words that are safe to repeat elsewhere in the text, if it has any."""
     names = [span for span in chain.mentions if get_mention_kind(span) == "name"]
     described = [span for span in chain.mentions if get_mention_kind(span) != "pronoun"]
     if names:
@@ -155,7 +162,7 @@ def _stand_in(chain: Chain) -> _StandIn | None:
 
 
 def _description(span: Span) -> list[str] | None:
-    """A definite description, such as "the sofa" for "a sofa that we had bought"."""
+    """Gives a definite description, such as "the sofa" for "a sofa that we had bought"."""
     head = get_mention_head(span) or span[-1]
     rest = span.doc[head.i + 1 : span.end]
     goes_on = len(rest) > 0 and rest[0].lower_ in ("of", "and")

@@ -68,7 +68,7 @@ def agree(tokens: TokenColumns, spans: SpanTable, weight: float) -> SpanTable:
 
 
 def _keys(tokens: TokenColumns, names: SpanTable) -> tuple[NDArray[Any], NDArray[Any]]:
-    """A hash of each name's words and its Doc, and the same of its last word alone."""
+    """Gives a hash of each name's words and its Doc, and the same of its last word alone."""
     lengths = names["end"] - names["start"]
     firsts = lengths.cumsum() - lengths
     positions = positions_in(names)

@@ -24,7 +24,7 @@ def span_tags(length: int, label: int) -> list[int]:
 def best_spans(
     logits: NDArray[np.float32], lengths: Iterable[int]
 ) -> list[tuple[int, int, int, int]]:
-    """Each span's (row, start, end, label), from (batch, tokens, tags) logits.
+    """Gives each span's (row, start, end, label), from (batch, tokens, tags) logits.
 
     In most rows each word's likeliest tag makes a legal path, which is then the best.
     """

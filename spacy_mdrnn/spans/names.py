@@ -74,7 +74,10 @@ def _word_keys(tokens: TokenColumns, positions: NDArray[Any]) -> NDArray[np.int6
 
 
 def outermost_names(spans: SpanTable) -> SpanTable:
-    """Those that no earlier or longer one overlaps. Of one extent, the lowest label stays."""
+    """Gives the spans that no earlier or longer one overlaps.
+
+    Of one extent, the lowest label stays.
+    """
     spans = spans.take(np.lexsort((spans["label"], -spans["end"], spans["start"])))
     is_outer = np.ones(len(spans), bool)
     is_outer[1:] = spans["start"][1:] >= np.maximum.accumulate(spans["end"])[:-1]
@@ -82,7 +85,7 @@ def outermost_names(spans: SpanTable) -> SpanTable:
 
 
 def with_mentions_of(names: SpanTable, mentions: SpanTable) -> SpanTable:
-    """The mentions, changed so that each name has one with its label.
+    """Gives the mentions, changed so that each name has one with its label.
 
     That is the shortest one that holds the name and has its head there. Where there is none,
     the name itself is added. The names do not overlap, and have the mentions' labels.
@@ -117,6 +120,6 @@ def with_mentions_of(names: SpanTable, mentions: SpanTable) -> SpanTable:
 
 
 def _holder(names: SpanTable, positions: NDArray[Any]) -> NDArray[np.int64]:
-    """For each position, the row of the name that it lies in, or NONE."""
+    """Gives for each position the row of the name that it lies in, or NONE."""
     rows = names["start"].searchsorted(positions, "right") - 1
     return np.where(positions < names["end"][rows], rows, NONE)

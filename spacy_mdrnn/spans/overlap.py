@@ -43,12 +43,12 @@ def select(ranked: Iterable[ExtentT], overlap: Overlap) -> list[ExtentT]:
 
 
 def outermost(spans: Iterable[ExtentT]) -> list[ExtentT]:
-    """The flat layer of nested spans: longest first, then leftmost, then as given."""
+    """Gives the flat layer of nested spans: longest first, then leftmost, then as given."""
     return select(sorted(spans, key=lambda s: (s.start - s.end, s.start)), "flat")
 
 
 def inner(spans: Iterable[ExtentT]) -> list[ExtentT]:
-    """Those that lie inside a longer one, in reading order."""
+    """Gives the spans that lie inside a longer one, in reading order."""
     found, reach = [], (0, 0)  # the span so far that ends last, as its end and its start
     for span in sorted(spans, key=reading_order):
         if span.end > reach[0]:

@@ -1,16 +1,14 @@
 """Spans as plain values."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Generic, NamedTuple, TypeVar
 
-from numpy.typing import NDArray
-
-IndexT = TypeVar("IndexT", int, NDArray[Any])
+SpansT = TypeVar("SpansT")
+OtherT = TypeVar("OtherT")
 
 KINDS = ("name", "nominal", "pronoun")
 PERSON_LABELS = ("PERSON", "PER", "person")
-PROPOSAL = -1  # the label of an untyped candidate
-FIRST_NAME = -2  # bare names have labels of their own, which count down from here
 FAINT = 0.01  # a label this much less likely than an extent's best is no runner-up
 
 
@@ -33,6 +31,23 @@ class Scored(NamedTuple):
 Found = list[list[Scored]]
 
 
+@dataclass(frozen=True)
+class Findings(Generic[SpansT]):
+    """All that a network finds: three tables or lists of spans, each with its own labels."""
+
+    mentions: SpansT
+    names: SpansT  # the bare names, if the network has a tagger for them
+    proposals: SpansT  # the candidates for mentions, on request. All have the label 0.
+
+    def map(self, change: Callable[[SpansT], OtherT]) -> "Findings[OtherT]":
+        """Gives the result of applying a function to each of the three."""
+        return Findings(change(self.mentions), change(self.names), change(self.proposals))
+
+
+# The findings of one segment, by its own words.
+InSegment = Findings[list[Scored]]
+
+
 class Target(NamedTuple):
     """The gold of one segment, by word."""
 
@@ -47,18 +62,3 @@ class Target(NamedTuple):
     heads: Sequence[Labelled] = ()
     # The bare names, by their own labels. None if they are unknown.
     names: "Target | None" = None
-
-
-def name_label(index: IndexT) -> IndexT:
-    """From a bare name's place among its labels to its `Scored.label`, and back."""
-    return FIRST_NAME - index
-
-
-def split_names(spans: list[Scored]) -> tuple[list[Scored], list[Scored]]:
-    """The mentions, and the bare names with their labels counted from 0."""
-    names = [
-        Scored(span.start, span.end, name_label(span.label), span.score, "name", span.head)
-        for span in spans
-        if span.label <= FIRST_NAME
-    ]
-    return [span for span in spans if span.label > FIRST_NAME] if names else spans, names

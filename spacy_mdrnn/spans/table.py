@@ -69,14 +69,14 @@ def in_order(spans: SpanTable) -> SpanTable:
 
 
 def is_best(spans: SpanTable) -> NDArray[np.bool_]:
-    """For each span, whether it is the first on its extent."""
+    """Gives for each span whether it is the first on its extent."""
     starts, ends, is_first = spans["start"], spans["end"], np.ones(len(spans), bool)
     is_first[1:] = (starts[1:] != starts[:-1]) | (ends[1:] != ends[:-1])
     return is_first
 
 
 def positions_in(spans: SpanTable) -> NDArray[np.int64]:
-    """Those of each span's tokens, end to end."""
+    """Gives the positions of each span's tokens, end to end."""
     lengths = spans["end"] - spans["start"]
     firsts = lengths.cumsum() - lengths
     return np.arange(lengths.sum()) + (spans["start"] - firsts).repeat(lengths)
@@ -89,7 +89,10 @@ class _Row(NamedTuple):
 
 
 def without_conflicts(spans: SpanTable, overlap: Overlap) -> SpanTable:
-    """What the policy keeps. Only the few clusters that hold a conflict need `select`."""
+    """Gives the spans that the policy keeps.
+
+    Only the few clusters that hold a conflict need `select`.
+    """
     if overlap == "flat":
         spans = spans.compress(is_best(spans))
     if overlap == "any" or len(spans) < 2:

@@ -18,7 +18,7 @@ def is_outside(tag: str) -> bool:
 
 
 def split_tag(tag: str) -> tuple[str, str]:
-    """A tag's upper-case prefix and its label. A bare label has the prefix ""."""
+    """Gives a tag's upper-case prefix and its label. A bare label has the prefix ""."""
     match = _PREFIXED.fullmatch(tag)
     return (match[1].upper(), match[2]) if match else ("", tag)
 
@@ -34,7 +34,7 @@ def with_usual_prefixes(tags: Sequence[str]) -> list[str]:
 
 
 def tags_to_spans(tags: Sequence[str]) -> list[tuple[int, int, str]]:
-    """One sentence's (start, end, label). A tag that continues nothing opens a span."""
+    """Gives one sentence's (start, end, label). A tag that continues nothing opens a span."""
     spans: list[tuple[int, int, str]] = []
     open_label = None
     for index, tag in enumerate(tags):

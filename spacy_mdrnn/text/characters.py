@@ -17,12 +17,12 @@ _LIGATURES = {
 
 
 def composed(text: str) -> str:
-    """The text in Unicode's NFC, where "u" and a combining diaeresis are one "ü"."""
+    """Gives the text in Unicode's NFC, where "u" and a combining diaeresis are one "ü"."""
     return unicodedata.normalize("NFC", text)
 
 
 def visible(text: str) -> str:
-    """The text as a reader sees it. A ligature, such as "ﬁ", becomes its letters."""
+    """Gives the text as a reader sees it. A ligature, such as "ﬁ", becomes its letters."""
     if text.isascii():
         return text
     return composed(INVISIBLE.sub("", text).translate(_LIGATURES))

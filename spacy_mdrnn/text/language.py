@@ -42,7 +42,7 @@ _LAST_LATIN = "\u024f"
 
 
 def check_english(texts: Iterable[str], source: str) -> None:
-    """For a command that was given no language."""
+    """Refuse text that is plainly not English, for a command that was given no language."""
     openings = (islice(_WORD.finditer(text), _OF_ONE_TEXT) for text in texts)
     words = [m[0].lower() for m in islice(chain.from_iterable(openings), _MOST_WORDS)]
     letters, example = "".join(words), ""

@@ -37,7 +37,10 @@ def background_docs(nlp: Language) -> list[Doc]:
 
 
 def unlike_the_gold(background: list[Doc], gold: list[Doc], base: Language) -> list[Doc]:
-    """Those in which nothing resembles a gold mention. The user's label may well be PERSON."""
+    """Gives the Docs in which nothing resembles a gold mention.
+
+    The user's label may well be PERSON.
+    """
     shims = [get_shim(pipe.model) for pipe in our_components(base).values()]
     if not background or shims[0].spec.contextual_width or shims[0].featurizer:
         return []  # The states of such a network cannot be compared.
@@ -71,7 +74,7 @@ def _wanted_sorts(gold: list[Doc], base: Language) -> set[str]:
 
 
 def _found(doc: Doc, base: Language) -> list[tuple[Span, str]]:
-    """The base's mentions, each with its sort.
+    """Gives the base's mentions, each with its sort.
 
     Nominals are all one sort, because a label of the base holds too many: that drugs are
     substances must not spare milk and sand.

@@ -11,17 +11,85 @@ from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from spacy.tokens import Doc
+from spacy.util import load_config
 from thinc.api import Config
 
 from ..annotations.gold import GOLD_KEY
 from ..components.loading import load_pipeline
 from ..corpus.docbin import docbin_bytes, load_docs
-from ..evaluation.domains import Cell
+from ..corpus.loader import load_gold
+from ..errors import InputError
+from ..evaluation.domain_matrix import add_baseline, make_matrix
+from ..evaluation.domains import Cell, by_domain, cells
+from ..evaluation.page import write_heat_map
 from ..evaluation.systems import run_pipeline
-from ..files.jobs import Job, checksum
+from ..files.guard import check_writable
+from ..files.jobs import Job, checksum, output_job
+from ..files.paths import name_of
+from ..files.writing import write_json
 from ..predict.workers import local_workers, run_shards
 from ..progress import logger, progress
+from ..text.tokenizer import blank
+from .plan import RunOptions
 from .run import Run
+
+MATRIX, PAGE = "matrix.json", "matrix.html"
+
+
+class CrossDomain(NamedTuple):
+    """The options of `cross_domain`, whose docstring describes them."""
+
+    sources: list[str]
+    pools: list[str]
+    folds: int
+    baseline: Path | None
+    processes: int
+
+
+def cross_domain_matrix(
+    config: Path,
+    overrides: dict[str, Any],
+    data: Any,
+    output: Path,
+    protocol: CrossDomain,
+    options: RunOptions,
+) -> dict[str, Any]:
+    """Train and score all cells, write the matrix and its page, and give the matrix."""
+    folds, earlier, seed = protocol.folds, protocol.baseline, options.seed
+    if not config.is_file():
+        raise InputError(f"{config}: no such config. `spacy-mdrnn init` writes one.")
+    if folds == 1 or folds < 0:
+        raise InputError(
+            f"--folds {folds} would leave nothing to train on. Take 0, or 2 or more."
+        )
+    if earlier and not (earlier / MATRIX).is_file():
+        raise InputError(f"{earlier}: holds no {MATRIX}. Run cross-domain into it first.")
+    check_writable(output, is_folder=True)
+    if earlier and earlier.resolve() == output.resolve():
+        raise InputError(f"{output}: is the --baseline too. Name another output.")
+    settings = load_config(config, overrides, interpolate=False)
+    with output_job(output, [data, config], [PAGE, MATRIX], [], restart=False) as job:
+        nlp = blank(settings["nlp"]["lang"])
+        docs = load_gold(data, nlp, options.encoding, [output])
+        domains = by_domain(docs, protocol.pools, seed, name_of(data, "the data"))
+        sizes = ", ".join(f"{name} {len(members):,}" for name, members in domains.items())
+        logger.info(f"Documents: {sizes}")
+        planned = list(
+            cells(domains, list(dict.fromkeys(protocol.sources or domains)), folds, seed)
+        )
+        job.begin({})  # Each cell's work is named for its own settings.
+        matrix = make_matrix(
+            DomainRuns(settings, options.gpu_id).results(planned, job, protocol.processes),
+            list(domains),
+        )
+        if earlier:
+            add_baseline(
+                matrix, json.loads((earlier / MATRIX).read_text("utf-8")), earlier.name
+            )
+        write_json(job.result / MATRIX, matrix)
+        write_heat_map(job.result / PAGE, matrix, f"{config.name} across domains")
+        job.publish()
+    return matrix
 
 
 class _Task(NamedTuple):

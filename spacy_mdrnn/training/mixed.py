@@ -31,7 +31,7 @@ class _Mixed:
     gold_share: float
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
-        """One epoch: each silver file once, and all the gold once at least."""
+        """Gives one epoch: each silver file once, and all the gold once at least."""
         # Read anew each time, because the tokenizer may have learned cuts in between.
         examples = list(self.gold(nlp))
         files = list_docbins(self.silver)

@@ -33,7 +33,7 @@ def load_optimiser(optimizer: Optimizer, nlp: Language, path: Path) -> None:
 
 
 def _owners(nlp: Language) -> list[int]:
-    """The ids of all that has weights, in an order that depends only on the config."""
+    """Gives the ids of all that has weights, in an order that depends only on the config."""
     models = (getattr(pipe, "model", None) for _, pipe in nlp.pipeline)
     nodes = [node for model in models if isinstance(model, Model) for node in model.walk()]
     return [id for node in nodes for id in (node.id, *(shim.id for shim in node.shims))]

@@ -4,19 +4,30 @@ import tempfile
 from collections.abc import Iterator
 from operator import itemgetter
 from pathlib import Path
+from typing import Any
 
 from spacy.tokens import Doc
 
+from ..annotations.gold import gold_attrs
 from ..annotations.offsets import solid_offsets
 from ..annotations.outputs import output_layers
 from ..components.loading import load_pipeline
 from ..corpus.docbin import write_docbin
+from ..corpus.inspection.profile_report import choose_component
 from ..corpus.splitting import Entry, deal_folds, into_passages, whole_documents
 from ..errors import InputError
 from ..evaluation.pairs import Item, Pair, make_pair, predictions
+from ..files.paths import name_of
+from ..labelling.suspects import Suspect, rank_suspects
 from ..progress import logger
-from .plan import Plan
+from ..text.tokenizer import blank
+from .from_gold import check_component
+from .plan import AUTO, Plan, RunOptions, Start
 from .run import Run
+from .splits import annotated_docs
+
+# A model that only has to point at mistakes needs a shorter run.
+_SHARE_OF_STEPS = 0.5
 
 
 def out_of_fold(docs: list[Doc], folds: int, plan: Plan, gpu_id: int) -> Iterator[Pair]:
@@ -58,3 +69,31 @@ def out_of_fold(docs: list[Doc], folds: int, plan: Plan, gpu_id: int) -> Iterato
             offset += solid_offsets(part)[-1]
         if pair := make_pair(doc, key, items):
             yield pair
+
+
+def audit_gold(
+    data: Any,
+    outputs: list[Path],
+    folds: int,
+    component: str,
+    start: Start,
+    options: RunOptions,
+) -> list[Suspect]:
+    """Gives the places where the gold is likely to be wrong, the most suspicious first."""
+    check_component(component)
+    docs = annotated_docs(data, blank(start.lang), options.encoding, outputs)
+    start.check_language((doc.text for doc in docs), name_of(data, "The data"))
+    for number, doc in enumerate(docs, 1):
+        if gold_attrs(doc).get("id") is None:
+            gold_attrs(doc)["id"] = str(number)
+    plan = Plan(
+        start=start,
+        template=choose_component(docs)[0] if component == AUTO else component,
+        words=sum(map(len, docs)),
+        steps=options.steps,
+        share_of_steps=_SHARE_OF_STEPS,
+        seed=options.seed,
+        has_dev=False,
+    )
+    logger.info(f"Base (--base): {start.description}")
+    return rank_suspects(list(out_of_fold(docs, folds, plan, options.gpu_id)))

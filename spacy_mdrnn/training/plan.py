@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
-from spacy.util import is_package, load_config, load_meta
+from spacy.util import is_package, load_config, load_meta, set_dot_to_object
 from thinc.api import Config
 
 from ..annotations.gold import GOLD_KEY
@@ -56,7 +56,10 @@ class Start:
     def choose(
         cls, lang: str | None, base: str | Path, vectors: str | Path | None
     ) -> "Start":
-        """From the options `--lang`, `--base` and `--vectors`. A named base has a language."""
+        """Gives the start by the options `--lang`, `--base` and `--vectors`.
+
+        A named base has a language.
+        """
         base, vectors = str(base), None if vectors is None else str(vectors)
         if vectors is not None:
             pipeline_folder("--vectors", vectors)
@@ -101,6 +104,17 @@ class Start:
 
 
 @dataclass(frozen=True, kw_only=True)
+class RunOptions:
+    """What the user may say of any training run."""
+
+    steps: int | None = None
+    seed: int = 0
+    encoding: str = "utf-8"
+    gpu_id: int = -1
+    restart: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
 class Plan:
     """The config leaves its corpora to `Run`, as `paths.train`, `paths.dev` and so on."""
 
@@ -119,6 +133,7 @@ class Plan:
     gold_share: float | None = None  # beside a stream of model-labelled files
     has_background: bool = False
     has_dev: bool = True  # that is large enough to choose the best model
+    overrides: dict[str, Any] = field(default_factory=dict)  # by dotted key
 
     def config(self) -> Config:
         if self.template == LINKER:
@@ -148,6 +163,11 @@ class Plan:
             config["corpora"]["dev"].update(sentences=5, limit=_SHOWN_EXAMPLES)
             weights = config["training"]["score_weights"]
             weights.update({name: 0.0 for name, weight in weights.items() if weight})
+        for key, value in self.overrides.items():
+            try:
+                set_dot_to_object(config, key, value)
+            except (KeyError, TypeError):
+                raise InputError(f"--set {key}: the config has no such section.") from None
         return config
 
     def _from_template(self) -> Config:
@@ -216,7 +236,7 @@ def _meta_of_base(name: str) -> dict[str, Any]:
 
 
 def load_template(name: str, lang: str | None = None) -> Config:
-    """A shipped config by its name, or a file."""
+    """Gives a shipped config by its name, or a file."""
     path = shipped_configs().get(name, Path(name))
     if not path.is_file():
         raise InputError(
@@ -229,7 +249,9 @@ def load_template(name: str, lang: str | None = None) -> Config:
 
 
 def _from_model(nlp: Language) -> Config:
-    """The pipeline's own recipe, or the default's if it has none, as after `spacy assemble`."""
+    """Gives the pipeline's own recipe, or the default's if it has none, as after `spacy
+    assemble`.
+    """
     config, source = nlp.config.copy(), "${paths.source}"
     if not config["corpora"].get("train", {}).get("@readers", "").startswith(_OUR_READERS):
         default = load_template("span_proposer")
@@ -288,7 +310,7 @@ def least_batch_words(docs: list[Doc]) -> int:
 
 
 def choose_copies(asked: int | None, words: int, component: str, start: Start) -> int:
-    """How many swapped copies. They are measured to help only a model with a base."""
+    """Gives the number of swapped copies. They are measured to help only a model with a base."""
     is_flat = component == "mention_detector"
     if asked and not is_flat:
         raise InputError(

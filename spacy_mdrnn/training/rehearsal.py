@@ -26,7 +26,8 @@ from ..spans.overlap import select
 class Rehearsal:
     """Adds the pipeline's own mentions for each of its labels that a Doc does not cover."""
 
-    def __init__(self, nlp: Language) -> None:
+    def __init__(self, nlp: Language, *, with_names: bool) -> None:
+        """With `with_names`, the pipeline's bare names are rehearsed too."""
         self._nlp, pipes = nlp, our_components(nlp).values()
         self.key = output_layers(nlp)[0] or GOLD_KEY  # of the gold group
         self.labels = {label for pipe in pipes for label in pipe.labels}
@@ -34,11 +35,11 @@ class Rehearsal:
         # By whether the gold is bare names: the pipeline's layer, and that layer's labels.
         self._layers = {False: (output_layers(nlp)[0], self.labels)}
         for pipe in pipes:
-            if getattr(pipe, "name_labels", ()) and pipe.names_key:
+            if with_names and getattr(pipe, "name_labels", None) and pipe.names_key:
                 self._layers[True] = pipe.names_key, set(pipe.name_labels)
 
     def filled(self, docs: list[Doc], covers: list[str]) -> Iterator[Doc]:
-        """The Docs, and for a pipeline with bare names a copy of each for its other layer.
+        """Gives the Docs, and for a pipeline with bare names a copy of each for its other layer.
 
         covers: The labels that were annotated, for the Docs that do not say.
         """
@@ -94,7 +95,7 @@ class Rehearsal:
 def drift(
     old: Language, new: Language, texts: list[str], labels: set[str]
 ) -> dict[str, float]:
-    """For each layer, the share of the two pipelines' mentions that only one of them finds.
+    """Gives for each layer the share of the two pipelines' mentions that only one of them finds.
 
     Only these labels count, and no extent to which `new` has given another label of its own.
     """

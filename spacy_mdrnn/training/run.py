@@ -21,6 +21,8 @@ from spacy.training.initialize import init_nlp
 from spacy.util import resolve_dot_names
 from thinc.api import Config, Optimizer, fix_random_seed
 
+from ..components.host import Host
+from ..components.serialization import SerializablePipe
 from ..files.finding import find_files
 from ..files.jobs import Job, checksum, files_checksum
 from ..files.writing import atomic_folder, clear_leftovers, write_json
@@ -29,6 +31,7 @@ from .optimiser_state import load_optimiser, save_optimiser
 from .plan import Start
 
 BEST, LAST = "model-best", "model-last"
+TRAIN, DEV = "corpus/train.spacy", "corpus/dev.spacy"  # in the output of a command
 _LATEST, _ENDED = "latest", "ended"
 
 
@@ -72,7 +75,7 @@ class Run:
         return True
 
     def train_in(self, folder: Path) -> Path:
-        """With the corpora and the checkpoints in one folder. Gives the best model's."""
+        """Train with the corpora and the checkpoints in one folder. Gives the best model's."""
         return self._train(
             folder, {key: folder / name for key, name in self.corpora.items()}, {}
         )
@@ -108,6 +111,9 @@ class Run:
         if self.streams:
             nlp.config["training"]["max_epochs"] = -1
         nlp.meta.update(self.meta)
+        for _, pipe in nlp.components:
+            if isinstance(pipe, SerializablePipe):
+                pipe.host = Host(nlp)  # A sourced component knows only its source so far.
         if self.prepare:
             self.prepare(nlp)
         return nlp

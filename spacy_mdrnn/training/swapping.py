@@ -28,7 +28,7 @@ class _Mention(NamedTuple):
 
 
 def with_swapped_copies(docs: list[Doc], copies: int) -> Iterator[Doc]:
-    """The Docs, and so many copies of each. A copy's only gold is its flat layer.
+    """Gives the Docs, and so many copies of each. A copy's only gold is its flat layer.
 
     A Doc with no mention, or with unknown regions, is repeated as it is, to keep its weight.
     """

@@ -75,7 +75,7 @@ def test_extend_halves_the_learning_rate(corpus, tmp_path):
 def test_the_model_alone_predicts_from_docs():
     nlp = mgepn(40)
     pipe, docs = nlp.get_pipe("span_proposer"), [nlp.make_doc(TEXT), nlp.make_doc("")]
-    spans = pipe.model.predict(docs)
+    spans = pipe.model.predict(docs).mentions
     assert len(spans) and all(0 <= start < end <= len(docs[0]) for start, end, *_ in spans)
 
 

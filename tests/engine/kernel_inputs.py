@@ -96,7 +96,7 @@ def run_all(kernel):
                 long = 50_000 if head == "tagger" else 600
                 for lengths in ([], [1], [long], [*range(1, 40)], [1] * 5000):
                     arguments = predict_arguments(kernel, network, lengths)
-                    size += len(kernel.predict(network, *arguments))
+                    size += sum(map(len, kernel.predict(network, *arguments)))
     return size // 24
 
 

@@ -74,7 +74,7 @@ Row = namedtuple("Row", SPAN.names)
 
 def through(backend, pipe, docs):
     pipe.backend = backend
-    return {span[:3]: span for span in map(Row._make, pipe.predict(docs).tolist())}
+    return {span[:3]: span for span in map(Row._make, pipe.predict(docs).mentions.tolist())}
 
 
 def test_it_gives_torchs_spans_on_any_text(detailed, instruction_set):
@@ -89,7 +89,7 @@ def test_it_gives_torchs_spans_on_any_text(detailed, instruction_set):
         # Near a tie, the two may fall on different sides.
         for key in {key for one in (fast, plain) for key in one if one[key].score > 0.6}:
             assert fast[key].score == pytest.approx(plain[key].score, abs=0.05)
-            assert fast[key].head >= 0 and (fast[key].kind >= 0 or fast[key].label < 0)
+            assert fast[key].head >= 0 and fast[key].kind >= 0
             agreements.append(fast[key][3:5] == plain[key][3:5])
 
     check()

@@ -86,13 +86,16 @@ OWN_FORMATS: dict[str, Format] = {
 
 @cache
 def formats() -> dict[str, Format]:
-    """Those of other packages come before our text formats, and replace none of ours."""
+    """Gives all formats.
+
+    Those of other packages come before our text formats, and replace none of ours.
+    """
     others = {point.name: point.load() for point in entry_points(group=ENTRY_POINTS)}
     return {"spacy": OWN_FORMATS["spacy"]} | others | OWN_FORMATS
 
 
 def choose_format(source: Source) -> str | None:
-    """None for an empty file."""
+    """Gives the file's format, or None for an empty file."""
     forced = source.options.format
     if forced is not None and forced not in formats():
         raise InputError(f"--format {forced}: choose from {', '.join(formats())}.")

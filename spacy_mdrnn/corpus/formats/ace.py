@@ -81,7 +81,7 @@ def domain_of(source: Source) -> str | None:
 def _claims(
     source: Source, ampersands: list[int]
 ) -> Iterator[tuple[Mention, Mention | None]]:
-    """Each mention's extent and head."""
+    """Gives each mention's extent and head."""
     try:
         root = fromstring(source.text().removeprefix(BOM))
     except DefusedXmlException:
@@ -116,7 +116,9 @@ def _claim(charseq: Element, blank: Mention, ampersands: list[int]) -> Mention:
 
 
 def _find(claim: Mention, offsets: Offsets, text: str) -> Mention | None:
-    """Where its offsets say, or else the nearest stretch that has its text."""
+    """Gives a mention's extent where its offsets say, or else the nearest stretch that has its
+    text.
+    """
     mention = offsets.locate(claim)
     if mention and same_words(text[mention.start : mention.end], claim.text):
         return mention

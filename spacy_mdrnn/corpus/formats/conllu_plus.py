@@ -43,7 +43,7 @@ def _names(source: Source) -> list[str]:
 
 
 def _tag_column(source: Source, names: list[str]) -> str | None:
-    """None leaves the mentions to MISC."""
+    """Gives the column of the mentions, or None if they stand in MISC."""
     chosen = (source.options.spans_key or "").upper()
     if chosen:
         return chosen if chosen in names else None

@@ -75,7 +75,7 @@ def read(source: Source) -> Iterator[Document]:
 
 
 def _labelled_fields(source: Source) -> list[str]:
-    """The keys of the tasks' data that spans point to, if they are more than one."""
+    """Gives the keys of the tasks' data that spans point to, if they are more than one."""
     quiet = replace(source, log=ConversionLog())
     targets = {
         value.target: None
@@ -169,7 +169,7 @@ def _is_cancelled(source: Source, annotation: Fields) -> bool:
 def _annotated(
     source: Source, document: Document, annotations: list[_Annotation]
 ) -> Document:
-    """Of one annotator's annotations, the one that was changed last counts."""
+    """Gives a task's annotations. Each annotator's latest one counts."""
     latest: dict[object, Document] = {}
     by_time = sorted(annotations, key=lambda a: a[0].name("updated_at", "created_at") or "")
     for number, (fields, values) in enumerate(by_time):

@@ -79,7 +79,7 @@ def to_documents(source: Source, docs: Iterable[Doc]) -> Iterator[Document]:
 def choose_layers(
     source: Source, layers: dict[str, list[Mention]], place: str
 ) -> list[Mention] | None:
-    """The mentions of a Doc that has these span groups and "ents"."""
+    """Gives the mentions of a Doc that has these span groups and "ents"."""
     chosen = source.options.spans_key or (GOLD_KEY if GOLD_KEY in layers else None)
     if chosen:
         others = [key for key in layers if key not in (chosen, "ents") and layers[key]]

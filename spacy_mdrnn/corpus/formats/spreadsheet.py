@@ -51,7 +51,10 @@ def read(source: Source) -> Iterator[Document]:
 def _sentences(
     source: Source, table: DelimitedFile, word: int, layers: list[int]
 ) -> Iterator[tuple[str, list[Tagged]]]:
-    """With their document's id. An id holds until the next; without ids, blank rows part."""
+    """Gives the sentences with their document's id.
+
+    An id holds until the next; without ids, blank rows part.
+    """
     id_columns = [find_columns(table.header, name) for name in (DOCUMENT_ID, SENTENCE_ID)]
     ids = "", ""
     sentence: list[Tagged] = []

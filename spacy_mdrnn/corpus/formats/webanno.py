@@ -111,7 +111,9 @@ def _unescaped(text: str) -> str:
 
 
 def _label_column(source: Source) -> int | None:
-    """None if the document has no span layer but those of grammar."""
+    """Gives the column of the labels, or None if the document has no span layer but those of
+    grammar.
+    """
     columns: dict[str, int] = {}  # by "Layer.feature"
     likely: list[str] = []
     numbers, chosen = count(3), (source.options.spans_key or "").lower()

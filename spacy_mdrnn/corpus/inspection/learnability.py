@@ -37,7 +37,7 @@ class Learnability:
         self._joins = learner.joins()
 
     def lost(self, doc: Doc, gold: Annotation) -> Iterator[tuple[str, str]]:
-        """For each mention out of reach, one of the reasons in `targets`, and an example."""
+        """Gives a reason from `targets` and an example for each mention out of reach."""
         tokens = self._nlp.tokenizer(doc.text)
         segments = self._segmenter([tokens], self._joins).listed()
         labels = dict.fromkeys((span.label_ for span in gold.spans), 0)
@@ -57,7 +57,7 @@ def _shown(span: Span) -> str:
 
 
 def check_has_context(docs: list[Doc], name: str) -> None:
-    """From a bare list of names, a model would learn that every word is one."""
+    """Refuse a bare list of names, from which a model would learn that every word is one."""
     lines = names = 0
     for doc in docs:
         spans = doc.spans.get(GOLD_KEY, ())

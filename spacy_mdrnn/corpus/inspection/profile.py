@@ -106,7 +106,7 @@ def _grouped(sentences: list[Span], spans: list[Span]) -> Iterator[tuple[Span, l
 
 
 def _labelling(text: Span, spans: list[Span]) -> bytes:
-    """By offsets that count no whitespace, as the text's own hash counts none."""
+    """Gives the gold by offsets that count no whitespace, as the text's own hash counts none."""
     before = solid_offsets(text)
     edges = sorted(
         (

@@ -167,7 +167,7 @@ def _warnings(profiles: dict[str, Profile], labels: Counter[str]) -> Iterator[st
 
 
 def choose_component(docs: list[Doc]) -> tuple[str, str]:
-    """The component that fits the gold, and why."""
+    """Gives the component that fits the gold, and why."""
     groups = [doc.spans.get(GOLD_KEY, ()) for doc in docs]
     total = sum(map(len, groups))
     inner = total - sum(len(outermost(group)) for group in groups)

@@ -77,7 +77,6 @@ void classify(Classifier *classifier, const Request *request, const Segment *seg
         while (count < MOST_ROWS && next < candidates->count) {
             const Span *span = &candidates->items[next++];
             if (!owns(segment, span->start, span->end)) continue;
-            if (request->with_proposals) add_span(found, *span);
             least[count] = least_score(request, segment, span->start, span->end);
             if (powf(span->score, POWER) < least[count]) continue;
             describe(network, request, segment, states, span,

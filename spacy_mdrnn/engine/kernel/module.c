@@ -142,6 +142,10 @@ static int read_segments(const Py_buffer *table, size_t words, Request *request)
     return 1;
 }
 
+static PyObject *packed(const Spans *spans) {
+    return PyBytes_FromStringAndSize((char *)spans->items, spans->count * sizeof(Span));
+}
+
 static PyObject *predict(PyObject *module, PyObject *arguments) {
     PyObject *capsule, *given[5], *result = NULL;
     Request request = {0};
@@ -169,14 +173,15 @@ static PyObject *predict(PyObject *module, PyObject *arguments) {
             all_below(request.is_lower, count, 2, "is_lower") &&
             (!states.buf || all_below(request.tokens, count, states.shape[0], "tokens")) &&
             read_segments(&segments, count, &request)) {
-            Spans found = {0};
+            Findings found = {0};
             int ok;
             Py_BEGIN_ALLOW_THREADS
             ok = predict_spans(network, &request, &found);
             Py_END_ALLOW_THREADS
-            result = ok ? PyBytes_FromStringAndSize((char *)found.items, found.count * sizeof(Span))
+            result = ok ? Py_BuildValue("NNN", packed(&found.mentions), packed(&found.names),
+                                        packed(&found.proposals))
                         : PyErr_NoMemory();
-            free(found.items);
+            free(found.mentions.items), free(found.names.items), free(found.proposals.items);
         }
     }
     free(request.segments);

@@ -20,10 +20,27 @@ static int longest_first(const void *one, const void *other) {
     return ((const Segment *)other)->length - ((const Segment *)one)->length;
 }
 
-static void place_in_request(const Segment *segment, Span *span) {
+/* Gives heads to the spans that a segment has added, and counts their words in the request. */
+static void finish_spans(Workspace *space, const Segment *segment, const float *states,
+                         float *roles, Spans *spans, size_t before) {
+    if (spans->count == before) return;
+    if (space->network->head_roles.weights)
+        find_heads(space, states, segment->length, roles, spans->items + before,
+                   spans->count - before);
     const int32_t first = (int32_t)segment->first;
-    span->start += first, span->end += first;
-    if (span->head != NONE) span->head += first;
+    for (Span *span = spans->items + before; span < spans->items + spans->count; span++) {
+        span->start += first, span->end += first;
+        if (span->head != NONE) span->head += first;
+    }
+}
+
+static void keep_proposals(const Segment *segment, const Spans *candidates, Spans *proposals) {
+    for (size_t at = 0; at < candidates->count; at++) {
+        Span span = candidates->items[at];
+        if (!owns(segment, span.start, span.end)) continue;
+        span.start += (int32_t)segment->first, span.end += (int32_t)segment->first;
+        add_span(proposals, span);
+    }
 }
 
 #define STATE_SCALE 48
@@ -43,7 +60,8 @@ static void keep_states(const Request *request, const Segment *segment, const fl
     }
 }
 
-int predict_spans(const Network *network, Request *request, Spans *found) {
+int predict_spans(const Network *network, Request *request, Findings *found) {
+    Spans *mentions = &found->mentions, *names = &found->names;
     Segment *segments = request->segments;
     const size_t count = request->segment_count;
     if (!count) return 1;
@@ -67,30 +85,25 @@ int predict_spans(const Network *network, Request *request, Spans *found) {
         const float *states = encode(encoder, request, segments + first, rows);
         for (const Segment *segment = segments + first; segment < segments + first + rows;
              states += (size_t)segment->length * network->state_width, segment++) {
-            const size_t before = found->count;
+            const size_t before = mentions->count, names_before = names->count;
             if (request->kept_states) keep_states(request, segment, states, network->state_width);
             if (tagger) {
-                tag(tagger, request, segment, states, 0, found);
+                tag(tagger, request, segment, states, 0, mentions);
             } else {
                 propose(proposer, request, segment, states, &candidates);
-                classify(classifier, request, segment, states, &candidates, found);
+                if (request->with_proposals) keep_proposals(segment, &candidates, &found->proposals);
+                classify(classifier, request, segment, states, &candidates, mentions);
             }
-            const size_t added = found->count - before;
-            if (added && network->kind_first.weights)
-                find_kinds(&space, states, found->items + before, added);
+            if (mentions->count > before && network->kind_first.weights)
+                find_kinds(&space, states, mentions->items + before, mentions->count - before);
             if (name_tagger)
-                tag(name_tagger, &for_names, segment, states, request->names_bonus, found);
-            if (found->count > before && network->head_roles.weights)
-                find_heads(&space, states, segment->length, roles, found->items + before,
-                           found->count - before);
-            for (size_t i = before; i < found->count; i++) {
-                Span *span = found->items + i;
-                if (i >= before + added) span->label = FIRST_NAME - span->label;
-                place_in_request(segment, span);
-            }
+                tag(name_tagger, &for_names, segment, states, request->names_bonus, names);
+            finish_spans(&space, segment, states, roles, mentions, before);
+            finish_spans(&space, segment, states, roles, names, names_before);
         }
     }
     free(candidates.items);
     release(&space.arena);
-    return !space.arena.failed && !candidates.failed && !found->failed;
+    return !space.arena.failed && !candidates.failed && !mentions->failed && !names->failed &&
+           !found->proposals.failed;
 }

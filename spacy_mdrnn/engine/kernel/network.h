@@ -5,14 +5,12 @@
 
 #include "arithmetic.h"
 
-#define GAP_KINDS 6 /* text/layout.py */
+#define GAP_KINDS 6 /* text/segmenter/layout.py */
 #define CHAR_WINDOW 3
 #define CASINGS 3 /* model/static_vectors.py */
 #define TABLES 3  /* for the word, its shape and its suffix */
 #define HALF_WORD 8 /* model/default/embedder.py */
 enum { WORD_START = 1, WORD_END, FIRST_CHAR }; /* rows among the characters */
-#define PROPOSAL (-1) /* spans/records.py */
-#define FIRST_NAME (-2)
 #define FAINT 0.01f
 #define NONE (-1) /* for a kind or a head */
 
@@ -141,6 +139,11 @@ typedef struct {
     int failed;
 } Spans;
 
+/* `Findings` in spans/records.py. */
+typedef struct {
+    Spans mentions, names, proposals;
+} Findings;
+
 void add_span(Spans *spans, Span span);
 /* Best first, then by place. */
 void sort_spans(Spans *spans);
@@ -151,7 +154,7 @@ int owns(const Segment *segment, int start, int end);
 float least_score(const Request *request, const Segment *segment, int start, int end);
 
 /* By the request's words. Gives 0 if memory ran out. The caller frees `found->items`. */
-int predict_spans(const Network *network, Request *request, Spans *found);
+int predict_spans(const Network *network, Request *request, Findings *found);
 
 /* The stages. Each makes its buffers once, for the longest segment of a request. They add
    spans by the segment's words, from its (length, state_width) states. */

@@ -83,7 +83,7 @@ void propose(Proposer *proposer, const Request *request, const Segment *segment,
                           network->length_bias[at_most(last - first, network->length_biases - 1)];
             if (!(logit > least)) continue;
             float probability = 1 / (1 + expf(-logit));
-            add_span(candidates, (Span){first, last + 1, PROPOSAL, NONE, NONE, probability});
+            add_span(candidates, (Span){first, last + 1, 0, NONE, NONE, probability});
         }
         if (candidates->count > 2 * limit) keep_best(candidates, limit);
     }

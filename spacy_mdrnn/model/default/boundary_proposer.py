@@ -31,7 +31,7 @@ class BoundaryProposer(nn.Module):
         self.length_bias = nn.Parameter(torch.full((_LENGTH_BIASES,), -3.0))
 
     def forward(self, batch: Batch) -> Tensor:
-        """(batch, first, last) logits; -inf where there is no such span."""
+        """Gives (batch, first, last) logits; -inf where there is no such span."""
         first, last = gelu(self.edges(batch.states)).chunk(2, dim=2)
         turns, distance = _geometry(first.shape[1], first.shape[2] // 6, first.device)
         # logit[i, j] = R(i) (W first[i] + b) · R(j) last[j] + u · first[i] + bias[j - i]
@@ -44,7 +44,7 @@ class BoundaryProposer(nn.Module):
         return logits.masked_fill_(~batch.mask[:, None, :], -torch.inf)
 
     def loss(self, batch: Batch, gold: Sequence[Target]) -> tuple[Tensor, Candidates]:
-        """Also gives what the classifier learns from: gold, and the best of the rest."""
+        """Gives the loss, and what the classifier learns from: gold, and the best of the rest."""
         logits = self(batch)
         is_gold, is_unknown = gold_masks(batch, gold)
         known = is_gold | (~logits.isneginf() & ~is_unknown)
@@ -58,7 +58,7 @@ class BoundaryProposer(nn.Module):
     def predict(
         self, batch: Batch, floor: float | None = None
     ) -> tuple[Candidates, Tensor]:
-        """The candidates and their probabilities. `floor` overrules the least of those."""
+        """Gives the candidates and their probabilities. `floor` overrules the least of those."""
         probabilities = self(batch).sigmoid()
         # In a long list or table, pairs that lie farther apart than any in training can be
         # likely by the hundred. They must not take the places of the short mentions.
@@ -70,7 +70,7 @@ class BoundaryProposer(nn.Module):
 
 
 def _geometry(tokens: int, pairs: int, device: torch.device) -> tuple[Tensor, Tensor]:
-    """(2, tokens, pairs) cosines and sines; each (first, last)'s length bias, or -1."""
+    """Gives (2, tokens, pairs) cosines and sines; each (first, last)'s length bias, or -1."""
     positions = np.arange(tokens)
     angles = positions[:, None] * _LONGEST_WAVE ** (-np.arange(pairs) / pairs)
     turns = np.array([np.cos(angles), np.sin(angles)], dtype=np.float32)

@@ -120,7 +120,7 @@ class WordEmbedder(Embedder):
 
 
 def _characters(words: list[str]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """The `windows` and `starts` of `WordEmbed`. Beyond each end of a word stands a mark."""
+    """Gives the `windows` and `starts` of `WordEmbed`. Beyond each end of a word stands a mark."""
     ends = [
         word if len(word) <= 2 * _HALF_WORD else word[:_HALF_WORD] + word[-_HALF_WORD:]
         for word in words

@@ -35,7 +35,7 @@ class PooledClassifier(nn.Module):
         nn.init.constant_(self.output.bias, -math.log(sizes.labels + 1))
 
     def forward(self, batch: Batch, candidates: Candidates) -> Tensor:
-        """(candidates, labels) logits."""
+        """Gives (candidates, labels) logits."""
         states = batch.states.flatten(0, 1)  # (batch * tokens, width)
         first = candidates.row * batch.states.shape[1] + candidates.first
         lengths = candidates.last - candidates.first + 1

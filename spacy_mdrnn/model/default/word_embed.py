@@ -88,12 +88,12 @@ class WordEmbed(nn.Module):
         return self.norm(x + self.refine(x)) * _RMS
 
     def spread(self, vectors: Tensor, types: Tensor) -> Tensor:
-        """(batch, tokens, width), from each token's row in `vectors`."""
+        """Gives (batch, tokens, width) vectors, from each token's row in `vectors`."""
         tokens = torch.embedding(vectors, types)
         return drop_tokens(tokens, self.token_dropout, self.training)
 
     def _spell(self, windows: Tensor, starts: Tensor) -> Tensor:
-        """A convolution over the characters, max-pooled."""
+        """Gives a convolution over the characters, max-pooled."""
         filtered = self.char_filters(self.char(windows).flatten(1))
         rows = torch.arange(len(filtered), device=windows.device)
         return nn.functional.embedding_bag(rows, filtered, starts, mode="max")

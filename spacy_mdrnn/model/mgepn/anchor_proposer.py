@@ -31,7 +31,7 @@ class AnchorProposer(nn.Module):
         nn.init.constant_(self.output.bias[1::2], -2.0)
 
     def forward(self, batch: Batch) -> tuple[Tensor, Candidates, Tensor]:
-        """Each anchor's two logits (no, yes), its span, and whether it is in its segment.
+        """Gives each anchor's two logits (no, yes), its span, and whether it is in its segment.
 
         All are (batch, tokens, max_length), and the logits have their pair after that.
         """
@@ -44,7 +44,9 @@ class AnchorProposer(nn.Module):
         return logits, Candidates(*spans), inside.to(logits.device)
 
     def loss(self, batch: Batch, gold: Sequence[Target]) -> tuple[Tensor, Candidates]:
-        """Also gives what the classifier learns from: gold, and the best false proposals."""
+        """Gives the loss, and what the classifier learns from: gold, and the best false
+        proposals.
+        """
         logits, spans, inside = self(batch)
         logits, extents = logits[inside], torch.stack([part[inside] for part in spans])
         is_gold, is_unknown = (mask[tuple(extents)] for mask in gold_masks(batch, gold))
@@ -68,7 +70,7 @@ class AnchorProposer(nn.Module):
     def predict(
         self, batch: Batch, floor: float | None = None
     ) -> tuple[Candidates, Tensor]:
-        """The candidates and their probabilities. `floor` overrules the least of those."""
+        """Gives the candidates and their probabilities. `floor` overrules the least of those."""
         logits, spans, inside = self(batch)
         probabilities = logits.softmax(dim=3)[..., 1] * inside
         chosen = likely(probabilities, batch.lengths, floor or 0.5)
@@ -76,7 +78,7 @@ class AnchorProposer(nn.Module):
 
 
 def anchors(tokens: int, max_length: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """The first and the last token of each anchor, both (tokens, max_length).
+    """Gives the first and the last token of each anchor, both (tokens, max_length).
 
     Every span of up to `max_length` tokens is exactly one anchor. Some leave the sentence.
     """

@@ -52,7 +52,7 @@ class AttentiveClassifier(nn.Module):
         self.output = nn.Linear(hidden_width, 1 + sizes.labels)
 
     def forward(self, batch: Batch, candidates: Candidates) -> Tensor:
-        """(candidates, 1 + labels) logits."""
+        """Gives (candidates, 1 + labels) logits."""
         if not len(candidates.row):
             return self.output(batch.states.new_zeros(0, self.hidden.out_features))
         words = torch.cat([batch.words, self.dropout(batch.decoder_contextual)], dim=2)
@@ -79,7 +79,7 @@ class AttentiveClassifier(nn.Module):
     def predict(
         self, batch: Batch, candidates: Candidates
     ) -> tuple[Tensor, Tensor, Tensor]:
-        """The index, label and probability of each candidate that is not rejected."""
+        """Gives the index, label and probability of each candidate that is not rejected."""
         probabilities, classes = self(batch, candidates).softmax(dim=1).max(dim=1)
         index = classes.nonzero()[:, 0]
         return index, classes[index] - 1, probabilities[index]
@@ -114,7 +114,7 @@ class AttentiveClassifier(nn.Module):
 
 
 def _attention_weights(logits: Tensor, padding: Tensor) -> Tensor:
-    """A softmax over each row, in which negligible weights are exactly zero.
+    """Gives a softmax over each row, in which negligible weights are exactly zero.
 
     Their gradients would be subnormal numbers, which Intel's processors multiply slowly.
     """

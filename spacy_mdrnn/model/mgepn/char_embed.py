@@ -24,7 +24,7 @@ class CharEmbed(nn.Module):
         self.width = static_width + self.spell.width
 
     def forward(self, chars: Tensor, static: Tensor) -> Tensor:
-        """(types, width), from (types, characters) rows, with 0 for padding."""
+        """Gives (types, width) vectors, from (types, characters) rows, with 0 for padding."""
         spelled = self.spell.final(self.char(chars), (chars > 0).sum(dim=1))
         return torch.cat([static, spelled], dim=1)
 

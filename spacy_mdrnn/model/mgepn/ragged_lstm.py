@@ -34,7 +34,7 @@ class RaggedLSTM(nn.Module):
             nn.init.orthogonal_(gate)
 
     def forward(self, x: Tensor, lengths: Tensor) -> Tensor:
-        """(batch, steps, width) states, from (batch, steps, input_width)."""
+        """Gives (batch, steps, width) states, from (batch, steps, input_width)."""
         rows, steps, _ = x.shape
         index = torch.arange(rows * steps, device=x.device).view(rows, steps)
         packing = _pack(lengths.to(x.device))
@@ -46,7 +46,7 @@ class RaggedLSTM(nn.Module):
     def final(
         self, words: Tensor, index: Tensor, lengths: Tensor, scale: Tensor | None = None
     ) -> Tensor:
-        """(sequences, width): each direction's last state; zeros for an empty sequence.
+        """Gives (sequences, width): each direction's last state; zeros for an empty sequence.
 
         Step `t` of sequence `s` reads `scale[s, t] * words[index[s, t]]`.
         """

@@ -49,7 +49,7 @@ class Cell(nn.Module):
         self.recur = nn.Linear(past_width, hidden_width, bias=False)  # V, U_h or U_o
 
     def step(self, projected: Tensor, fed: Tensor) -> Tensor:
-        """The state h, from the projected input and what the step before fed back."""
+        """Gives the state h, from the projected input and what the step before fed back."""
         if not self.is_gated:
             return (projected + self.recur(fed)).sigmoid()  # h = σ(Ux + V fed)
         past = self.lift(fed) if self.is_jordan else fed  # t' = T o', or h'
@@ -65,7 +65,9 @@ class Cell(nn.Module):
         return self.logits(state).softmax(dim=-1) if self.is_jordan else state
 
     def scan(self, projected: Tensor) -> Tensor:
-        """From left to right, what each word feeds back: (batch, tokens, fed_width)."""
+        """Read from left to right, and give what each word feeds back: (batch, tokens,
+        fed_width).
+        """
         fed = [projected.new_zeros(len(projected), self.fed_width)]
         for column in projected.unbind(dim=1):
             fed.append(self.feed(self.step(column, fed[-1])))

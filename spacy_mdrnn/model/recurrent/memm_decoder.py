@@ -52,6 +52,6 @@ class MemmDecoder(nn.Module):
         return read_bio(tags, local.gather(2, tags[:, :, None])[:, :, 0], batch.lengths)
 
     def _prior(self, tags: Tensor) -> Tensor:
-        """(batch, tokens, tags): what the tag before each word adds to its logits."""
+        """Gives (batch, tokens, tags): what the tag before each word adds to its logits."""
         start = self.start.expand(len(tags), 1, -1)
         return torch.cat([start, self.transitions[tags[:, :-1]]], dim=1)

@@ -32,7 +32,9 @@ class TableEmbed(nn.Module):
         self.requires_grad_(trainable)
 
     def forward(self, word: Tensor, static: Tensor) -> Tensor:
-        """(types, width), from rows (0 for none) and static vectors (zeros for none)."""
+        """Gives (types, width) vectors, from rows (0 for none) and static vectors (zeros for
+        none).
+        """
         has_static = static.any(dim=1)
         if self.training:
             draws = torch.rand(2, len(word), device=word.device)
@@ -56,7 +58,7 @@ class HashEmbed(nn.Module):
         self.table = nn.Parameter(torch.zeros(rows, width))
 
     def forward(self, features: Tensor) -> Tensor:
-        """(types, width), from (types, features) rows."""
+        """Gives (types, width) vectors, from (types, features) rows."""
         weights = self.dropout(self.table.new_ones(features.shape))
         return nn.functional.embedding_bag(
             features, self.table, mode="sum", per_sample_weights=weights

@@ -84,7 +84,7 @@ def _shim(
 def build_cache_callback(
     max_gb: float, folder: Path | None
 ) -> Callable[[Language, dict[str, Any]], None]:
-    """For `[training] before_update`, which a loaded pipeline never calls."""
+    """Gives a callback for `[training] before_update`, which a loaded pipeline never calls."""
     from .frozen_mix import attach_caches
 
     return partial(attach_caches, max_bytes=int(max_gb * 1e9), folder=folder)

@@ -7,8 +7,8 @@ from spacy.tokens import Doc
 from thinc.api import Model, Shim
 from torch import Tensor
 
+from ...text.segmenter.passages import Passage
 from .layer import embed_docs, get_shim
-from .passages import Passage
 
 NAME = "spacy-mdrnn.transformer"
 

@@ -11,9 +11,9 @@ from spacy.tokens import Doc
 from thinc.api import Model, Shim, torch2xp, xp2torch
 from torch import Tensor
 
+from ...text.segmenter.passages import Passage
 from .cache import LayerCache
 from .layer import embed_docs, get_shim
-from .passages import Passage
 
 # Layers and models differ widely in scale. At this one, the paper's γ of about 3 gives
 # inputs that do not saturate an LSTM.
@@ -37,7 +37,7 @@ class FrozenMix(Model):
         self.cache: LayerCache | None = None  # no attr, so that it is never saved
 
     def layers_of(self, passages: list[Passage], is_train: bool) -> list[Tensor]:
-        """For each passage, (words, layers, width), from the cache where it has them."""
+        """Gives each passage's (words, layers, width) states, from the cache where it has them."""
         shim, cache = get_shim(self), self.cache
         found = [None if cache is None else cache.get(p.words) for p in passages]
         missing = [p for p, layers in zip(passages, found, strict=True) if layers is None]
@@ -54,7 +54,7 @@ class FrozenMix(Model):
 
 
 def mix(layers: Tensor, weights: Tensor, scales: Tensor) -> Tensor:
-    """(words, mixes * width): γ Σ softmax(u)[l] h[l], for each row u of `weights`."""
+    """Gives (words, mixes * width) vectors: γ Σ softmax(u)[l] h[l], for each row u of `weights`."""
     return ((scales[:, None] * weights.softmax(dim=1)) @ layers).flatten(1)
 
 

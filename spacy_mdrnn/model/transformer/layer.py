@@ -9,7 +9,7 @@ from spacy.training.batchers import minibatch_by_words
 from thinc.api import Model, torch2xp, xp2torch
 from torch import Tensor
 
-from .passages import Passage, find_passages
+from ...text.segmenter.passages import Passage, find_passages
 
 if TYPE_CHECKING:
     from .shim import TransformerShim
@@ -27,7 +27,7 @@ def get_shim(model: Model) -> "TransformerShim":
 def embed_docs(
     model: Model, docs: list[Doc], embed: Embed, is_train: bool
 ) -> tuple[list[Any], Callable[[list[Any]], list[Doc]]]:
-    """Each Doc's (tokens, width) vectors, with zeros for whitespace; and their backprop."""
+    """Gives each Doc's (tokens, width) vectors, with zeros for whitespace; and their backprop."""
     lengths, device = list(map(len, docs)), get_shim(model).transformer.device
     vectors = torch.zeros(
         sum(lengths), model.get_dim("nO"), dtype=torch.float32, device=device

@@ -19,8 +19,9 @@ from torch import Tensor
 
 from ...engine.lock import engine_lock
 from ...errors import InputError
+from ...text.segmenter.passages import Passage
 from ..batching import by_length
-from .passages import Passage, Window, cut_windows
+from .passages import Window, cut_windows
 
 _PIECES_PER_WORD = 16
 _BATCH_PIECES = 2048
@@ -48,7 +49,7 @@ class TransformerShim(HFShim):
 
     @property
     def transformer(self) -> Any:
-        """In evaluation mode, except during a training step."""
+        """The Hugging Face model, in evaluation mode, except during a training step."""
         if self._model is None:
             raise InputError("The transformer is not loaded yet. Call nlp.initialize().")
         return self._model
@@ -114,7 +115,7 @@ class TransformerShim(HFShim):
         in_training: bool,
         tags: list[Tensor] | None = None,
     ) -> list[Tensor]:
-        """For each passage, (words, layers, width): the mean over each word's pieces.
+        """Gives each passage's (words, layers, width) states: the mean over each word's pieces.
 
         tags: Gets each passage's (words, tags) logits of a tagger, at the words' first pieces.
         """

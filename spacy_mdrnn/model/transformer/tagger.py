@@ -16,14 +16,14 @@ from transformers import AutoConfig, AutoModelForTokenClassification, AutoTokeni
 from ...errors import InputError
 from ...spans.records import Scored
 from ...spans.tags import is_outside, split_tag, tags_to_spans, with_usual_prefixes
-from .passages import Passage
+from ...text.segmenter.passages import Passage
 from .shim import TransformerShim
 
 _MOST_PIECES = 254
 
 
 def is_tagger(name: str) -> bool:
-    """Also refuses a name that is no model."""
+    """Whether the model tags tokens. A name that is no model is an error."""
     try:
         architectures = AutoConfig.from_pretrained(name).architectures or ()
     except (OSError, ValueError) as error:
@@ -60,7 +60,10 @@ class Tagger(TransformerShim):
         self.labels = list(dict.fromkeys(names))
 
     def spans(self, passage: Passage, logits: Tensor) -> Iterator[Scored]:
-        """By the positions of tokens. A span's score is that of its least certain tag."""
+        """Gives the spans by the positions of tokens.
+
+        A span's score is that of its least certain tag.
+        """
         scores, best = (part.tolist() for part in logits.softmax(dim=1).max(dim=1))
         for start, end, label in tags_to_spans([self._tags[tag] for tag in best]):
             for extent in passage.extents(start, end):
@@ -68,7 +71,7 @@ class Tagger(TransformerShim):
 
 
 def weights_checksum(model: Any, start: int = 0) -> int:
-    """The same in float32 as in bfloat16."""
+    """Gives a checksum that is the same in float32 as in bfloat16."""
     for name, weights in model.named_parameters():
         # A checkpoint may lack its pooler, which is then random, and never used.
         if "pooler" not in name:

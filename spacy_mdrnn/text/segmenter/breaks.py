@@ -36,7 +36,10 @@ class Break(NamedTuple):
 
 
 def find_breaks(layout: Layout) -> list[Break]:
-    """Those inside the Docs, in order. A Doc's own sentence boundaries overrule the stops."""
+    """Gives the breaks inside the Docs, in order.
+
+    A Doc's own sentence boundaries overrule the stops.
+    """
     marks, gaps = layout.sentence_marks, layout.gaps
     stops = {
         word: stop for word, stop in find_stops(layout).items() if marks.item(word) >= 0
@@ -58,7 +61,7 @@ def is_joined(layout: Layout, break_: Break, joins: Joins) -> bool:
 
 
 def stop_cues(layout: Layout, stop: int) -> tuple[str, ...]:
-    """From the most particular to the most general."""
+    """Gives the kinds that a stop belongs to, from the most particular to the most general."""
     return _cues_after(layout.text(stop if layout.opens_doc[stop] else stop - 1))
 
 

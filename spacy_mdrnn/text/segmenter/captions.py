@@ -5,7 +5,6 @@ to no token: each starts and ends at the token before its cell.
 """
 
 import re
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -44,4 +43,4 @@ def with_captions(layout: Layout, bounds: NDArray[Any]) -> tuple[Layout, NDArray
         name: np.insert(array, places, added.get(name, 0))
         for name, array in (layout.arrays() | {"gaps": gaps}).items()
     }
-    return replace(layout, **arrays), bounds + np.searchsorted(places, bounds)
+    return layout.with_arrays(arrays), bounds + np.searchsorted(places, bounds)

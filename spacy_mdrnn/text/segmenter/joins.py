@@ -101,7 +101,7 @@ class JoinLearner:
 
 
 def _cues(layout: Layout, break_: Break) -> list[_Cues]:
-    """Those of its line and those of its stop, which must both be joined."""
+    """Gives the cues of a break's line and those of its stop, which must both be joined."""
     found: list[_Cues] = [(break_.line,)] if break_.line else []
     if break_.stop is not None:
         found.append(stop_cues(layout, break_.stop))

@@ -70,7 +70,7 @@ class Spellings(dict[int, str]):
     def judge(
         self, keys: NDArray[np.uint64], flags_of: Callable[[str], int]
     ) -> NDArray[Any]:
-        """The flags of each key's text. Each type is judged once."""
+        """Gives the flags of each key's text. Each type is judged once."""
         listed = keys.tolist()
         by_key = {key: flags_of(self[key]) for key in set(listed)}
         return np.fromiter(map(by_key.__getitem__, listed), np.int64, len(listed))
@@ -101,13 +101,17 @@ class Layout:
         return self.spellings[self.keys.item(word)]
 
     def texts(self) -> list[str]:
-        """Those of all words, as the network reads them."""
+        """Gives the texts of all words, as the network reads them."""
         keys = self.keys.tolist()
         by_key = {key: visible(self.spellings[key]) for key in set(keys)}
         return list(map(by_key.__getitem__, keys))
 
+    def with_arrays(self, arrays: dict[str, Any]) -> "Layout":
+        """Gives the layout with other values in the fields that `arrays` gives."""
+        return replace(self, **arrays)
+
     def arrays(self) -> dict[str, Any]:
-        """The fields that have a value for each word, by name."""
+        """Gives the fields that have a value for each word, by name."""
         return {
             k: array for k, array in vars(self).items() if isinstance(array, np.ndarray)
         }
@@ -149,7 +153,7 @@ def read_layout(
     marks = _sentence_marks(table, boundaries)
 
     def lay_out(is_inside: Any, openings: NDArray[Any], breaks: list[int]) -> Layout:
-        """The layout of the tokens that are inside, whose texts start at the `openings`."""
+        """Gives the layout of the tokens that are inside, whose texts start at the `openings`."""
         tokens = (is_word & is_inside).nonzero()[0]
         gaps = NO_GAP - table[attrs.SPACY][tokens - 1]
         layout = Layout(
@@ -204,13 +208,13 @@ def _flags(text: str) -> int:
 
 
 def _hints(table: TokenTable, others: NDArray[Any], flags: NDArray[Any]) -> NDArray[Any]:
-    """The tokens that may be markup, among the `others`, which are not made of letters."""
+    """Gives the tokens that may be markup, among the `others`, which are not made of letters."""
     is_tight = (flags & _IS_DELIMITER > 0) & (table[attrs.SPACY][others] == 0)
     return others[is_tight | (flags & _MAY_BE_MARKUP > 0)]
 
 
 def _first_words(tokens: NDArray[np.int64], positions: NDArray[Any]) -> NDArray[np.bool_]:
-    """For each word, whether it is the first at or after one of the positions."""
+    """Gives for each word whether it is the first at or after one of the positions."""
     is_first = np.zeros(len(tokens) + 1, bool)
     is_first[tokens.searchsorted(positions)] = True
     return is_first[:-1]
@@ -266,7 +270,7 @@ def _read_gaps(
 
 @lru_cache(maxsize=2**8)
 def _read_whitespace(text: str) -> tuple[int, int | None]:
-    """The gap that it makes, and the indent of the next line if it ends one."""
+    """Gives the gap that it makes, and the indent of the next line if it ends one."""
     *ended, last = f"{text}.".splitlines()
     if not ended:
         return NO_GAP if not text else WIDE_GAP if text[1:] or text == "\t" else SPACE, None

@@ -28,7 +28,7 @@ def join_parted_words(layout: Layout, is_known: IsKnown | None) -> Layout:
 def _without(layout: Layout, words: list[int]) -> Layout:
     if not words:
         return layout
-    return replace(layout, **{k: np.delete(v, words) for k, v in layout.arrays().items()})
+    return layout.with_arrays({k: np.delete(v, words) for k, v in layout.arrays().items()})
 
 
 def _join(layout: Layout, first: int, last: int, text: str) -> range:
@@ -73,7 +73,9 @@ def _join_hyphenated(layout: Layout, is_known: IsKnown | None) -> Iterator[int]:
 
 
 def _first_half(layout: Layout, second: int) -> tuple[int, str, bool] | None:
-    """Its word, its letters, and whether its hyphen is a soft one."""
+    """Gives a hyphenated word's first half: its word, its letters, and whether its hyphen is a
+    soft one.
+    """
     first, text = second - 1, layout.text(second - 1)
     following = layout.table[ORTH].view(np.uint64).item(layout.ends[first])
     if layout.spellings[following] == _SOFT_HYPHEN:

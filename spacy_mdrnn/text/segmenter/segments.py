@@ -47,7 +47,7 @@ class Segments(NamedTuple):
         arrays = {k: np.append(v, added[k]) for k, v in self.layout.arrays().items()}
         windows[:, 0] += len(self.layout)
         return Segments(
-            replace(self.layout, asides=None, **arrays),
+            self.layout.with_arrays(arrays | {"asides": None}),
             np.append(self.gaps, others.gaps),
             np.concatenate([self.windows, windows]),
         )
@@ -117,7 +117,7 @@ class Segmenter:
         return layout, find_breaks(layout)
 
     def sentence_starts(self, doc: Doc) -> list[int]:
-        """The tokens that open a sentence, after the first."""
+        """Gives the tokens that open a sentence, after the first."""
         layout, breaks = self.read([doc])
         return [layout.tokens.item(break_.word) for break_ in breaks]
 
@@ -140,7 +140,7 @@ class Segmenter:
         return segments.followed_by(self.cut(asides, find_breaks(asides), joins))
 
     def _with_context(self, bounds: list[int], breaks: list[Break]) -> NDArray[np.int64]:
-        """Without the ends of lines that are read together."""
+        """Gives the bounds without the ends of lines that are read together."""
         others = (None, LINE_CUES[BLOCK_EDGE])
         lines = {word for word, stop, line in breaks if stop is None and line not in others}
         kept = bounds[:1]
@@ -157,14 +157,14 @@ def default_segmenter() -> Segmenter:
 
 @cache
 def plain_segmenter(boundaries: Boundaries = "input") -> Segmenter:
-    """One that finds sentences alone, whatever the lines."""
+    """Gives a segmenter that finds sentences alone, whatever the lines."""
     return replace(default_segmenter(), boundaries=boundaries, layout=False, markup=False)
 
 
 def find_windows(
     bounds: NDArray[np.int64], max_length: int, overlap: int
 ) -> NDArray[np.int64]:
-    """The windows on the stretch between each two bounds. Most stretches fit in one.
+    """Gives the windows on the stretch between each two bounds. Most stretches fit in one.
 
     Each row has a window's first word, its length, and twice the start and the end of its
     core, counted from that word. Windows overlap. A span belongs to the one whose core holds

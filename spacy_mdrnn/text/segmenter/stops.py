@@ -21,7 +21,7 @@ _STOP, _FULL_STOP, _UNSPACED, _OPENS_WITH_STOP, _CLOSER, _NOTE, _BRACKET = (
 
 
 def find_stops(layout: Layout) -> dict[int, int]:
-    """Each mark that seems to end a sentence, by the word that opens the next one.
+    """Gives each mark that seems to end a sentence, by the word that opens the next one.
 
     A footnote's mark after the stop still belongs to the sentence.
     """
@@ -65,6 +65,6 @@ def _flags(text: str) -> int:
 
 
 def _first_not(is_passed: NDArray[np.bool_], words: NDArray[Any]) -> NDArray[np.int64]:
-    """From each of the words on, the first that is not passed over."""
+    """Gives from each of the words on the first that is not passed over."""
     others = (~is_passed).nonzero()[0]
     return others[others.searchsorted(words)]

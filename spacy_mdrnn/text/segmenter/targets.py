@@ -8,7 +8,7 @@ from spacy.tokens import Span
 
 from ...annotations.gold import Annotation
 from ...annotations.offsets import TokenMap
-from ...spans.records import KINDS, Labelled, Scored, Target, split_names
+from ...spans.records import KINDS, InSegment, Labelled, Scored, Target
 from .segments import Segment
 
 # Why a gold span cannot be learned.
@@ -45,7 +45,7 @@ def make_targets(
     targets = [Target([], [], [], covered, segment_heads) for segment_heads in heads]
 
     def parts(start: int, end: int) -> list[tuple[int, ...]]:
-        """Each segment that gold tokens touch, with the words that they have there."""
+        """Gives each segment that gold tokens touch, with the words that they have there."""
         first, after = token_map(start, end)
         return [
             (index, *segments[index].tokens.searchsorted([first, after]).tolist())
@@ -86,14 +86,14 @@ def make_targets(
     return targets, lost
 
 
-def targets_from_predictions(found: list[list[Scored]], labels: int) -> list[Target]:
-    """For each segment, its sure spans as gold for the first `labels` labels."""
+def targets_from_predictions(found: list[InSegment], labels: int) -> list[Target]:
+    """Gives each segment's sure spans as gold for the first `labels` labels."""
     covered = frozenset(range(labels))
     return [as_target(spans, _SURE, _UNSURE)._replace(covered=covered) for spans in found]
 
 
-def as_target(predicted: list[Scored], sure: float, unsure: float) -> Target:
-    """A segment's predictions as gold. Those between the two scores are unknown."""
+def as_target(predicted: InSegment, sure: float, unsure: float) -> Target:
+    """Gives a segment's predictions as gold. Those between the two scores are unknown."""
 
     def layer(spans: list[Scored]) -> Target:
         taken = [span for span in spans if span.score >= sure]
@@ -104,5 +104,4 @@ def as_target(predicted: list[Scored], sure: float, unsure: float) -> Target:
             heads=[Labelled(*s[:2], s.head) for s in taken if s.head is not None],
         )
 
-    mentions, names = split_names(predicted)
-    return layer(mentions)._replace(names=layer(names))
+    return layer(predicted.mentions)._replace(names=layer(predicted.names))

@@ -32,7 +32,7 @@ def varied_segments(
     gold: Annotation,
     token_map: TokenMap,
 ) -> list[Segment]:
-    """The segments of `doc`, in a random layout if its `reference` has none of its own."""
+    """Gives the segments of `doc`, in a random layout if its `reference` has none of its own."""
     layout, breaks = segmenter.read([doc], joins, is_known)
     if not segmenter.vary_layout or not len(layout) or has_layout(reference):
         return segmenter.cut(layout, breaks, joins).listed()

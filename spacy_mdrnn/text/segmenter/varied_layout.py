@@ -45,7 +45,7 @@ def is_joined_from_tokens(doc: Doc) -> bool:
 def vary(
     layout: Layout, sentence_starts: list[int], *, punctuate: bool
 ) -> tuple[Layout, list[int]]:
-    """A random layout, and the words in it that follow the end of a short line.
+    """Gives a random layout, and the words in it that follow the end of a short line.
 
     `sentence_starts` are words. With `punctuate`, the spaces beside marks may be taken out.
     """
@@ -69,7 +69,7 @@ def vary(
 
 
 def _attached(layout: Layout) -> list[int]:
-    """The words that print would set with no space before them."""
+    """Gives the words that print would set with no space before them."""
     attached, is_quoting = [], False
     for word in range(len(layout.tokens)):
         text = layout.text(word)

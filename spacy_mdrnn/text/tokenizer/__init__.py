@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterable
-from functools import lru_cache, partial
-from typing import Any, cast
+from functools import partial
+from typing import Any, NamedTuple, cast
 
 import spacy
+import srsly
 from spacy.attrs import ORTH
 from spacy.lang.char_classes import ALPHA, ALPHA_LOWER, ALPHA_UPPER
 from spacy.language import Language
@@ -44,14 +45,22 @@ _FOOTNOTE_SUFFIXES = [
     rf"(?:(?<=[{ALPHA}]{{3}})|(?<={_CLOSING}))[⁰¹²³⁴-⁹†‡]{{1,3}}",  # Dover², but not km²
 ]
 _FOOTNOTE_INFIXES = [r"[.,;:!?](?=\[\d{1,3}\])|\[(?=\d{1,3}\])|(?<=\d)\]"]  # Dover.[2]He
-# In the saved pattern of infixes, this comment stands before those that gold has taught.
-_LEARNED = "|(?#learned)"
-# A learned cut that matches nothing. It says that the usual rules cut this kind of markup.
-_AS_WORDS = "(?#inside {})(?!)"
+# Until format 4, the pattern of infixes was the only record of what gold had taught. The first
+# comment stood before each learned cut, and the second named a kind of markup.
+_OLD_CUT, _OLD_MARKUP = "|(?#learned)", re.compile(r"\(\?#inside ([\w ]+)\)")
+
+
+class LearnedRules(NamedTuple):
+    """What a tokenizer has learned from gold."""
+
+    cuts: tuple[str, ...] = ()  # patterns, which it has added to its infixes
+    markup_as_words: tuple[str, ...] = ()  # kinds of markup that the usual rules cut
 
 
 class MentionTokenizer(QuickTokenizer):
-    """It also reads awkward text and learns cuts from gold."""
+    """spaCy's tokenizer, which also reads awkward text and learns cuts from gold."""
+
+    learned = LearnedRules()
 
     def __call__(self, text: str) -> Doc:
         if is_awkward(text):
@@ -61,7 +70,7 @@ class MentionTokenizer(QuickTokenizer):
     @property
     def learned_cuts(self) -> list[str]:
         """The patterns that training has added to the infixes."""
-        return self._infix_pattern().split(_LEARNED)[1:]
+        return list(self.learned.cuts)
 
     def initialize(
         self,
@@ -76,8 +85,7 @@ class MentionTokenizer(QuickTokenizer):
         sources: Pipelines' names or folders, under any keys. A config cannot fill a list.
         """
         for source in (sources or {}).values():
-            tokenizer = spacy.load(source).tokenizer
-            self.add_cuts(getattr(tokenizer, "learned_cuts", []))
+            self.add_rules(learned_rules(spacy.load(source)))
         if learn:
             self._learn_from(
                 lambda: (
@@ -87,37 +95,62 @@ class MentionTokenizer(QuickTokenizer):
             )
 
     def _learn_from(self, docs: Callable[[], Iterable[Doc]]) -> None:
-        self.add_cuts(learn_cuts(docs(), self))
+        self.add_rules(LearnedRules(cuts=tuple(learn_cuts(docs(), self))))
 
-    def add_cuts(self, patterns: list[str]) -> None:
-        if new := [pattern for pattern in patterns if pattern not in self.learned_cuts]:
-            joined = _LEARNED.join([self._infix_pattern(), *new])
-            self.infix_finditer = re.compile(joined).finditer
+    def add_rules(self, rules: LearnedRules) -> None:
+        if cuts := [cut for cut in rules.cuts if cut not in self.learned.cuts]:
+            self.infix_finditer = re.compile(
+                "|".join([self._infix_pattern(), *cuts])
+            ).finditer
+        kinds = dict.fromkeys([*self.learned.markup_as_words, *rules.markup_as_words])
+        self.learned = LearnedRules((*self.learned.cuts, *cuts), tuple(kinds))
 
     def _infix_pattern(self) -> str:
         find_infixes: Any = self.infix_finditer
         return find_infixes.__self__.pattern if find_infixes else "(?!)"
 
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        saved = srsly.msgpack_loads(super().to_bytes(exclude=exclude))
+        return srsly.msgpack_dumps(saved | {"learned": list(self.learned)})
+
+    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Tokenizer:
+        super().from_bytes(bytes_data, exclude=exclude)
+        if (learned := srsly.msgpack_loads(bytes_data).get("learned")) is None:
+            old = self._infix_pattern().split(_OLD_CUT)[1:]
+            cuts = [cut for cut in old if not _OLD_MARKUP.match(cut)]
+            learned = cuts, _OLD_MARKUP.findall("".join(old))
+        self.learned = LearnedRules(*map(tuple, learned))
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return *super().__reduce__()[:2], {"learned": self.learned}
+
 
 class MarkupTokenizer(MentionTokenizer):
-    """It also makes each piece of markup a token, and parts words at delimiters."""
+    """Our tokenizer, which also makes each piece of markup a token, and cuts at delimiters."""
 
     def __call__(self, text: str) -> Doc:
         marks, is_delimited = [], has_delimiters(text)
         if is_delimited or MAY_BE_MARKUP.search(text):
-            marks = find_markup(text, _kinds_as_words(self._infix_pattern())).marks
+            marks = find_markup(text, frozenset(self.learned.markup_as_words)).marks
         if marks or is_delimited or is_awkward(text):
             return tokenize_awkward(text, partial(Tokenizer.__call__, self), marks)
         return Tokenizer.__call__(self, text)
 
     def _learn_from(self, docs: Callable[[], Iterable[Doc]]) -> None:
-        self.add_cuts(list(map(_AS_WORDS.format, kinds_cut_by_gold(docs()))))
+        self.add_rules(LearnedRules(markup_as_words=tuple(kinds_cut_by_gold(docs()))))
         super()._learn_from(docs)
 
 
-@lru_cache(maxsize=2**4)
-def _kinds_as_words(infix_pattern: str) -> frozenset[str]:
-    return frozenset(re.findall(r"\(\?#inside ([\w ]+)\)", infix_pattern))
+def learned_rules(nlp: Language) -> LearnedRules:
+    """Gives what the pipeline's tokenizer has learned, which is nothing unless it is ours."""
+    return getattr(nlp.tokenizer, "learned", LearnedRules())
+
+
+def add_learned_rules(nlp: Language, rules: LearnedRules) -> None:
+    """Let the pipeline's tokenizer, if it is ours, cut where another has learned to."""
+    if isinstance(nlp.tokenizer, MentionTokenizer):
+        nlp.tokenizer.add_rules(rules)
 
 
 def build_tokenizer(markup: bool = True) -> Callable[[Language], Callable[[str], Doc]]:
@@ -125,7 +158,7 @@ def build_tokenizer(markup: bool = True) -> Callable[[Language], Callable[[str],
 
 
 def blank(lang: str, tokenizer: dict[str, Any] | None = None) -> Language:
-    """An empty pipeline that by default tokenises as the default configs do."""
+    """Gives an empty pipeline that by default tokenises as the default configs do."""
     tokenizer = tokenizer or {"@tokenizers": TOKENIZER}
     return spacy.blank(lang, config={"nlp": {"tokenizer": tokenizer}})
 

@@ -96,9 +96,9 @@ def tokenize_awkward(
     solid += [(*m[:2], 0) for m in marks or () if not m.is_part_of_a_word]
     doc = _doc_of(text, sorted(solid), rough)
     if "\xa0" in text:  # It is the one whitespace with a norm of its own.
-        norm = tokenize("\xa0")[0].norm
+        norm = tokenize("\xa0")[0].norm_
         for index in (doc.to_array(ORTH) == doc.vocab.strings["\xa0"]).nonzero()[0]:
-            doc[index].norm = norm
+            doc[int(index)].norm_ = norm
     if not text.isascii() and _CLUSTER.search(text):
         _describe_as_composed(doc)
     return doc
@@ -124,7 +124,7 @@ def _describe_as_composed(doc: Doc) -> None:
 
 
 def _doc_of(text: str, solid: list[tuple[int, int, int]], like: Doc) -> Doc:
-    """From the start, the end and the norm of each token but those in the gaps."""
+    """Gives a Doc from the start, the end and the norm of each token but those in the gaps."""
     words: list[str] = []
     spaces: list[bool] = []
     norms: list[int] = []

@@ -54,7 +54,7 @@ def learn_cuts(docs: Iterable[Doc], tokenize: Callable[[str], Doc]) -> list[str]
 
 
 def kinds_cut_by_gold(docs: Iterable[Doc]) -> list[str]:
-    """The kinds of markup inside which gold spans regularly start or end."""
+    """Gives the kinds of markup inside which gold spans regularly start or end."""
     inside: Counter[str] = Counter()
     total = 0
     for doc in docs:
@@ -87,7 +87,7 @@ def _is_inside(text: str, offset: int) -> bool:
 
 
 def _rules(token: str, offset: int) -> Iterator[tuple[float, str]]:
-    """The patterns that would cut the token there, each after the share that it needs."""
+    """Gives the patterns that would cut the token there, each after the share that it needs."""
     left, right = _class_of(token[offset - 1]), _class_of(token[offset])
     if left is None or right is None:
         at = offset if right is None else offset - 1
@@ -110,5 +110,5 @@ def _rules(token: str, offset: int) -> Iterator[tuple[float, str]]:
 
 
 def _class_of(character: str) -> str | None:
-    """None for a mark, and for no character."""
+    """Gives the pattern of a character's class, or None for a mark, and for no character."""
     return next((pattern for pattern in _CLASSES if re.match(pattern, character)), None)

@@ -64,7 +64,10 @@ def _pattern(search: Any) -> str:
 
 @lru_cache(maxsize=2**4)
 def _added(search: Any, spared: str) -> re.Pattern[str] | None:
-    """The choices that a rule has after the spared ones. None if it does not open with those."""
+    """Gives the choices that a rule has after the spared ones.
+
+    None if it does not open with those.
+    """
     if not spared or not f"{_pattern(search)}|".startswith(f"{spared}|"):
         return None
     return re.compile(_pattern(search)[len(spared) + 1 :] or "^(?!)")

@@ -1,16 +1,17 @@
-"""From a teacher's outputs to the batches that a student sees, different in each epoch."""
+"""From the taught segments to the batches that a student sees, different in each epoch."""
 
 import random
 from collections.abc import Iterable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from spacy.training.batchers import minibatch_by_words
 
-from ...spans.records import FIRST_NAME, Scored, Target
+from ...spans.records import Findings, InSegment, Scored, Target
 from ...text.segmenter.targets import as_target
-from .teacher_outputs import TeacherOutput
+from .segments import Extents, TaughtSegment, shifted
 
 # Each time that a segment is met, its gold is the extents over a score from this range, and
 # their labels are drawn by their scores. So over the epochs, the student learns the
@@ -28,16 +29,19 @@ class StudentExample(NamedTuple):
     gold: Target
 
 
-def draw_batches(outputs: Iterable[TeacherOutput]) -> list[list[StudentExample]]:
-    """Each batch has segments of about one length, and the batches are shuffled."""
+def draw_batches(segments: Iterable[TaughtSegment]) -> list[list[StudentExample]]:
+    """Gives shuffled batches, each of which has segments of about one length."""
     examples = []
-    for output in outputs:
-        spans = _draw_spans(output.extents)
-        examples.append(_example(output, spans, 0, len(output.words)))
+    for segment in segments:
+        threshold = random.uniform(*_THRESHOLDS)
+        drawn = Findings(segment.mentions, segment.names, []).map(
+            partial(_draw_spans, threshold)
+        )
+        examples.append(StudentExample(*segment[:3], as_target(drawn, 0.0, 0.0)))
         examples += [
-            _example(output, spans, name.start, name.end)
-            for name in spans
-            if name.label <= FIRST_NAME and random.random() < _NAMES_ALONE
+            _alone(segment, drawn, name)
+            for name in drawn.names
+            if random.random() < _NAMES_ALONE
         ]
     examples.sort(key=lambda example: len(example.words) + random.random())
     batches = list(
@@ -49,8 +53,8 @@ def draw_batches(outputs: Iterable[TeacherOutput]) -> list[list[StudentExample]]
     return batches
 
 
-def _draw_spans(extents: list[list[Scored]]) -> list[Scored]:
-    threshold, spans = random.uniform(*_THRESHOLDS), []
+def _draw_spans(threshold: float, extents: Extents) -> list[Scored]:
+    spans = []
     for labelled in extents:
         scores = [span.score for span in labelled]
         if sum(scores) > threshold:
@@ -58,29 +62,19 @@ def _draw_spans(extents: list[list[Scored]]) -> list[Scored]:
     return spans
 
 
-def _example(
-    output: TeacherOutput, spans: list[Scored], start: int, end: int
-) -> StudentExample:
-    """The words from `start` to `end`, with the spans that lie among them."""
-    if end - start < len(output.words):
-        spans = [
-            span._replace(
-                start=span.start - start,
-                end=span.end - start,
-                head=None if span.head is None else span.head - start,
-            )
-            for span in spans
-            if start <= span.start and span.end <= end
+def _alone(segment: TaughtSegment, drawn: InSegment, name: Scored) -> StudentExample:
+    """Gives the words of a name as an example, with the spans that lie among them."""
+    start, end = name[:2]
+    inside = drawn.map(
+        lambda spans: [
+            shifted(s, start) for s in spans if start <= s.start and s.end <= end
         ]
-        if not any(span[:2] == (0, end - start) and span.label >= 0 for span in spans):
-            # The mention around the name was longer, so the name's own type is not known.
-            gold = as_target(spans, 0.0, 0.0)._replace(unknown=[(0, end - start)])
-            return _cut(output, start, end, gold)
-    return _cut(output, start, end, as_target(spans, 0.0, 0.0))
-
-
-def _cut(output: TeacherOutput, start: int, end: int, gold: Target) -> StudentExample:
+    )
+    gold = as_target(inside, 0.0, 0.0)
+    if not any(span[:2] == (0, end - start) for span in inside.mentions):
+        # The mention around the name was longer, so the name's own type is not known.
+        gold = gold._replace(unknown=[(0, end - start)])
     words = slice(start, end)
     return StudentExample(
-        output.words[words], output.gaps[words], output.states[words], gold
+        segment.words[words], segment.gaps[words], segment.states[words], gold
     )

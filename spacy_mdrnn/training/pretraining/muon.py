@@ -18,7 +18,10 @@ _ADAMW_SIZE = 0.2  # the root mean square of AdamW's steps, so that both take on
 
 
 class Muon(torch.optim.Optimizer):
-    """For matrices. It steps along the orthogonal matrix that is nearest to the momentum."""
+    """An optimiser for matrices.
+
+    It steps along the orthogonal matrix that is nearest to the momentum.
+    """
 
     def __init__(self, matrices: Iterable[nn.Parameter], weight_decay: float) -> None:
         super().__init__(matrices, {"lr": 1e-3, "weight_decay": weight_decay})
@@ -38,7 +41,7 @@ class Muon(torch.optim.Optimizer):
 
 
 def _orthogonal(matrix: Tensor) -> Tensor:
-    """By Newton and Schulz's iteration, on the shorter side."""
+    """Gives the nearest orthogonal matrix, by Newton and Schulz's iteration."""
     if len(matrix) > matrix.shape[1]:
         return _orthogonal(matrix.T).T
     x = matrix / matrix.norm().clamp(min=1e-7)

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.util import minibatch
-from spacy.vocab import Vocab
 from torch import Tensor, nn
 
 from ...files.writing import atomic_write
@@ -17,11 +17,12 @@ from ...model import torch_path
 from ...model.request import Request
 from ...model.shim import NetworkShim
 from ...progress import logger, progress
+from ...teachers.readings import load_readings
 from .examples import StudentExample, draw_batches
 from .muon import Muon
-from .teacher_outputs import OutputShard
+from .segments import TaughtSegment, taught_segments
 
-_SHARDS_IN_A_ROUND = 8  # they are shuffled together, and then a checkpoint is written
+_SHARDS_IN_A_ROUND = 16  # they are shuffled together, and then a checkpoint is written
 _BATCHES_IN_A_STEP = 2
 _WARM_UP, _COOL_DOWN = 0.02, 0.6  # as shares of the run
 _STATE_WEIGHT = 2.0  # against the loss for the spans
@@ -33,22 +34,24 @@ class Student:
     def __init__(
         self,
         shim: NetworkShim,
-        vocab: Vocab,
+        nlp: Language,
         *,
         state_width: int,
         learns_spans: bool,
         bfloat16: bool,
         peak_rate: float,
     ) -> None:
-        """
-        shim: Holds the network that learns.
-        state_width: Of the teacher's reduced states.
+        """Prepare a network's training.
+
+        shim: This holds the network that learns.
+        nlp: The network is a part of this pipeline.
+        state_width: The student predicts so many components of the teacher's states.
         learns_spans: Whether the teacher has found spans.
         bfloat16: Whether the encoder computes in that type.
         """
         self._shim, self._learns_spans, self._bfloat16 = shim, learns_spans, bfloat16
-        self._peak_rate = peak_rate
-        self._request = Request(docs=[Doc(vocab)])
+        self._nlp, self._peak_rate = nlp, peak_rate
+        self._request = Request(docs=[Doc(nlp.vocab)])
         self._projection = nn.Sequential(
             nn.Linear(shim.network.encoder.width, _PROJECTION_WIDTH),
             nn.GELU(),
@@ -72,8 +75,8 @@ class Student:
         for number in range(self._resume(checkpoint), len(rounds)):
             random.seed(f"{seed} {number}")
             torch.manual_seed(random.getrandbits(32))
-            outputs = chain(*(OutputShard.read(path).outputs() for path in rounds[number]))
-            steps = list(minibatch(draw_batches(outputs), _BATCHES_IN_A_STEP))
+            segments = chain.from_iterable(map(self._segments, rounds[number]))
+            steps = list(minibatch(draw_batches(segments), _BATCHES_IN_A_STEP))
             losses = [
                 self._step(batches, (number + (index + 0.5) / len(steps)) / len(rounds))
                 for index, batches in enumerate(progress(steps, "Training", "steps"))
@@ -83,6 +86,15 @@ class Student:
             logger.info(
                 f"Round {number + 1} of {len(rounds)}: the states' error is {states:.3f}"
                 + (f", and the spans' loss {spans:.3f}" if self._learns_spans else "")
+            )
+
+    def _segments(self, shard: Path) -> list[TaughtSegment]:
+        readings = list(load_readings([shard]))
+        with (
+            self._nlp.memory_zone()
+        ):  # or the base would be saved with all the text's strings
+            return (
+                list(taught_segments(readings, self._nlp, self._shim)) if readings else []
             )
 
     def _step(self, batches: list[list[StudentExample]], progress: float) -> list[float]:

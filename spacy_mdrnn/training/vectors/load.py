@@ -49,7 +49,7 @@ def detect_format(file: InputFile) -> Format:
 
 
 def load(file: InputFile, format: Format) -> WordVectors:
-    """Of a fastText model, the vectors of its vocabulary; its subwords are left behind."""
+    """Gives a file's vectors. A fastText model's subwords are left behind."""
     with _unpacked(file) as path:
         try:
             table = _load(path, format, file.encoding)
@@ -100,6 +100,9 @@ def _load(path: Path, format: Format, encoding: str) -> WordVectors:
 
 
 def _count_rows(path: Path) -> int:
-    """Without a header, gensim would take the blank lines at the end for rows."""
+    """Count a file's vectors.
+
+    Without a header, gensim would take the blank lines at the end for rows.
+    """
     with InputFile(path).open() as stream:
         return sum(not line.isspace() for line in stream)

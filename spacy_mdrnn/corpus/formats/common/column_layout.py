@@ -72,7 +72,7 @@ class ColumnLayout:
         return Tagged(cells[self._word] or " ", tags, place)
 
     def _tag_columns(self, rows: list[list[str]]) -> list[int]:
-        """The last column and the columns of tags just before it, unless they are chunks."""
+        """Gives the last column and the columns of tags just before it, unless they are chunks."""
         last = self._width - 1
         layers: list[int] = []
         for column in range(last, self._word, -1):
@@ -116,7 +116,10 @@ def _names_sentences(cells: list[str]) -> bool:
 
 
 def _counts_words(cells: list[str]) -> bool:
-    """As in GermEval, where a few numbers are damaged; or an id for each, such as t1, t2."""
+    """Whether a column numbers the words, or gives each an id such as t1 and t2.
+
+    A few of the numbers may be damaged, as in GermEval.
+    """
     if sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) > 0.9 * len(cells):
         return True
     shapes = [re.sub(r"\d+", "0", cell) for cell in cells]

@@ -32,7 +32,7 @@ class Fields:
         return next((v for n in names if (v := self._values.get(n)) is not None), None)
 
     def first(self, *names: str) -> Any:
-        """The first item of a list, or None."""
+        """Gives the first item of a list, or None."""
         value = self.get(*names)
         return value[0] if isinstance(value, list) and value else None
 
@@ -58,7 +58,7 @@ class Fields:
         raise self.error(f'expected {_TYPES[kind]} under "{name}", found {found}')
 
     def name(self, *names: str) -> str | None:
-        """An id, which may be a number."""
+        """Gives an id, which may be a number."""
         return None if (value := self.get(*names)) is None else str(value)
 
     @property
@@ -123,7 +123,7 @@ def as_spans(items: Any, place: str) -> list[Fields]:
 
 
 def label_name(label: Any, source: Source, place: str) -> str:
-    """A label or a tag. The name of a numbered one is asked for, and never guessed."""
+    """Gives a label or a tag. The name of a numbered one is asked for, and never guessed."""
     names = source.options.label_names
     if names and isinstance(label, str) and label.isdecimal():
         label = int(label)

@@ -21,7 +21,7 @@ DOCUMENT_ID = re.compile(f"(doc(ument)?|article|file)({_ID}|name)?")
 def find_columns(
     cells: list[str], usual: re.Pattern[str], chosen: str | None = None
 ) -> list[int]:
-    """Those with a usual name, or with the one that the user has chosen."""
+    """Gives the columns with a usual name, or with the one that the user has chosen."""
     if chosen:
         return [n for n, cell in enumerate(cells) if cell.lower() == chosen.lower()]
     names = (re.sub(r"[\W\d_]", "", cell.lower()) for cell in cells)
@@ -37,7 +37,7 @@ def tag_columns(source: Source, cells: list[str], words: list[int]) -> list[int]
 def tagged_table(
     source: Source, usual: re.Pattern[str], separators: str = SEPARATORS
 ) -> tuple[DelimitedFile, int, list[int]] | None:
-    """A table with words under a `usual` name and with tags; and the columns of each."""
+    """Gives a table with words under a `usual` name and with tags; and the columns of each."""
 
     def is_header(cells: list[str]) -> bool:
         words = find_columns(cells, usual, source.options.text_key)

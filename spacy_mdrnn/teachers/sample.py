@@ -36,7 +36,7 @@ class HeldOut:
 
 
 def letters_of(text: str) -> str:
-    """Its letters and digits, without their case."""
+    """Gives a text's letters and digits, without their case."""
     return re.sub(r"[\W_]+", "", normalize("NFKC", text).casefold())
 
 
@@ -66,38 +66,20 @@ class Sample:
     seed: int
     words_taken: int = 0
 
-    @classmethod
-    def of(
-        cls,
-        text: Any,
-        encoding: str,
-        text_key: str,
-        output: Path,
-        words: int | None,
-        seed: int,
-        held_out: Iterable[str] = (),
-    ) -> "Sample":
-        """From a command's arguments. Its `output` is not read, should it lie in the text."""
-        sources = find_inputs(text, encoding, [output], text_key)
-        return cls(
-            sources=sources,
-            text_key=text_key,
-            held_out=HeldOut(held_out),
-            words=words,
-            seed=seed,
-        )
-
     def texts(self) -> Iterator[str]:
-        """Those of all the records that can be read, and not of the sample alone."""
+        """Gives the texts of all the records that can be read, and not of the sample alone."""
         records = read_records(self.sources, self.text_key)
         return (record.document.text for record in records if isinstance(record, Record))
 
     def take(self, rejects: Path) -> Iterator[TextPassage]:
-        """In the text's order. The records that cannot be read are listed in `rejects`."""
+        """Gives the passages in the text's order.
+
+        The records that cannot be read are listed in `rejects`.
+        """
         return (passage for _, passage in self._ranked(rejects))
 
     def shuffled(self, rejects: Path) -> list[TextPassage]:
-        """The same, in an order that a larger sample only goes on from."""
+        """Gives the passages in an order that a larger sample only goes on from."""
         return [passage for _, passage in sorted(self._ranked(rejects))]
 
     def _ranked(self, rejects: Path) -> Iterator[tuple[int, TextPassage]]:
@@ -120,7 +102,9 @@ class Sample:
         )
 
     def _count(self, rejects: Path) -> tuple[set[int], list[int]]:
-        """The records that share text with held-out data, and the words in each other passage."""
+        """Gives the records that share text with held-out data, and the words in each other
+        passage.
+        """
         left_out: dict[int, str] = {}
         refused: list[Reject] = []
         sizes: list[int] = []
@@ -164,3 +148,24 @@ def _passages(record: Record, number: int) -> Iterator[TextPassage]:
 def count_words(text: str) -> int:
     """Between spaces, or by its length for a script that has none."""
     return max(len(text.split()), len("".join(text.split())) // 12)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlainText:
+    """The text that a command is given, and how much of it to take."""
+
+    data: Any  # whatever `predict` reads
+    encoding: str
+    text_key: str
+    words: int | None
+    seed: int
+
+    def sample(self, output: Path, held_out: Iterable[str] = ()) -> Sample:
+        """Gives the sample. The command's `output` is not read, should it lie in the text."""
+        return Sample(
+            sources=find_inputs(self.data, self.encoding, [output], self.text_key),
+            text_key=self.text_key,
+            held_out=HeldOut(held_out),
+            words=self.words,
+            seed=self.seed,
+        )

@@ -1,81 +1,44 @@
-"""What both components that find spans share: labels, prediction and training."""
+"""What both components that find spans share in training: new labels, gold and updates."""
 
-import warnings
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
-import numpy as np
 import spacy
 from spacy.language import Language
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 from spacy.training import Example, validate_examples
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
-from ..annotations import writing
 from ..annotations.gold import Annotation, filled_layers, layer_name, read_layer
 from ..annotations.history import document_key, earlier_labels
 from ..annotations.offsets import TokenMap
-from ..annotations.tokens import TokenTable
-from ..annotations.writing import forget_details, write_ents, write_groups, write_sentences
 from ..defaults import default_base_learn_rate
-from ..engine.lock import engine_lock
 from ..errors import InputError, require_torch
 from ..model import bridge
 from ..model.binary_features import History
-from ..model.request import Backend, Request
+from ..model.request import Request
 from ..model.shim import get_shim
 from ..model.statistics import CorpusStatistics
 from ..model.word_lists import Paths
 from ..progress import progress
-from ..spans import agreement
 from ..spans.records import Target
-from ..spans.table import SpanTable
 from ..text.segmenter.joins import JoinLearner
-from ..text.segmenter.segments import Segment, Segmenter
+from ..text.segmenter.segments import Segment
 from ..text.segmenter.targets import Lost, make_targets, targets_from_predictions
 from ..text.segmenter.training_segments import choose_tokens, varied_segments
-from . import storage
-from .host import lift_length_limit, support_schedule
+from .host import Host
 from .loading import open_base
-from .settings import Setting
-from .stored import StoredPipe
-from .threads import guard_forks, guard_worker, torch_threads
-
-PipeT = TypeVar("PipeT", bound="MentionPipe")
-_COLUMNS = [*agreement.COLUMNS, *writing.COLUMNS]
+from .pipe import MentionPipe
+from .threads import torch_threads
 
 
-class MentionPipe(StoredPipe):
-    spans_key = Setting[str]()
-    threshold = Setting[float]()
-    label_thresholds = Setting[dict[str, float] | None]()
-    rename = Setting[dict[str, str]]()
-    agreement = Setting[float]()
-    overwrite = Setting[bool | list[str]]()
-    set_sents = Setting[bool]()
-    batch_tokens = Setting[int]()
-    backend = Setting[Backend]()
-    training_threads = Setting[int | None]()
-
-    def __init__(
-        self,
-        vocab: Vocab,
-        model: Model,
-        name: str,
-        *,
-        segmenter: Segmenter,
-        scorer: Callable[..., dict[str, Any]] | None,
-        **settings: Any,
-    ) -> None:
-        """A setting that is not given has its default."""
-        super().__init__(vocab, model, name, scorer, settings)
-        self.segmenter = segmenter
-        self._host: Language | None = None  # until the component has weights
-        self._warned: set[str] = set()
+class TrainableMentionPipe(MentionPipe):
+    def __init__(self, vocab: Vocab, model: Model, name: str, **arguments: Any) -> None:
+        super().__init__(vocab, model, name, **arguments)
         # `spacy train` does not initialise a sourced component, so `update` makes the
         # checks of `initialize` until they have had their say, and learns where to cut.
         self._has_seen_gold = False
@@ -84,38 +47,11 @@ class MentionPipe(StoredPipe):
         if not model.has_ref("tok2vec"):
             # `nlp.resume_training` puts a copy of the model here.
             self._rehearsal_model: Model | None = None
-        guard_forks()
-
-    @classmethod
-    def for_pipeline(
-        cls: type[PipeT], nlp: Language, max_text_length: int | None, **arguments: Any
-    ) -> PipeT:
-        lift_length_limit(nlp, max_text_length)
-        pipe = cls(nlp.vocab, **arguments)
-        pipe._host = nlp
-        return pipe
-
-    @property
-    def segmenter(self) -> Segmenter:
-        return get_shim(self.model).segmenter
-
-    @segmenter.setter
-    def segmenter(self, segmenter: Segmenter) -> None:
-        get_shim(self.model).segmenter = segmenter
-
-    @property
-    def active_backend(self) -> Backend:
-        """What predicts as things stand: "engine" or "torch"."""
-        return bridge.choose_backend(self.model, self.backend)
 
     @property
     def _gold_key(self) -> str | None:
         """The span group that holds this component's gold, or None for `doc.ents`."""
         raise NotImplementedError
-
-    @property
-    def labels(self) -> tuple[str, ...]:
-        return tuple(get_shim(self.model).spec.labels)
 
     @property
     def label_data(self) -> list[str]:
@@ -149,118 +85,6 @@ class MentionPipe(StoredPipe):
         if new:
             get_shim(self.model).add_labels(new)
         return len(new)
-
-    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
-        # Before the stream is read: a component upstream may use torch too.
-        guard_worker()
-        yield from super().pipe(stream, batch_size=batch_size)
-
-    def predict(self, docs: Iterable[Doc]) -> SpanTable:
-        """The spans of all the Docs, still to be thresholded and chosen."""
-        return self.model.predict(self._request(list(docs)))
-
-    def _request(self, docs: list[Doc]) -> Request:
-        if self.label_thresholds or self.rename:
-            self._check_named_labels()
-        return Request(
-            docs=docs,
-            backend=self.backend,
-            batch_tokens=self.batch_tokens,
-            with_runners_up=self.agreement > 0,
-            least_score=self._least_threshold(),
-        )
-
-    def set_annotations(self, docs: Iterable[Doc], scores: SpanTable) -> None:
-        if docs := list(docs):
-            with engine_lock():
-                keys = ("spans_key", "names_key", "proposals_key")
-                forget_details(docs, list(map(self.cfg.get, keys)))
-                self._annotate(TokenTable(docs, _COLUMNS), scores, self._least_threshold())
-                for doc in docs:
-                    writing.leave_witness(doc)
-
-    def _annotate(self, tokens: TokenTable, found: SpanTable, threshold: float) -> None:
-        """Choose among the spans, and write them. `threshold` is the least of any label."""
-        raise NotImplementedError
-
-    def _least_threshold(self) -> float:
-        return min([self.threshold, *(self.label_thresholds or {}).values()])
-
-    def _check_named_labels(self) -> None:
-        own = [*self.labels, *get_shim(self.model).spec.name_labels]
-        own += self.cfg.get("names_from", {}).values()
-        known = {
-            "label_thresholds": [*self.labels, *map(self.renamed, self.labels)],
-            "rename": own,
-        }
-        for setting, labels in known.items():
-            if unknown := sorted(set(self.cfg[setting] or ()).difference(labels)):
-                self._warn_once(
-                    f"{setting} of {unknown}",
-                    f"{setting} names {', '.join(map(repr, unknown))}, which has no effect. The "
-                    f"component's labels are: {', '.join(dict.fromkeys(labels))}.",
-                )
-
-    def _write_spans(
-        self,
-        tokens: TokenTable,
-        chosen: SpanTable,
-        then: Callable[[Doc, list[Span]], None] | None = None,
-    ) -> None:
-        """Takes what the overlap policy has chosen among the spans over the least threshold.
-
-        A label's own threshold comes after, so that it does not sway the policy.
-        """
-        chosen = self._over_label_thresholds(chosen)
-        self._write_groups(tokens, self.spans_key, chosen, self.labels, then)
-        if self.set_sents:
-            for doc in tokens.docs:
-                starts = self.segmenter.sentence_starts(doc)
-                write_sentences(doc, starts, doc.spans[self.spans_key])
-
-    def _over_label_thresholds(self, spans: SpanTable) -> SpanTable:
-        if not (by_label := self.label_thresholds):
-            return spans
-        least = [
-            by_label.get(old, by_label.get(self.renamed(old), self.threshold))
-            for old in self.labels
-        ]
-        return spans.compress(spans["score"] >= np.array(least, "f")[spans["label"]])
-
-    def renamed(self, label: str) -> str:
-        return self.rename.get(label, label)
-
-    def _write_groups(
-        self,
-        tokens: TokenTable,
-        key: str,
-        spans: SpanTable,
-        labels: Sequence[str],
-        then: Callable[[Doc, list[Span]], None] | None,
-    ) -> None:
-        """Where two labels of an extent get one name, the better stays."""
-        if self.rename:
-            labels = list(map(self.renamed, labels))
-            spans["label"] = np.array(list(map(labels.index, labels)))[spans["label"]]
-            rows = np.column_stack([spans[field] for field in ("start", "end", "label")])
-            spans = spans[np.sort(np.unique(rows, axis=0, return_index=True)[1])]
-        write_groups(tokens, key, spans, labels, then)
-
-    def _write_ents(self, doc: Doc, ranked: list[Span], *, is_flat: bool = True) -> None:
-        kept_out = write_ents(doc, ranked, self.overwrite, is_flat=is_flat)
-        if kept_out and self.overwrite is False:
-            self._warn_once(
-                "overwrite",
-                f"an entity from an earlier component kept {kept_out[0].text!r} out of "
-                f"doc.ents. All mentions are still in doc.spans[{self.spans_key!r}]. Set "
-                "overwrite to true to replace the earlier entities, or to [] to keep them "
-                "without this warning.",
-            )
-
-    def _warn_once(self, topic: str, message: str) -> None:
-        if topic not in self._warned:
-            self._warned.add(topic)
-            warnings.warn(f"{self.name}: {message}", stacklevel=2)
 
     def initialize(
         self,
@@ -327,9 +151,9 @@ class MentionPipe(StoredPipe):
         self._report_lost(lost, "the training data")
         bridge.initialize(self.model, statistics, self._vocab_with(vectors), lists, base)
         self._is_initialized, self._join_learner = True, None
+        if nlp is not None and nlp is not self.host.nlp:  # as for a sourced component
+            self.host = Host(nlp)
         self._settle()
-        if nlp is not None and self.name in nlp.component_names:
-            storage.update_section(nlp.get_pipe_config(self.name), self._config_changes())
 
     def _vocab_with(self, vectors: str | None) -> Vocab:
         if vectors is None:
@@ -466,7 +290,7 @@ class MentionPipe(StoredPipe):
     def _prepare(
         self, doc: Doc, reference: Doc, lost: Counter[str], *, vary: bool = False
     ) -> tuple[list[Segment], list[Target]]:
-        """The Doc's segments and their gold; none if it is not annotated for us."""
+        """Gives the Doc's segments and their gold, or none if it is not annotated for us."""
         if (gold := read_layer(reference, self._gold_key)) is None:
             return [], []
         token_map, shim = TokenMap(reference, doc), get_shim(self.model)
@@ -527,33 +351,3 @@ class MentionPipe(StoredPipe):
                 "words count as unknown, not as negatives. `spacy-mdrnn inspect` shows "
                 "examples, and the setting that helps.",
             )
-
-    def _settle(self) -> None:
-        """Make the choices that wait for the weights, and for the pipeline's config."""
-        if self._host is not None:
-            support_schedule(self._host)
-            self._host = None
-
-    def _config_changes(self) -> dict[str, Any]:
-        """A base changes the model's stages too."""
-        shim, changes = get_shim(self.model), super()._config_changes()
-        if stages := shim.architecture.config_changes(shim.spec):
-            changes["model"] = stages
-        return changes
-
-    def _save_model(self) -> dict[str, bytes]:
-        return storage.save_model(self.model)
-
-    def _load_model(self, files: dict[str, bytes]) -> dict[str, Any]:
-        return storage.load_model(self.model, files)
-
-    def _load(
-        self, files: dict[str, bytes], exclude: Collection[str], *, source: str
-    ) -> None:
-        super()._load(files, exclude, source=source)
-        shim = get_shim(self.model)
-        for label in shim.spec.labels:
-            self.vocab.strings.add(label)
-        if shim.embedder is not None:
-            shim.embedder.note_vectors(self.vocab)
-        self._settle()

@@ -1,0 +1,242 @@
+"""What the ranker knows of a mention, and of a pair of a mention and a candidate.
+
+A trained linker has a row of weights for each value of each feature, in the order of these
+lists. So a new feature goes at the end of its list.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from spacy.attrs import IS_STOP
+
+from ..lang.en import FIRST_PERSON, PRONOUN_GROUPS, SECOND_PERSON
+from .candidates import Drafts
+from .mentions import NAME, OTHER_LABEL, PRONOUN, Ints, Mentions
+
+SubjectT = TypeVar("SubjectT")
+
+_GROUPS, _LABELS, _KINDS, _BUCKETS = len(PRONOUN_GROUPS) + 1, OTHER_LABEL + 1, 3, 12
+_WORD_ROWS = 512
+_BUCKET_OF = np.searchsorted(
+    [1, 2, 3, 4, 6, 9, 14, 22, 34, 60, 150], np.arange(151), "right"
+)
+_PERSON_OF = np.array(
+    [(g in FIRST_PERSON) + 2 * (g in SECOND_PERSON) for g in range(_GROUPS)], np.int64
+)
+
+
+@dataclass(frozen=True)
+class Feature(Generic[SubjectT]):
+    """A combination of a few values, each of which is a whole number below its size."""
+
+    name: str
+    sizes: tuple[int, ...]
+    values: Callable[[SubjectT], Sequence[NDArray[Any]]]
+
+    @cached_property
+    def size(self) -> int:
+        return int(np.prod(self.sizes))
+
+    def __call__(self, subject: SubjectT) -> Ints:
+        first, *others = self.values(subject)
+        for size, value in zip(self.sizes[1:], others, strict=True):
+            first = first * size + value
+        return first
+
+
+def table_size(features: Sequence[Feature[Any]]) -> int:
+    return sum(feature.size for feature in features)
+
+
+def table_rows(features: Sequence[Feature[SubjectT]], subject: SubjectT) -> Ints:
+    """Gives each feature's rows in the table of them all, along a new first axis."""
+    offsets = accumulate((feature.size for feature in features), initial=0)
+    return np.array(
+        [f(subject) + offset for f, offset in zip(features, offsets, strict=False)]
+    )
+
+
+def _bucket(counts: Ints) -> Ints:
+    return _BUCKET_OF.take(counts, mode="clip")
+
+
+def _tenths(shares: NDArray[Any]) -> Ints:
+    return (shares * 9.99).astype(np.int64).clip(0, 9)
+
+
+def _word_row(m: Mentions, positions: Ints, counts: NDArray[np.bool_]) -> list[Ints]:
+    """Only function words are told apart, which serves the pronouns of any language."""
+    return [counts * (m.words(positions) % _WORD_ROWS)]
+
+
+MENTION_FEATURES: list[Feature[Mentions]] = [
+    Feature("label", (_LABELS,), lambda m: [np.minimum(m.label, OTHER_LABEL)]),
+    Feature(
+        "kind, inside a quotation or not", (_KINDS, 2), lambda m: [m.kind, m.quote % 2]
+    ),
+    Feature(
+        "the pronoun", (_WORD_ROWS,), lambda m: _word_row(m, m.head, m.kind == PRONOUN)
+    ),
+    Feature(
+        "the determiner",
+        (_WORD_ROWS,),
+        lambda m: _word_row(
+            m, m.start, (m.tokens[IS_STOP][m.start] > 0) & (m.end - m.start > 1)
+        ),
+    ),
+    Feature("length", (_BUCKETS,), lambda m: [_bucket(m.end - m.start)]),
+    Feature("the proposer's score", (10,), lambda m: [_tenths(m.score)]),
+]
+
+
+class Side:
+    """Some of the mentions. It has each array of `Mentions`, with their values alone."""
+
+    def __init__(self, m: Mentions, indices: Ints) -> None:
+        self._m, self.index = m, indices
+
+    def __getattr__(self, name: str) -> NDArray[Any]:
+        vars(self)[name] = values = getattr(self._m, name).take(self.index)
+        return values
+
+
+class Pairs:
+    """Mentions, each with a candidate for its antecedent."""
+
+    def __init__(self, m: Mentions, mentions: Ints, antecedents: Ints) -> None:
+        self.own, self.other = Side(m, mentions), Side(m, antecedents)
+        self.distance = _bucket(mentions - antecedents)
+
+    def same(self, name: str) -> NDArray[np.bool_]:
+        """Whether both have the same value in that array of `Mentions`."""
+        return getattr(self.own, name) == getattr(self.other, name)
+
+
+def _holds(words: Ints, others: Ints) -> NDArray[np.bool_]:
+    """Whether one Bloom filter of words has all those of the other."""
+    return words & others == others
+
+
+COARSE_FEATURES: list[Feature[Pairs]] = [
+    Feature(
+        "distance in mentions, by kind and with the same label or not",
+        (_BUCKETS, _KINDS, 2),
+        lambda p: [p.distance, p.own.kind, p.same("label")],
+    ),
+    Feature(
+        "shared initials, words and stem, nesting and a shared head, by both kinds",
+        (2, 2, 2, 2, 2, _KINDS, _KINDS),
+        lambda p: [
+            p.same("initials").astype(np.int16),
+            p.same("text_key"),
+            p.same("stem"),
+            p.own.end <= p.other.end,
+            _holds(p.other.word_bits, p.own.head_bits),
+            p.own.kind,
+            p.other.kind,
+        ],
+    ),
+]
+
+
+class DraftedPairs(Pairs):
+    """The plausible pairs, with what the first ranking has made of each candidate's chain."""
+
+    def __init__(
+        self,
+        m: Mentions,
+        mentions: Ints,
+        antecedents: Ints,
+        drafts: Drafts,
+        probability: NDArray[Any],
+    ) -> None:
+        super().__init__(m, mentions, antecedents)
+        self.probability = probability  # by the first ranking
+        self.chain = Drafts(*(values[antecedents] for values in drafts))
+        self.named = Side(m, self.chain.name)  # the mention that stands for that chain
+        self.is_drafted = drafts.root[mentions] == self.chain.root
+
+
+FINE_FEATURES: list[Feature[DraftedPairs]] = [
+    Feature("distance in mentions", (_BUCKETS, _KINDS), lambda p: [p.distance, p.own.kind]),
+    Feature(
+        "distance in sentences",
+        (_BUCKETS, _KINDS, _KINDS),
+        lambda p: [_bucket(p.own.sentence - p.other.sentence), p.own.kind, p.other.kind],
+    ),
+    Feature(
+        "distance in tokens",
+        (_BUCKETS, _KINDS),
+        lambda p: [_bucket(p.own.start - p.other.end + 1), p.own.kind],
+    ),
+    Feature(
+        "both labels",
+        (_LABELS, _LABELS),
+        lambda p: [np.minimum(side.label, OTHER_LABEL) for side in (p.own, p.other)],
+    ),
+    Feature("both pronouns", (_GROUPS, _GROUPS), lambda p: [p.own.group, p.other.group]),
+    Feature(
+        "the chain's last pronoun",
+        (_GROUPS, _GROUPS),
+        lambda p: [p.own.group, p.chain.group],
+    ),
+    Feature(
+        "edges of quotations between them, by the pronoun's person",
+        (6, 2, 2, 3),
+        lambda p: [
+            np.minimum(p.own.quote - p.other.quote, 5),
+            p.own.quote % 2,
+            p.same("group"),
+            _PERSON_OF[p.own.group],
+        ],
+    ),
+    Feature(
+        "the chain's size, with a name or not, and ending in the candidate or not",
+        (_BUCKETS, 2, 2),
+        lambda p: [
+            _bucket(p.chain.size),
+            p.named.kind == NAME,
+            p.chain.following >= p.own.index,
+        ],
+    ),
+    Feature(
+        "the first ranking's verdict",
+        (10, 2),
+        lambda p: [_tenths(np.sqrt(p.probability)), p.is_drafted],
+    ),
+]
+
+# Each of these is true or false of a pair.
+FLAGS: dict[str, Callable[[DraftedPairs], NDArray[np.bool_]]] = {
+    "the same head": lambda p: p.same("head_word"),
+    "the same first word of the name": lambda p: p.same("first_word"),
+    "the same last word of the name": lambda p: p.same("last_word"),
+    "the same words": lambda p: p.same("text_key"),
+    "the same name": lambda p: p.same("name_key"),
+    "the same stem": lambda p: p.same("stem"),
+    "the same initials": lambda p: p.same("initials"),
+    "the candidate has all its words": lambda p: (
+        (p.own.word_bits != 0) & _holds(p.other.word_bits, p.own.word_bits)
+    ),
+    "it has all the candidate's words": lambda p: (
+        (p.other.word_bits != 0) & _holds(p.own.word_bits, p.other.word_bits)
+    ),
+    "the candidate has its head": lambda p: _holds(p.other.word_bits, p.own.head_bits),
+    "it has the candidate's head": lambda p: _holds(p.own.word_bits, p.other.head_bits),
+    "it lies inside the candidate": lambda p: p.other.end >= p.own.end,
+    "both start on one word": lambda p: p.same("start"),
+    "the chain's name has the same head": lambda p: p.own.head_word == p.named.head_word,
+    "the chain's name has all its words": lambda p: (
+        (p.own.word_bits != 0) & _holds(p.named.word_bits, p.own.word_bits)
+    ),
+    "the chain has another name": lambda p: (
+        (p.named.kind == NAME)
+        & (p.own.kind == NAME)
+        & (p.own.last_word != p.named.last_word)
+    ),
+}
