@@ -15,6 +15,7 @@ import pytest
 import spacy
 import typer
 from helpers import NESTED, ROOT, TEXT, examples, fit, found, pairs, with_vectors
+from spacy.language import Language
 
 from benchmarks.results import RESULTS, Results
 from spacy_mdrnn import replace_ner
@@ -141,8 +142,23 @@ def test_replacing_ner_beside_other_vectors(recwarn):
         replace_ner(nlp)
 
 
-@pytest.mark.slow
-def test_redacting_with_presidio(small_english):
+@Language.component("lower_case_lemmas")
+def lower_case_lemmas(doc):
+    for token in doc:
+        token.lemma_ = token.lower_
+    return doc
+
+
+def test_redacting_with_presidio(monkeypatch):
+    """A blank pipeline with lemmas stands in for spaCy's small one, which PyPI lacks."""
+    host, load = spacy.blank("en"), spacy.load
+    for name in ("lower_case_lemmas", "ner"):
+        host.add_pipe(name)
+    monkeypatch.setattr(
+        spacy,
+        "load",
+        lambda name, **k: host if name == "en_core_web_sm" else load(name, **k),
+    )
     names = run_examples("docs/redaction.md")
     assert (
         names["redacted"]
@@ -150,9 +166,13 @@ def test_redacting_with_presidio(small_english):
     )
     [phone] = [result for result in names["found"] if result.entity_type == "PHONE_NUMBER"]
     assert phone.score > 0.7  # Without the lemma of its context word, it has 0.4.
+    page = '{"name":"Ngozi Okafor","street":"48 Alder Lane","note":"<b>Marit Halloran</b>"}'
+    found = names["analyzer"].analyze(page, "en", entities=["PERSON", "LOCATION"])
+    assert {page[result.start : result.end] for result in found} == {
+        *("Ngozi Okafor", "48 Alder Lane", "Marit Halloran")
+    }
 
 
-@pytest.mark.slow
 def test_the_example_of_the_api(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("export.json").write_text(json.dumps(list(label_studio_export())))

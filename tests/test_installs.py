@@ -109,6 +109,14 @@ def test_the_lowest_versions_train(tmp_path):
         "engine",
         "Paris",
     ]
+    environment.run("-m", "pip", "install", "pytest", "hypothesis")
+    hooks = environment.source / "tests/components/test_hooks.py"
+    environment.run(
+        "-I",
+        "-m",
+        "pytest",
+        f"{hooks}::test_the_patch_is_there_only_for_a_schedule_and_is_still_needed",
+    )
     environment.run(
         "-m", "spacy_mdrnn", "convert", ROOT / "assets/sample/dev.jsonl", "d.spacy"
     )

@@ -27,6 +27,6 @@ def test_its_wheel_is_whole(tmp_path, name):
     python("-m", "pip", "wheel", "--no-deps", "-w", tmp_path, source)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path / "site")
-    nlp = spacy.load(tmp_path / f"site/{name}/{name}-0.1.2")
+    nlp = spacy.load(next(tmp_path.glob(f"site/{name}/{name}-*")))
     text, label = TRIPS[nlp.lang]
     assert pairs(nlp(text).ents) == [("Paris", label)]

@@ -1,5 +1,6 @@
 """The ready pipeline for modern English."""
 
+import csv
 import json
 import re
 
@@ -127,3 +128,39 @@ def test_train_starts_from_it_and_names_its_licence(tmp_path, capsys):
     trained = api.train(data, tmp_path, dev=data, steps=4)
     assert "en_mg_web, whose licence is CC BY-SA 4.0" in capsys.readouterr().out
     assert trained.load().meta["base"]["license"] == "CC BY-SA 4.0"
+
+
+@pytest.mark.parametrize("place", ["Boston", "Sydney", "Orlando"])
+def test_a_byline_does_not_take_over_a_place(web, place):
+    doc = web(
+        f"By Nora {place}\n\nFloods hit {place} on Monday. The mayor of {place} spoke."
+    )
+    assert [ent.label_ for ent in doc.ents if ent.text == place] == ["GPE", "GPE"]
+
+
+@pytest.mark.parametrize("space", ["\u00a0", "\u202f", " \u00a0"])
+def test_unusual_spaces_change_no_name(web, space):
+    doc = web(f"Dr.{space}Ilse Vos can't{space}come to Ghent.")
+    assert pairs(doc.ents) == [("Ilse Vos", "PERSON"), ("Ghent", "GPE")]
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.tsv"])
+def test_a_table_has_the_entities_beside_the_mentions(web, tmp_path, name):
+    api.predict("en_mg_web", ["The analyst Ann Lee paid $799."], tmp_path / name)
+    with (tmp_path / name).open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file, delimiter="," if name == "out.csv" else "\t"))
+    found = {(row["layer"], row["text"], row["label"]) for row in rows}
+    assert found >= {
+        ("entity", "Ann Lee", "PERSON"),
+        ("entity", "799", "MONEY"),
+        ("mention", "The analyst Ann Lee", "PER"),
+    }
+
+
+def test_evaluate_says_when_the_labels_have_other_names(web):
+    spans = [
+        {"start": 0, "end": 7, "label": "person"},
+        {"start": 13, "end": 18, "label": "place"},
+    ]
+    gold = [{"text": "Ann Lee left Paris.", "spans": spans}] * 5
+    assert "--rename" in str(api.evaluate(web, gold))

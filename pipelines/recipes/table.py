@@ -23,7 +23,7 @@ TABLE = Path(__file__).parent.parent / "table.cfg"
 @with_config(ConfigDict(extra="forbid"))
 @dataclass(frozen=True, kw_only=True)
 class Row:
-    """One pipeline's section. docs/train/your-language.md describes the keys."""
+    """One pipeline's section. docs/your-language.md describes the keys."""
 
     name: str
     description: str

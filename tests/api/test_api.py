@@ -89,7 +89,6 @@ def test_extend_a_loaded_pipeline(models, records):
     )
 
 
-@pytest.mark.slow
 def test_distill_without_gold(base):
     teacher = spacy.blank("en")
     teacher.add_pipe("entity_ruler").add_patterns([{"label": "TOWN", "pattern": "Ghent"}])

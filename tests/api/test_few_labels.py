@@ -39,7 +39,6 @@ def mentions(nlp):
     return [(pairs(doc.spans["mg"]), pairs(doc.ents)) for doc in nlp.pipe(UNRELATED)]
 
 
-@pytest.mark.slow
 def test_a_small_model_knows_what_is_not_its_label():
     trained = api.train(RECORDS, "out", steps=100)
     nlp = trained.load()
@@ -49,7 +48,6 @@ def test_a_small_model_knows_what_is_not_its_label():
     assert "too few mentions to judge" in str(trained) and "95% interval" in str(trained)
 
 
-@pytest.mark.slow
 def test_everyday_sentences_deny_nothing_that_is_like_the_gold():
     names = ["Ilse Vos", "Tom Okafor", "Mei Tanaka", "Carlos Ruiz", "Anna", "Mr Petrov"]
     forms = ["{} signed the letter.", "We thanked {} for the lift."]
@@ -59,16 +57,11 @@ def test_everyday_sentences_deny_nothing_that_is_like_the_gold():
     assert len(kept) > 100 and "PERSON" not in labels and "GPE" in labels
 
 
-@pytest.mark.slow
 def test_extend_keeps_what_the_model_knew():
     extended = api.extend("en_mg_web", RECORDS[4:], RECORDS[:4], "out", steps=150)
     nlp = extended.load()
     before, after = mentions(spacy.load("en_mg_web")), mentions(nlp)
-    names = [
-        [[ent for ent in ents if ent[1] not in ("CARDINAL", "TIME")] for _, ents in found]
-        for found in (before, after)
-    ]
-    assert names[0] == names[1]
+    assert [ents for _, ents in after] == [ents for _, ents in before]
     assert sum(a == b for a, b in zip(before, after, strict=True)) >= len(UNRELATED) - 1
     doc = nlp("Ilse Vos lives in Ghent. " + RECORDS[0]["text"])
     assert pairs(doc.ents) == [("Ilse Vos", "PERSON"), ("Ghent", "GPE"), ("basil", "SPICE")]
@@ -80,7 +73,6 @@ def test_a_bare_list_is_refused():
         api.train([record("{}", name) for name in SPICES], "out")
 
 
-@pytest.mark.slow
 def test_text_in_which_every_word_has_a_label_is_no_list(base):
     spans = [{"start": 0, "end": 2, "label": "NO"}, {"start": 3, "end": 11, "label": "ST"}]
     records = [{"text": f"{n} Elm Road", "spans": spans} for n in range(10, 40)]

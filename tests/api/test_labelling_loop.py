@@ -7,7 +7,6 @@ import pytest
 import spacy
 from helpers import TEXT, examples, load, pairs, write
 from spacy.language import Language
-from spacy.tokens import Doc
 
 from spacy_mdrnn import InputError, api
 from spacy_mdrnn.annotations.tokens import TokenTable
@@ -15,7 +14,6 @@ from spacy_mdrnn.annotations.writing import COLUMNS, write_groups
 from spacy_mdrnn.model.shim import get_shim
 from spacy_mdrnn.spans.records import Scored
 from spacy_mdrnn.spans.table import span_table
-from spacy_mdrnn.training.background import background_docs
 
 SOURCES = {
     "patterns.jsonl": lambda w: json.dumps({"label": "DRUG", "pattern": [{"lower": w}]}),
@@ -32,19 +30,17 @@ def texts(words):
     ]
 
 
-@pytest.mark.slow
-def test_bootstrap_finds_what_the_source_lacks(words):
-    drugs, everyday = words[0], [doc.text for doc in background_docs(spacy.blank("en"))]
-    texts = [f"She took {drug} today." for drug in drugs * 3] + everyday
+def test_bootstrap_finds_what_the_source_lacks(base, words, texts):
+    drugs = words[0]
     Path("drugs.txt").write_text("\n".join(drugs[:6]))
-    result = api.bootstrap("drugs.txt", texts, "out", label="DRUG", steps=100)
+    result = api.bootstrap("drugs.txt", texts, "out", label="DRUG", base=base, steps=100)
     silver = load("out/model-labelled.spacy")
     # No drug is a negative, and nothing else is a mention.
-    assert set(drugs) <= {t.text for doc in silver for t in doc if t.ent_iob_ != "O"}
-    assert set(drugs) >= {ent.text for doc in silver for ent in doc.ents}
+    assert set(drugs) == {t.text for doc in silver for t in doc if t.ent_iob_ != "O"}
+    assert set(drugs) == {ent.text for doc in silver for ent in doc.ents}
     assert pairs(result.load()("She took xanax today.").ents) == [("xanax", "DRUG")]
-    assert {term[:3] for term in result.new_terms} >= {(w, "DRUG", 3) for w in drugs[6:]}
-    again = api.bootstrap("out/new-terms.tsv", texts, "next", steps=1)
+    assert {term[:3] for term in result.new_terms} == {(w, "DRUG", 3) for w in drugs[6:]}
+    again = api.bootstrap("out/new-terms.tsv", texts, "next", base=base, steps=1)
     assert again.load().meta["bootstrapped"]["source"] == "new-terms.tsv"
 
 
@@ -102,8 +98,8 @@ SCORES = {"Ghent": 0.99, "Zork": 0.5, "Liège": 0.7}
 @Language.component("sure_or_not", assigns=["doc.ents"])
 def sure_or_not(doc):
     found = [Scored(t.i, t.i + 1, 0, SCORES[t.text]) for t in doc if t.text in SCORES]
-    write_groups(
-        TokenTable([doc], COLUMNS), "mentions", span_table(found), ["GPE"], Doc.set_ents
+    [doc.ents] = write_groups(
+        TokenTable([doc], COLUMNS), "mentions", span_table(found), ["GPE"]
     )
     return doc
 
@@ -146,7 +142,6 @@ def test_the_corrected_tasks_come_back(cli, models, tool):
     ]
 
 
-@pytest.mark.slow
 def test_audit_finds_planted_mistakes(base):
     spans = [
         {"start": 0, "end": 8, "label": "PER"},

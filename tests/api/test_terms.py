@@ -9,11 +9,11 @@ from helpers import write
 
 from spacy_mdrnn import InputError
 from spacy_mdrnn.labelling.new_terms import NewTerm, write_terms
-from spacy_mdrnn.labelling.sources import open_source
+from spacy_mdrnn.labelling.sources import read_source
 
 
 def matched(name, content, label, text):
-    find, *_ = open_source(write(Path(), {name: content}) / name, "en", label, (), "utf-8")
+    find = read_source(write(Path(), {name: content}) / name, "en", label, "utf-8")
     [matches] = find([text])
     return [(text[start:end], found) for start, end, found in matches]
 

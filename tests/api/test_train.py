@@ -76,7 +76,6 @@ def test_a_batch_grows_where_mentions_are_rare(base, tmp_path):
     ("component", "has_base", "copies"),
     [("mention_detector", True, 7), ("mention_detector", False, 0), ("auto", True, 0)],
 )
-@pytest.mark.slow
 def test_a_small_flat_corpus_gets_swapped_copies(export, base, component, has_base, copies):
     api.train(
         export, "out", base=base if has_base else "none", component=component, steps=1
@@ -97,7 +96,6 @@ def test_a_folder_of_splits_keeps_its_test_set_out(export, base):
 
 
 @pytest.mark.parametrize("command", ["train", "extend", "distill"])
-@pytest.mark.slow
 def test_a_killed_run_goes_on(cli, export, base, corpus, monkeypatch, command):
     arguments = {
         "train": [export, "out", "--base", base],

@@ -1,12 +1,10 @@
 import json
 import shutil
 
-import pytest
 from ace_files import ACE, SGM, apf
 from helpers import ROOT, python, write
 
 
-@pytest.mark.slow
 def test_the_workflow_writes_its_rows_and_resumes(tmp_path):
     for name in ("benchmarks", "scripts", "pipelines/recipes"):
         shutil.copytree(ROOT / name, tmp_path / name, ignore=shutil.ignore_patterns("runs"))
@@ -27,7 +25,6 @@ def test_the_workflow_writes_its_rows_and_resumes(tmp_path):
     assert run("dutch/memm", steps=3).count("Training on dutch") == 1
 
 
-@pytest.mark.slow
 def test_the_tables_across_the_domains_of_ace(tmp_path):
     files = {}
     for domain in ("bn", "nw", "wl"):

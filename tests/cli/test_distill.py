@@ -59,7 +59,7 @@ def distill(cli, tmp_path, corpus):
 def ruler(tmp_path):
     """A teacher without scores, whose labels are not the gold's."""
     nlp = spacy.blank("en")
-    names = {"Zork": "PERSON", "Ghent": "GPE", "Monday": "DATE"}
+    names = {"Zork": "PERSON", "Ghent": "GPE", "Monday": "DATE", "Acme": "ORG"}
     nlp.add_pipe("entity_ruler").add_patterns(
         [{"label": label, "pattern": name} for name, label in names.items()]
     )
@@ -72,24 +72,17 @@ def silver(tmp_path, student="span_proposer"):
     return [doc for file in files for doc in load(file)]
 
 
-@pytest.mark.slow
 def test_a_student_learns_from_the_teacher_and_the_gold(distill, ruler, factory, tmp_path):
     # The new word comes after the hundred Examples that spaCy would build a vocabulary from.
-    write(
-        tmp_path, {"text/a.txt": "Rain fell. " * 120 + "Zork left Ghent on Monday. " * 30}
-    )
+    text = "Rain fell. " * 120 + "Zork left Ghent on Monday. Acme closed. " * 30
+    write(tmp_path, {"text/a.txt": text})
     options = "--rename", "PERSON=PER", "--gold-share", 0.6
     printed = distill(ruler, *options, student=factory, steps=200)
     assert "Left out the labels that the gold lacks: DATE 30" in printed
-    assert "The teacher found no ORG" in printed
     folder = tmp_path / "out" / factory / "model-last"
     nlp = spacy.load(folder)
-    # The teacher has no ORG, so nothing says whether its sentence holds one.
     taught = found(nlp("Zork left Ghent on Monday."), KEYS[factory])
-    assert [pair for pair in taught if pair[1] != "ORG"] == [
-        ("Zork", "PER"),
-        ("Ghent", "GPE"),
-    ]
+    assert taught == [("Zork", "PER"), ("Ghent", "GPE")]
     assert found(nlp(TEXT), KEYS[factory]) == EXPECTED[factory]
     assert "zork" in (folder / factory / "model.json").read_text("utf-8")
     teacher = nlp.meta["distilled"]["teacher"]
@@ -97,6 +90,11 @@ def test_a_student_learns_from_the_teacher_and_the_gold(distill, ruler, factory,
         teacher
     }
     assert nlp.config["training"]["max_epochs"] == -1
+
+
+def test_a_label_that_the_teacher_never_gives_is_named(distill, ruler, tmp_path):
+    write(tmp_path, {"text/a.txt": "Zork left Ghent."})
+    assert "The teacher found no ORG" in distill(ruler, "--rename", "PERSON=PER")
 
 
 def test_a_long_run_outlasts_the_configs_patience(distill, ruler, tmp_path):

@@ -38,7 +38,6 @@ def test_a_users_own_files(tmp_path, corpus):
     assert sorted(p.stem for p in tmp_path.glob("out/*.spacy")) == ["dev", "test", "train"]
 
 
-@pytest.mark.slow
 def test_all_on_the_sample(tmp_path):
     project = tmp_path / "my project"
     shutil.copytree(ROOT / "assets/sample", project / "assets/sample")
@@ -76,7 +75,6 @@ def test_its_steps_get_the_same_arguments_on_windows():
                 assert arguments == shlex.split(line)
 
 
-@pytest.mark.slow
 def test_a_console_without_the_letters_of_a_label(tmp_path):
     record = {"text": "Łódź", "spans": [{"start": 0, "end": 4, "label": "MIEJSCOWOŚĆ"}]}
     (tmp_path / "my data.jsonl").write_text(json.dumps(record))

@@ -128,7 +128,7 @@ def test_name_types_give_each_name_a_mention_of_its_type(folder):
     pipe.name_types = {"LOC": "ORG"}
     assert found(nlp(TEXT), "mg") == [NESTED[0], ("Ghent", "ORG"), NESTED[2]]
     pipe.threshold = 1
-    assert found(nlp(TEXT), "mg")[0] == ("Ghent", "ORG")
+    assert found(nlp(TEXT), "mg") == [("Ghent", "ORG")]
     pipe.name_types = {"LOC": "PLACE"}
     with pytest.raises(ValueError, match="name_types has the label 'PLACE'"):
         nlp(TEXT)

@@ -64,7 +64,6 @@ if __name__ == "__main__":
 
 
 @pytest.mark.parametrize("method", ["fork", "spawn", "os.fork"])
-@pytest.mark.slow
 def test_processes_change_nothing(model, method, tmp_path):
     if "fork" in method and not hasattr(os, "fork"):
         pytest.skip("this system cannot fork")
@@ -96,7 +95,6 @@ print(events, doc.spans["mg"][0]._.mention_score > 0)
 """
 
 
-@pytest.mark.slow
 def test_loading_and_predicting_write_no_file_and_fetch_nothing(model, tmp_path):
     env = {**os.environ, "HOME": str(tmp_path), "TMPDIR": str(tmp_path)}
     assert python("-B", "-c", AUDIT, model, cwd=tmp_path, env=env).strip() == "[] True"

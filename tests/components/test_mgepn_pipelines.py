@@ -66,7 +66,6 @@ def test_the_phase_goes_on_after_loading(tmp_path):
     assert phases == ["proposer", "classifier"]
 
 
-@pytest.mark.slow
 def test_extend_halves_the_learning_rate(corpus, tmp_path):
     extended = api.extend(mgepn(1), corpus, corpus, tmp_path / "out", steps=1).load()
     assert extended.config["training"]["optimizer"]["learn_rate"]["initial_rate"] == 0.0005
@@ -136,7 +135,6 @@ def test_proposals_get_a_group_of_their_own(models):
     assert all(0 < score <= 1 for score in doc.spans["candidates"].attrs["scores"])
 
 
-@pytest.mark.slow
 def test_proposals_feed_spancat(tmp_path):
     nlp = spacy.blank("en")
     nlp.add_pipe("span_proposer", config=small(proposals_key="candidates"))

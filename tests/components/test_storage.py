@@ -17,9 +17,9 @@ def test_weights_are_safetensors_with_a_version(models, factory):
         "model.json",
         "model.safetensors",
     }
-    assert json.loads((folder / "model.json").read_text())["format_version"] == 3
+    assert json.loads((folder / "model.json").read_text())["format_version"] == 4
     with safetensors.safe_open(folder / "model.safetensors", "pt") as weights:
-        assert weights.metadata() == {"format_version": "3"}
+        assert weights.metadata() == {"format_version": "4"}
         assert "embed.project.weight" in list(weights.keys())
 
 
@@ -40,7 +40,7 @@ def test_bytes_and_pickles_round_trip(nlp, factory):
     [
         (
             "model.json",
-            lambda data: data.replace(b'_version":3', b'_version":9'),
+            lambda data: data.replace(b'_version":4', b'_version":9'),
             "version 9",
         ),
         ("model.json", lambda data: data.replace(b'"PER"', b'"PER","X"'), "do not fit"),

@@ -67,7 +67,6 @@ def test_a_novel_of_two_million_characters(nlp, factory):
     )
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("backend", ["engine", "torch"])
 def test_100_000_tokens_without_a_full_stop_are_read_in_windows(nlp, factory, backend):
     pipe, shapes = nlp.get_pipe(factory), []

@@ -142,7 +142,6 @@ def test_averaged_weights_are_used_and_given_back(fresh, factory):
     assert weights(pipe) == current
 
 
-@pytest.mark.slow
 def test_300_labels(factory):
     nlp = spacy.blank("en")
     nlp.add_pipe(factory, config={"model": {"encode": {"depth": 1, "hidden_width": 96}}})

@@ -89,3 +89,27 @@ def test_ace(convert, tmp_path):
             write(tmp_path / "ace", {"d.sgm": SGM, "d.apf.xml": annotations})
         )
         assert len(chains(doc)) == expected
+
+
+def corefud(*entities):
+    lines = ["# newdoc id = a", "# global.Entity = eid-etype-head-other"]
+    lines += [
+        f"{n}\tw{n}\t_\tNOUN\t_\t_\t0\troot\t_\tEntity=({entity})"
+        for n, entity in enumerate(entities, 1)
+    ]
+    return "\n".join(lines) + "\n\n"
+
+
+def test_mentions_that_corefud_marks_as_alone_share_no_chain(convert):
+    [doc], _ = convert(
+        corefud("NOCOREF:a-person-1", "NOCOREF:a-person-1", *["e1-place-1"] * 2)
+    )
+    first, second, third, fourth = doc.spans["mg"].attrs["chains"]
+    assert third == fourth and (first is None or first != second)
+
+
+def test_a_mention_without_a_type_keeps_its_link(convert):
+    [doc], _ = convert(corefud("e1-person-1", "e1--1", "e2--1", "e2--1"))
+    chains = doc.spans["mg"].attrs["chains"]
+    assert chains[0] == chains[1] != chains[2] == chains[3]
+    assert doc.spans["mg"][1].label_ == "person"

@@ -72,7 +72,6 @@ def test_no_sum_overflows(instruction_set):
     np.testing.assert_allclose(gates, expected, rtol=0.02)
 
 
-@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("gcc"), reason="needs gcc")
 def test_under_address_sanitizer(tmp_path):
     checks = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]

@@ -54,7 +54,6 @@ def test_bad_input(cli, docs, corpus):
         )
 
 
-@pytest.mark.slow
 def test_it_runs_resumes_and_meets_a_baseline(cli, docs):
     def run(output, steps, *options):
         settings = [

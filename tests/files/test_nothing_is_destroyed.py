@@ -116,7 +116,6 @@ def test_what_a_killed_run_left_is_cleared_up(cli, files):
     ]
 
 
-@pytest.mark.slow
 def test_a_second_extend_keeps_the_first_model_until_it_has_a_new_one(
     cli, files, monkeypatch
 ):

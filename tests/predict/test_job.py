@@ -181,7 +181,6 @@ def start(models, *options):
     return process
 
 
-@pytest.mark.slow
 def test_killed_and_started_again(models, predict):
     given = texts(3000)
     process = start(models, "--n-process", "2")

@@ -91,7 +91,6 @@ def test_standard_input_and_output(predict, content, monkeypatch):
     assert os.listdir() == []
 
 
-@pytest.mark.slow
 def test_in_a_pipe_rejects_go_to_standard_error(models):
     done = subprocess.run(
         [sys.executable, "-m", "spacy_mdrnn", "predict", models["span_proposer"], "-", "-"],

@@ -124,9 +124,44 @@ def train_from_a_base():
     spacy_train("mention_detector", "from_base", {"paths.base": "span_proposer"})
     options = ["--dev=dev.spacy", "--base=span_proposer", "--steps=200"]
     run("spacy_mdrnn", "train", "train.spacy", "out", *options)
-    shutil.move("out/model-best", "tuned")
-    config = Path("tuned/config.cfg")
+    keep_as("tuned")
+
+
+def train_a_linker():
+    """The sample has no chains, so the mentions with the same last word stand in for them."""
+    for split in ("train", "dev"):
+        records = list(srsly.read_jsonl(f"{split}.jsonl"))
+        for record in records:
+            for span in record["spans"]:
+                span["chain"] = record["text"][span["head"]["start"] : span["end"]].lower()
+        srsly.write_jsonl(f"linked-{split}.jsonl", records)
+    options = ["--dev=linked-dev.jsonl", "--base=span_proposer", "--steps=100"]
+    run(
+        "spacy_mdrnn",
+        "train",
+        "linked-train.jsonl",
+        "out",
+        "--component=mention_linker",
+        *options,
+    )
+    keep_as("linked")
+
+
+def keep_as(name):
+    shutil.move("out/model-best", name)
+    config = Path(name, "config.cfg")
     config.write_text(config.read_text("utf-8").replace(f"{Path.cwd()}/", ""), "utf-8")
+    shutil.rmtree("out")
+
+
+def chains(texts):
+    return [
+        [
+            [[s.start_char, s.end_char] for s in chain.mentions]
+            for chain in doc._.mention_chains
+        ]
+        for doc in through_torch("linked").pipe(texts)
+    ]
 
 
 def through_torch(name):
@@ -158,6 +193,7 @@ def main(output):
     for name in SIZES:
         train(name)
     train_from_a_base()
+    train_a_linker()
     run("spacy_mdrnn", "init", "combined")
     sources = [f"--paths.{name}={name}" for name in ("mention_detector", "span_proposer")]
     run("spacy", "assemble", "combined.cfg", "combined", *sources)
@@ -166,8 +202,9 @@ def main(output):
     lines = (SAMPLE / "test.jsonl").read_text("utf-8").splitlines()
     texts = [json.loads(line)["text"] for line in lines]
     texts.append("Yours truly,\nJohn Harker\nDover\n\nCapt. Brandreth met her.[2]")
-    names = [*SIZES, "from_base", "tuned", "combined"]
+    names = [*SIZES, "from_base", "tuned", "combined", "linked"]
     spans = {"texts": texts, "spans": {name: predicted(name, texts) for name in names}}
+    spans["chains"] = chains(texts)
     Path("spans.json").write_text(json.dumps(spans), "utf-8")
     DocBin(docs=through_torch("combined").pipe(texts)).to_disk("predicted.spacy")
     output.mkdir(parents=True)

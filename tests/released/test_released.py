@@ -11,7 +11,7 @@ from spacy.training import Example
 
 from spacy_mdrnn import api
 
-RELEASES = [ROOT / "tests/released" / version for version in ("0.1.0", "0.1.1")]
+RELEASES = [ROOT / "tests/released" / version for version in ("0.1.0", "0.1.1", "0.1.2")]
 RECORDS = {r: json.loads((r / "spans.json").read_text("utf-8")) for r in RELEASES}
 PIPELINES = [release / name for release in RELEASES for name in RECORDS[release]["spans"]]
 
@@ -67,7 +67,6 @@ def assert_as_recorded(docs, pipeline):
 
 
 @pytest.mark.parametrize("pipeline", PIPELINES, ids=lambda p: f"{p.parent.name}-{p.name}")
-@pytest.mark.slow
 def test_a_pipeline_gives_the_same_spans_through_torch(pipeline, tmp_path):
     nlp = through_torch(pipeline)
     assert_as_recorded(nlp.pipe(texts(pipeline.parent)), pipeline)

@@ -58,5 +58,10 @@ def test_a_footnote_stays_with_its_sentence():
 @given(st.lists(st.sampled_from([*" \n\r\t.\u200b!", "Ilse", "met", "Mr."])).map("".join))
 def test_every_word_is_in_one_segment(text):
     doc = NLP(text)
-    read = [index for s in default_segmenter()([doc]).listed() for index in s.tokens]
+    layout, _, windows = default_segmenter()([doc])
+    words = [word for start, length, *_ in windows for word in range(start, start + length)]
+    # The words of a cell's caption have no token.
+    read = [
+        layout.tokens[word] for word in words if layout.ends[word] > layout.tokens[word]
+    ]
     assert read == [token.i for token in doc if token.text.strip().strip("\u200b")]

@@ -39,7 +39,6 @@ def test_the_shipped_configs_are_the_defaults(cli, factory):
     assert default == shipped
 
 
-@pytest.mark.slow
 def test_spacy_init_config_with_the_stock_reader(factory, corpus, tmp_path):
     init_config(pipeline=[factory], silent=True).to_disk(tmp_path / "stock.cfg")
     nlp = run(tmp_path / "stock.cfg", corpus, tmp_path / "out", 200)

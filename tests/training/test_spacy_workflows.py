@@ -68,7 +68,6 @@ def command(run, monkeypatch, capsys):
         ("info model-last", "pipeline"),
     ],
 )
-@pytest.mark.slow
 def test_commands(run, command, line, printed):
     assert printed in command(line.format(run[0]))
 

@@ -55,7 +55,6 @@ def shared_pipeline(bert):
     return learn(build("shared", bert), 100)
 
 
-@pytest.mark.slow
 def test_it_learns_and_loads_without_the_original_model(factory, bert, tmp_path):
     nlp = learn(build(factory, shutil.copytree(bert, tmp_path / "bert")), 100)
     assert found(nlp(TEXT), KEYS[factory]) == EXPECTED[factory]
@@ -73,7 +72,6 @@ def test_both_components_share_one_and_nothing_stays_on_the_doc(shared_pipeline)
     assert len(doc.to_bytes()) < 4000
 
 
-@pytest.mark.slow
 def test_a_teacher_labels_in_bfloat16_if_asked(shared_pipeline, cli, corpus, tmp_path):
     shared_pipeline.to_disk(tmp_path / "teacher")
     (tmp_path / "a.txt").write_text(f"{TEXT}\n\nRain fell on it.")
@@ -148,7 +146,6 @@ def test_without_the_extra_the_error_says_what_to_install(bert, monkeypatch):
         build("span_proposer", bert)
 
 
-@pytest.mark.slow
 def test_the_stock_transformer_works_and_its_gaps_are_reported(bert):
     nlp = spacy.blank("en")
     nlp.add_pipe("transformer", config={"model": {"name": str(bert)}})

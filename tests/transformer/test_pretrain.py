@@ -57,7 +57,6 @@ def test_the_student_learns_the_states_and_serves_as_a_base(pretrain, factory, t
     assert nlp.meta["base"]["license"] == "CC0"
 
 
-@pytest.mark.slow
 def test_a_fine_tuned_teacher_passes_on_its_spans(pretrain, bert, tmp_path):
     tok2vec = "components__span_proposer__model__tok2vec"
     teacher = from_whole_config(
@@ -92,7 +91,6 @@ def test_stopped_and_started_again_it_gives_the_same_base(pretrain, monkeypatch,
     assert "Round 1 of 3" in pretrain("parts", "--epochs", 3)
 
 
-@pytest.mark.slow
 def test_processes_change_nothing(pretrain, tmp_path):
     pretrain("one", "--epochs", 2)
     pretrain("two", "--epochs", 2, "--n-process", 2)

@@ -7,8 +7,10 @@ import shutil
 
 import pytest
 import spacy
-from helpers import ROOT, python, with_vectors
+from helpers import MARKED, ROOT, gold_doc, python, with_vectors, write
+from thinc.api import Config
 
+from pipelines.recipes.__main__ import build
 from pipelines.recipes.table import read_row
 from spacy_mdrnn import InputError, api
 
@@ -57,9 +59,40 @@ def test_the_page_builds_a_package(bert, tmp_path):
 
     site, package = tmp_path / "site", tmp_path / "packages/nl_mg_web"
     python("-m", "pip", "install", "--no-deps", "--target", site, package)
-    nlp = spacy.load(site / "nl_mg_web/nl_mg_web-0.1.2")
+    nlp = spacy.load(site / "nl_mg_web/nl_mg_web-0.1.3")
     assert (nlp.lang, nlp.meta["license"]) == ("nl", "CC BY-SA 4.0")
     scores = api.evaluate(nlp, tmp_path / "data/names/test.jsonl").scores["scores"]
     assert scores["spans_mg"]["f"] > 0.3 and scores["ents"]["correct"]
     choose = "from spacy_mdrnn.training.plan import Start as S; print(S.choose('nl', 'auto', None))"
     assert "base='nl_mg_web'" in python("-c", choose, cwd=site)
+
+
+def test_a_whole_recipe_on_a_toy_corpus(bert, tmp_path, capsys):
+    transformers = pytest.importorskip("transformers")
+    shutil.copytree(bert, teacher := tmp_path / "bert")
+    config = transformers.AutoConfig.from_pretrained(bert, max_position_embeddings=512)
+    transformers.AutoModel.from_config(config).save_pretrained(teacher)
+    blank = spacy.blank("en")
+    for split, marked in {
+        "train": MARKED[:3],
+        "dev": MARKED[3:],
+        "test": MARKED[3:4],
+    }.items():
+        docs = [gold_doc(blank, text) for text in marked]
+        api.convert(docs, tmp_path / f"data/names/{split}.spacy")
+    write(tmp_path, {"data/texts/a.txt": "Zork left Ghent on a grey day. " * 20})
+
+    def build_with(teacher_steps):
+        row = {"description": "A toy", "license": "CC0", "sources": [], "corpus": "names"}
+        row |= {"text": "texts", "teacher": str(teacher), "teacher_steps": teacher_steps}
+        row |= {"epochs": 1, "gold_steps": 4, "hidden_width": 16}
+        Config({"en_toy": row}).to_disk(table := tmp_path / "toy.cfg")
+        folders = {name: tmp_path / name for name in ("work", "packages")}
+        build("en_toy", tmp_path / "data", table=table, **folders)
+        return capsys.readouterr().out.count("of the same run before")
+
+    assert build_with(4) == 0
+    nlp = spacy.load(next(tmp_path.glob("packages/en_toy/en_toy/en_toy-*")))
+    assert nlp.get_pipe("span_proposer").labels == ("GPE", "ORG", "PER")
+    assert build_with(4) == 3
+    assert build_with(8) == 0  # Another teacher makes all that follows it anew.

@@ -69,7 +69,6 @@ def test_labels_are_for_gliner_alone(models, tmp_path):
         api.distill("urchade/gliner_small", [SENTENCE], tmp_path / "out")
 
 
-@pytest.mark.slow
 def test_pretrain_learns_a_taggers_spans(tagger, tmp_path):
     texts = [SENTENCE * 5] * 60
     base = api.pretrain(texts, tmp_path, teacher=tagger, epochs=40, hidden_width=16).load()
@@ -80,16 +79,15 @@ def test_pretrain_learns_a_taggers_spans(tagger, tmp_path):
     assert base.meta["pretrained"]["teacher_license"] == "apache-2.0"
 
 
-@pytest.mark.slow
 def test_bootstrap_starts_from_a_tagger(tagger, tmp_path):
     model = api.bootstrap(tagger, [SENTENCE * 5] * 10, tmp_path, steps=8).load()
     assert model.get_pipe("mention_detector").labels == ("LOC", "PER")
     assert model.meta["bootstrapped"]["source"] == "tagger"
 
 
-@pytest.mark.slow
 def test_gliner_finds_labels_by_name(bert, cli):
-    gliner = pytest.importorskip("gliner")
+    import gliner
+
     config = gliner.GLiNERConfig(
         model_name=str(bert), hidden_size=16, max_len=24, max_width=2
     )
@@ -114,7 +112,6 @@ def test_gliner_finds_labels_by_name(bert, cli):
         ("t5", {"d_model": 16, "num_layers": 2, "num_heads": 2, "d_ff": 16, "d_kv": 8}),
     ],
 )
-@pytest.mark.slow
 def test_encoders_with_relative_positions(bert, tmp_path, kind, sizes):
     transformers = pytest.importorskip("transformers")
     transformers.AutoTokenizer.from_pretrained(bert).save_pretrained(tmp_path / "model")
@@ -126,3 +123,44 @@ def test_encoders_with_relative_positions(bert, tmp_path, kind, sizes):
     )
     fit(nlp, examples(nlp), 40).to_disk(tmp_path / "trained")
     assert pairs(spacy.load(tmp_path / "trained")(TEXT).ents) == FLAT
+
+
+def with_tags(tagger, folder, tags):
+    shutil.copytree(tagger, folder)
+    config = json.loads((folder / "config.json").read_text())
+    config |= {"id2label": dict(enumerate(tags)), "label2id": None}
+    (folder / "config.json").write_text(json.dumps(config))
+    return folder
+
+
+def taught(teacher, text, folder):
+    api.distill(teacher, [text], folder, base=None, steps=1)
+    return [
+        (span["text"], span["label"]) for _, spans in labelled(folder) for span in spans
+    ]
+
+
+@pytest.mark.parametrize(
+    "tags", [("B_PER", "I_PER"), ("PER-B", "PER-I"), ("B-PER", "I-PER")]
+)
+def test_any_spelling_of_tags_gives_whole_names(tagger, tmp_path, tags):
+    teacher = with_tags(tagger, tmp_path / "teacher", ["O", *tags])
+    text = "We met <b>Quincy</b> Xu there. " * 9 + "To:\n\nQuinn\n\nXavier\n\nand more."
+    assert [words for words, _ in taught(teacher, text, tmp_path / "out")] == [
+        *["Quincy</b> Xu"] * 9,
+        *("Quinn", "Xavier"),
+    ]
+
+
+def test_a_roberta_without_a_stated_limit_reads_long_text(tagger, tmp_path):
+    import transformers
+
+    shutil.copytree(tagger, teacher := tmp_path / "teacher")
+    settings = transformers.AutoConfig.from_pretrained(tagger).to_dict()
+    del settings["model_type"]
+    config = transformers.RobertaConfig(**settings | {"pad_token_id": 1})
+    model = transformers.RobertaForTokenClassification(config)
+    with torch.no_grad():
+        model.classifier.bias[:] = torch.tensor([0.0, 20.0, 0.0])
+    model.save_pretrained(teacher)
+    assert len(taught(teacher, "we met them and " * 40, tmp_path / "out")) == 160

@@ -2,11 +2,9 @@ import json
 import os
 import shutil
 
-import pytest
 from helpers import ROOT, python
 
 
-@pytest.mark.slow
 def test_the_workflow_distills_both_components(bert, tmp_path):
     shutil.copytree(ROOT / "assets/sample", tmp_path / "assets/sample")
     shutil.copytree(ROOT / "scripts", tmp_path / "scripts")

@@ -142,7 +142,6 @@ def test_streaming_cuts_no_word(words, size, tmp_path, monkeypatch):
     assert [word for block in blocks for word in block.split()] == words
 
 
-@pytest.mark.slow
 def test_gensim_loads_only_when_used_and_is_named_when_missing(cli, monkeypatch):
     assert (
         python("-c", "import spacy_mdrnn.cli, sys; print('gensim' in sys.modules)")
