@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from spacy_mdrnn import api
 from spacy_mdrnn.components.teachers import load_teacher
+
+from spacy_mdrnn import api
 
 from .names import in_lines, score_names
 from .results import RUNS, Figures, percent

@@ -7,8 +7,8 @@ from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
-from spacy_mdrnn.components.base import MentionPipe
 
+from spacy_mdrnn.components.pipe import MentionPipe
 from spacy_mdrnn.corpus.docbin import read_converted
 from spacy_mdrnn.evaluation.report import make_report
 from spacy_mdrnn.evaluation.systems import run_pipeline

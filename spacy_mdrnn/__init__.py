@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from .components.span_proposer import SpanProposer
     from .corpus.document import Document, Mention
     from .corpus.source import Source
-    from .rewriting.pronouns import replace_pronouns
+    from .pseudonyms.pseudonymizer import Pseudonymizer
+    from .rewriting.pronouns import pronoun_edits, replace_pronouns
 
 __all__ = [
     "Document",
@@ -25,9 +26,11 @@ __all__ = [
     "Mention",
     "MentionDetector",
     "MentionLinker",
+    "Pseudonymizer",
     "Source",
     "SpanProposer",
     "Chain",
+    "pronoun_edits",
     "replace_ner",
     "replace_pronouns",
 ]
@@ -38,8 +41,10 @@ _HOMES = {
     "Mention": "corpus.document",
     "MentionDetector": "components.mention_detector",
     "MentionLinker": "components.mention_linker",
+    "Pseudonymizer": "pseudonyms.pseudonymizer",
     "Source": "corpus.source",
     "SpanProposer": "components.span_proposer",
+    "pronoun_edits": "rewriting.pronouns",
     "replace_ner": "components.replacing",
     "replace_pronouns": "rewriting.pronouns",
 }

@@ -70,7 +70,7 @@ def _command(function: Callable[..., Any]) -> Callable[..., None]:
     """Gives the function as Typer takes it. Its keyword-only parameters become options."""
 
     def command(**arguments: Any) -> None:
-        outputs = filter(None, map(arguments.get, ("output", "html", "errors")))
+        outputs = filter(None, map(arguments.get, ("output", "html", "errors", "entities")))
         is_taken = any(is_standard_output(Path(output)) for output in outputs)
         console.stream_name = "stderr" if is_taken else "stdout"
         try:

@@ -8,6 +8,7 @@ from ..progress import show_messages
 from .corpora import Converted, Inspection, convert, init, inspect, nest
 from .domains import DomainScores, cross_domain
 from .predicting import Predictions, predict
+from .pseudonyms import pseudonymize, restore
 from .results import Result, Trained, Written
 from .scoring import Comparison, Evaluation, compare, evaluate
 from .selecting import Selection, select
@@ -44,6 +45,8 @@ __all__ = [
     "nest",
     "predict",
     "pretrain",
+    "pseudonymize",
+    "restore",
     "select",
     "train",
     "vectors",

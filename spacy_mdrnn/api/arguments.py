@@ -40,7 +40,17 @@ FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 
 COMMANDS = (
     *("init", "train", "convert", "inspect", "nest", "evaluate", "compare"),
-    *("cross_domain", "predict", "extend", "distill", "bootstrap", "select", "audit"),
+    *(
+        "cross_domain",
+        "predict",
+        "pseudonymize",
+        "restore",
+        "extend",
+        "distill",
+        "bootstrap",
+        "select",
+        "audit",
+    ),
     *("pretrain", "vectors"),
 )
 _SHARED = {
@@ -57,6 +67,7 @@ _SHARED = {
     "set": "Override the config, as in training.dropout=0.2.",
     "seed": "Draw the random numbers from this seed.",
     "encoding": "Read the input's files in this encoding, such as latin-1.",
+    "exclude": "Pass over the files and folders with such a name, as in *.log.",
     "text_key": "Take each record's text from this key or column.",
     "n_process": "Run the teacher in so many processes.",
     "bfloat16": "Compute in bfloat16, which is faster on a processor that has it.",
@@ -102,7 +113,7 @@ def _check(name: str, hint: Any, value: Any) -> None:
 
 
 def several(values: Several) -> list[str]:
-    return [values] if isinstance(values, str) else list(values or ())
+    return [str(values)] if isinstance(values, str | Path) else list(values or ())
 
 
 def several_corpora(corpora: Corpora) -> list[Gold]:

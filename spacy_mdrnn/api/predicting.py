@@ -2,21 +2,26 @@
 
 import json
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
 
+from ..annotations.outputs import output_layers
 from ..components.loading import load_pipeline, saved_pipeline
 from ..corpus.source import as_list
 from ..errors import InputError
 from ..evaluation.tables import Table
+from ..files.guard import guarded
 from ..files.paths import path_of
+from ..predict.index import Entity, EntityIndex
 from ..predict.outputs import Output, format_of
 from ..predict.run import Prediction, predict_in_memory
 from ..predict.shards import OUTPUT_KEYS, SHARD_CHARACTERS
-from .arguments import Count, FilePath, Pipeline, Texts, choice, command
+from .arguments import Count, FilePath, Pipeline, Several, Texts, choice, command, several
 from .results import Result, first_rows
 
 _SHOWN = ["text", "label", "start", "end", "score"]
@@ -29,6 +34,15 @@ class Predictions(Result):
     # and the records that could not be read.
     records: list[dict[str, Any]]
     rejects: list[dict[str, Any]]
+    _find_entities: Callable[[], list[Entity]]
+
+    @cached_property
+    def entities(self) -> list[Entity]:
+        """The index across all the records, with the entity of the most documents first.
+
+        With an output, it is there only if the option `entities` has named a file for it too.
+        """
+        return self._find_entities()
 
     @property
     def spans(self) -> list[dict[str, Any]]:
@@ -54,6 +68,8 @@ def predict(
     encoding: str = "utf-8",
     format: Output | str | None = None,
     text_key: str = "text",
+    exclude: Several = None,
+    entities: FilePath | None = None,
     n_process: Count | None = None,
     ray: str | None = None,
     shard_characters: Count = SHARD_CHARACTERS,
@@ -62,10 +78,11 @@ def predict(
 ) -> Predictions:
     """Find mentions, and write each record with its fields and its spans.
 
-    input: The input is text, JSONL, CSV, Parquet or a corpus, in a file or a folder. A dash
-        is standard input.
+    input: The input is a file or a folder: documents, mail, web pages, tables or a corpus.
+        A dash is standard input.
     output: The output is a file, or a folder for brat. A dash is standard output.
     format: Write the output in this format. By default its suffix decides, or else it is JSONL.
+    entities: Also write the index of entities across all documents to this CSV file.
     n_process: Work in so many processes. By default that is one, or a local Ray's cores.
     ray: Run on the Ray cluster at this address. With local, one is started.
     shard_characters: Finish and save so much text at a time.
@@ -78,10 +95,18 @@ def predict(
         raise InputError("format says how an output is written. Name one.")
     if text_key in OUTPUT_KEYS:
         raise InputError(f"--text-key {text_key}: the output needs that key.")
-    texts = path_of(input) or as_list(input)
+    texts, listing = path_of(input) or as_list(input), path_of(entities)
     if output is None and not ray and n_process in (None, 1):
         nlp = model if isinstance(model, Language) else load_pipeline(model, gpu_id)
-        return _in_memory(*predict_in_memory(nlp, texts, encoding, text_key))
+        with guarded(inputs=[path_of(input)], files=[listing]):
+            records, rejects = predict_in_memory(
+                nlp, texts, encoding, text_key, several(exclude)
+            )
+            has_ents = None in output_layers(nlp)[1:]
+            index = cache(partial(EntityIndex, records, has_ents))
+            if listing:
+                index().write(listing)
+        return _in_memory(records, rejects, lambda: index().entities)
     with (
         tempfile.TemporaryDirectory() as scratch,
         saved_pipeline(model) as name,
@@ -93,23 +118,41 @@ def predict(
             format=choice(Output, format, "format") if format else format_of(path),
             encoding=encoding,
             text_key=text_key,
+            exclude=several(exclude),
+            entities=listing or (Path(scratch, "index.csv") if output is None else None),
             processes=n_process,
             ray=ray,
             shard_characters=shard_characters,
             restart=restart,
         )
-        summary = job.run(name, gpu_id)
+        summary, found = job.run(name, gpu_id)
         if output is not None:
-            return Predictions(path=path, records=[], rejects=[], summary=summary)
-        return _in_memory(_read(path), _read(Path(f"{path}.rejects.jsonl")))
+            return Predictions(
+                path=path,
+                records=[],
+                rejects=[],
+                summary=summary,
+                _find_entities=found.copy,
+            )
+        return _in_memory(_read(path), _read(Path(f"{path}.rejects.jsonl")), found.copy)
 
 
-def _in_memory(records: list[dict[str, Any]], rejects: list[dict[str, Any]]) -> Predictions:
+def _in_memory(
+    records: list[dict[str, Any]],
+    rejects: list[dict[str, Any]],
+    find_entities: Callable[[], list[Entity]],
+) -> Predictions:
     spans = sum(len(record["spans"]) for record in records)
     summary = [f"Found {spans:,} spans in {len(records):,} records"]
     if rejects:
         summary.append(f"Rejected {len(rejects):,} records: see the result's `rejects`")
-    return Predictions(path=None, records=records, rejects=rejects, summary=summary)
+    return Predictions(
+        path=None,
+        records=records,
+        rejects=rejects,
+        summary=summary,
+        _find_entities=find_entities,
+    )
 
 
 def _read(path: Path) -> list[dict[str, Any]]:

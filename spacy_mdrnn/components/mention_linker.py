@@ -26,15 +26,14 @@ from ..linking.mentions import OTHER_LABEL, Ints, Mentions, read_mentions
 from ..linking.targets import gold_chains
 from ..model.saving import WEIGHTS
 from ..model.shim import get_shim
-from ..spans.records import PERSON_LABELS
+from ..spans.records import PERSON_LABELS, PLACE_LABELS
 from .serialization import Files, SerializablePipe
 from .settings import LinkerSettings, Setting
 from .span_proposer import SpanProposer
 from .states import ByDoc
 from .threads import torch_threads
 
-_PLACES = ("LOC", "GPE", "place")
-_THINGS = (*_PLACES, "ORG", "FAC", "EVENT", "TIME", "ABSTRACT", "organization")
+_THINGS = (*PLACE_LABELS, "ORG", "FAC", "EVENT", "TIME", "ABSTRACT", "organization")
 _SURE_BARE_NAME = 0.5  # Agreement has weighed the document's other names in its score.
 _MENTIONS_IN_A_STEP = 300  # about; gradients are divided by it
 
@@ -111,7 +110,7 @@ class MentionLinker(SerializablePipe):
             return Links(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))
         known = self.model.attrs["labels"]
         people = [number for number, label in enumerate(known) if label in PERSON_LABELS]
-        places = [number for number, label in enumerate(known) if label in _PLACES]
+        places = [number for number, label in enumerate(known) if label in PLACE_LABELS]
         chains, scores = link(
             mentions,
             self.model.predict(mentions),

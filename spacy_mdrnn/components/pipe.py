@@ -1,10 +1,13 @@
 """What both components that find spans share in prediction: labels, requests and writing."""
 
+import math
 import warnings
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
+from spacy.attrs import IDX, LENGTH
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
@@ -18,8 +21,8 @@ from ..model import bridge
 from ..model.request import Backend, Request
 from ..model.shim import get_shim
 from ..spans import agreement
-from ..spans.records import Findings
-from ..spans.table import SpanTable
+from ..spans.records import KINDS, Candidate, Findings
+from ..spans.table import NONE, SpanTable
 from ..text.segmenter.segments import Segmenter
 from .host import ListenedTo
 from .patches import support_schedule
@@ -94,6 +97,43 @@ class MentionPipe(ListenedTo, SerializablePipe):
     def predict(self, docs: Iterable[Doc]) -> Findings[SpanTable]:
         """Gives the spans of all the Docs, still to be thresholded and chosen."""
         return self.model.predict(self._request(list(docs)))
+
+    def candidates(self, docs: Sequence[Doc], floor: float) -> list[list[Candidate]]:
+        """Gives each Doc's spans down to a probability, with all their likely labels.
+
+        They may overlap. No setting but `rename` bears on them, and the Docs stay as they are.
+        """
+        floor = min(floor, 0.5)
+        bonus = math.log((1 - floor) / floor)
+        request = replace(
+            self._request(list(docs)),
+            least_score=floor,
+            with_runners_up=True,
+            names_bonus=bonus,
+        )
+        found, spec = self.model.predict(request), get_shim(self.model).spec
+        tokens = TokenTable(docs, _COLUMNS)
+        by_doc: list[list[Candidate]] = [[] for _ in docs]
+        for spans, labels, is_bare in (
+            (found.mentions, spec.labels, False),
+            (found.names, spec.name_labels, True),
+        ):
+            spans = spans.compress(spans["score"] >= floor)
+            names, lasts = list(map(self.renamed, labels)), spans["end"] - 1
+            columns = (
+                tokens.doc_numbers(spans["start"]),
+                tokens[IDX][spans["start"]],
+                tokens[IDX][lasts] + tokens[LENGTH][lasts],
+                *(spans[field] for field in ("label", "score", "kind")),
+            )
+            for doc, start, end, label, score, kind in zip(
+                *(c.tolist() for c in columns), strict=True
+            ):
+                kind_name = "name" if is_bare else None if kind == NONE else KINDS[kind]
+                by_doc[doc].append(
+                    Candidate(start, end, names[label], score, kind_name, is_bare)
+                )
+        return by_doc
 
     def _request(self, docs: list[Doc]) -> Request:
         if self.label_thresholds or self.rename:

@@ -66,7 +66,12 @@ class Source(InputFile):
 
 
 def find_sources(
-    path: Path, options: ReadOptions, log: ConversionLog, outputs: Iterable[Path] = ()
+    path: Path,
+    options: ReadOptions,
+    log: ConversionLog,
+    outputs: Iterable[Path] = (),
+    *,
+    as_documents: bool = False,
 ) -> list[Source]:
     files = find_files(
         path,
@@ -74,6 +79,7 @@ def find_sources(
         patterns=options.exclude,
         outputs=outputs,
         pass_over=partial(log.note, PASSED_OVER),
+        as_documents=as_documents,
     )
     return [Source(**vars(file), options=options, log=log) for file in files]
 

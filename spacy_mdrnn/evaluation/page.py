@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from ..pages import drawn, write_page
-from ..pages.plots import calibration_plot, threshold_plot
+from ..pages.plots import calibration_plot, link_plot, threshold_plot
 from . import domain_matrix, tables
+from .error_rows import GAP, link_passages
 from .errors import ERRORS, Error, extent, find_errors
+from .links import LINK_ERRORS, Linked, link_errors
 from .pairs import Item, Pair
 from .systems import Layer
 
@@ -21,7 +23,7 @@ def write_report(
 ) -> None:
     sections = [_section(report, layer) for layer in layers]
     method = tables.method(report)
-    write_page(path, "report", title=title, method=method, sections=sections, errors=ERRORS)
+    write_page(path, "report", title=title, method=method, sections=sections)
 
 
 def _section(report: dict[str, Any], layer: Layer) -> dict[str, Any]:
@@ -31,7 +33,12 @@ def _section(report: dict[str, Any], layer: Layer) -> dict[str, Any]:
         for number, pair in enumerate(layer.pairs, 1)
         for error in _in_context(pair, number)
     ]
-    plots = {"sweep": threshold_plot, "calibration": calibration_plot}
+    errors += [
+        error
+        for number, linked in enumerate(layer.linked, 1)
+        for error in _wrong_links(linked, number)
+    ]
+    plots = {"sweep": threshold_plot, "calibration": calibration_plot, "links": link_plot}
     return {
         "heading": tables.heading(scores, report["documents"]),
         "tables": list(tables.section_tables(scores)),
@@ -39,6 +46,7 @@ def _section(report: dict[str, Any], layer: Layer) -> dict[str, Any]:
         "scores": scores,
         "plots": [plot(scores[key]) for key, plot in plots.items() if key in scores],
         "errors": errors,
+        "error_names": ERRORS + LINK_ERRORS * bool(layer.linked),
         # By label and kind of error. "" stands for all.
         "error_counts": Counter(
             (label, name)
@@ -91,6 +99,39 @@ def _in_context(pair: Pair, number: int) -> Iterator[dict[str, Any]]:
             "heading": " · ".join([error.name, document, *_offsets(error)]),
             "text": pair.text[start:end],
             "rows": {"gold": gold, "predicted": predicted},
+        }
+
+
+def _wrong_links(linked: Linked, number: int) -> Iterator[dict[str, Any]]:
+    """Gives each with its two ends marked, of which the mention is in focus."""
+    pair = linked.pair
+    for name, mention, other in link_errors(linked):
+        text, spans = "", []
+        for start, end in link_passages(pair.text, mention, other):
+            text += GAP if text else ""
+            spans += [
+                drawn(item._asdict(), start - len(text), item is mention)
+                for item in (mention, other)
+                if start <= item.start and item.end <= end
+            ]
+            text += pair.text[start:end]
+        words = [
+            " ".join(pair.text[item.start : item.end].split()) for item in (mention, other)
+        ]
+        verb = "is not linked to" if name == "split entity" else "is linked to"
+        heading = [
+            name,
+            pair.id or f"document {number}",
+            f"“{words[0]}” {verb} “{words[1]}”",
+        ]
+        if mention.link is not None and name != "split entity":
+            heading.append(f"link score {mention.link:.2f}")
+        yield {
+            "error": name,
+            "label": mention.label,
+            "heading": " · ".join(heading),
+            "text": text,
+            "rows": {"predicted": spans},
         }
 
 

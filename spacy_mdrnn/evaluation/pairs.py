@@ -25,6 +25,7 @@ class Item(NamedTuple):
     score: float | None = None
     words: int = 0  # in the gold's tokens
     chain: object = None
+    link: float | None = None  # the score of its link to its chain's name
 
 
 class Pair(NamedTuple):
@@ -48,12 +49,13 @@ def predictions(doc: Doc, key: str | None) -> list[Item]:
     """Gives a span group, or `ents` for no key, by offsets that count no whitespace."""
     at = solid_offsets(doc)
     spans = scored_spans(doc, key)
-    chains = doc.spans[key].attrs.get("chains", ()) if key in doc.spans else ()
+    attrs = doc.spans[key].attrs if key in doc.spans else {}
+    chains, links = (attrs.get(name, ()) for name in ("chains", "links"))
+    if len(chains) != len(spans):
+        chains = links = ()
     return [
-        Item(at[span.start], at[span.end], span.label_, kind, score, chain=chain)
-        for (span, score, kind), chain in zip_longest(
-            spans, chains if len(chains) == len(spans) else ()
-        )
+        Item(at[span.start], at[span.end], span.label_, kind, score, chain=chain, link=link)
+        for (span, score, kind), chain, link in zip_longest(spans, chains, links)
     ]
 
 

@@ -13,6 +13,7 @@ from ..corpus.labels import LabelRules
 from ..errors import InputError
 from .breakdowns import break_down
 from .chain_scores import chain_scores
+from .links import link_scores
 from .pairs import Pair, row
 from .statistics import Counts, difference_interval, p_value
 from .systems import Layer, run_pipeline, without_thresholds
@@ -52,6 +53,8 @@ def _section(layer: Layer, seen: Collection[str] | None) -> dict[str, Any]:
         section["calibration"] = calibration(layer.pairs)
     if any(predicted for _, predicted in layer.chains):
         section["chains"] = chain_scores(layer.chains)
+    if links := link_scores(layer.linked):
+        section["links"] = links
     if layer.proposals:
         section["proposals"] = layer.proposals.row()
     if layer.against_all and (whole := break_down(layer.against_all))["inner"]["gold"]:

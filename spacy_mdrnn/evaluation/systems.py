@@ -29,6 +29,7 @@ from ..progress import progress
 from ..spans.overlap import outermost
 from .breakdowns import words_of
 from .chain_scores import Chains, chain_pair
+from .links import Linked
 from .pairs import Item, Pair, make_pair, predictions
 from .proposals import ProposalScores, write_proposals
 
@@ -45,6 +46,7 @@ class Layer:
     pairs: list[Pair] = field(default_factory=list)
     against_all: list[Pair] = field(default_factory=list)  # a flat layer, and nested gold
     chains: list[tuple[Chains, Chains]] = field(default_factory=list)  # where gold has any
+    linked: list[Linked] = field(default_factory=list)  # where the predictions have any too
     proposals: ProposalScores | None = None
     kinds: list[str] | None = None  # if it holds no others, and the gold has kinds
 
@@ -66,6 +68,8 @@ class Layer:
             self.against_all.append(pair)
         if chains := chain_pair(reference, predicted):
             self.chains.append(chains)
+            if chains[1] and (whole := make_pair(reference, GOLD_KEY, predicted)):
+                self.linked.append(Linked(whole, chains[0]))
 
 
 def run_pipeline(

@@ -62,6 +62,19 @@ def section_tables(section: dict[str, Any]) -> Iterator[Table]:
             for k, title in METRICS.items()
         ]
         yield Table(["chains", "P", "R", "F1"], cells)
+    if links := section.get("links"):
+        yield Table(
+            ["least link score", "right", "covered", "links"],
+            [
+                [
+                    f"{p['threshold']:.2f}",
+                    _percent(p["p"]),
+                    _percent(p["coverage"]),
+                    f"{p['predicted']:,}",
+                ]
+                for p in links["curve"][::2]
+            ],
+        )
     if swept := section.get("sweep"):
         rows = [(f"{point['threshold']:.2f}", point) for point in swept["curve"][::2]]
         rows.append((f"best: {swept['best']['threshold']:.2f}", swept["best"]))
@@ -71,6 +84,8 @@ def section_tables(section: dict[str, Any]) -> Iterator[Table]:
 def remarks(section: dict[str, Any]) -> Iterator[str]:
     if "calibration" in section:
         yield f"Expected calibration error: {section['calibration']['error']:.3f}"
+    if "links" in section:
+        yield f"Calibration error of the links: {section['links']['calibration']['error']:.3f}"
     if "sweep" in section and (by_label := section["sweep"]["best_by_label"]["thresholds"]):
         yield "Best by label: " + ", ".join(
             f"{label} {t:.2f}" for label, t in by_label.items()

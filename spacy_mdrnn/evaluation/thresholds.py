@@ -29,8 +29,11 @@ def _outcomes(pairs: list[Pair]) -> tuple[Any, Any, Any]:
 
 
 def calibration(pairs: list[Pair]) -> dict[str, Any]:
+    return calibration_of(*_outcomes(pairs)[:2])
+
+
+def calibration_of(scores: Any, hits: Any) -> dict[str, Any]:
     """The error is the mean gap between score and precision, over bins of equal width."""
-    scores, hits, _ = _outcomes(pairs)
     bin_numbers = (scores * _BINS).astype(int).clip(0, _BINS - 1)
     bins = [
         {"score": scores[at].mean(), "p": hits[at].mean(), "predicted": int(at.sum())}

@@ -5,7 +5,7 @@ import sys
 import tempfile
 import zipfile
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from fnmatch import fnmatchcase
@@ -16,6 +16,7 @@ from ..errors import InputError
 from . import limits
 from .guard import is_our_output
 from .input_file import DAMAGED, GZIP, InputFile
+from .office import CONVERTERS
 from .writing import STANDARD_STREAM
 
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
@@ -36,12 +37,15 @@ def find_files(
     patterns: Sequence[str] = (),
     outputs: Iterable[Path] = (),
     pass_over: Callable[[str], None] = lambda name: None,
+    as_documents: bool = False,
 ) -> list[InputFile]:
     """Gives the input's files, with the members of each zip in its place.
 
     patterns, outputs: The files to pass over in a folder, beside the hidden ones and
         what our commands have written there.
     pass_over: Is told the name of each.
+    as_documents: Office documents stay whole, and in a folder, a file that cannot be opened is
+        no error: it comes with its `fault`.
     """
     choose = partial(_chosen, patterns=patterns, pass_over=pass_over)
     files, found = _below(path), []
@@ -58,7 +62,17 @@ def find_files(
     if path.is_dir():
         _unless_empty(path, [file for file in found if not _is_hidden(file.relative)])
         found = choose(found)
-    return [member for file in found for member in _unpacked(file, choose)]
+    whole = CONVERTERS.keys() if as_documents else ()
+    members: list[InputFile] = []
+    for each in found:
+        try:
+            members += list(_unpacked(each, choose, whole))
+        except (InputError, OSError) as error:
+            if not (as_documents and path.is_dir()):
+                raise
+            reason = f"{each}: {error.strerror}." if isinstance(error, OSError) else error
+            members.append(replace(each, fault=str(reason)))
+    return members
 
 
 @contextmanager
@@ -100,12 +114,8 @@ def _walk(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
         if path.is_dir():
             if not any(known.is_relative_to(path.resolve()) for known in above):
                 yield from _walk(path, above)
-        elif path.is_file():
+        elif path.is_file() or (path.is_symlink() and not path.exists()):
             yield path
-        elif path.is_symlink() and not path.exists() and not path.name.startswith("."):
-            raise InputError(
-                f"{path}: is a link to {path.readlink()}, which does not exist."
-            )
 
 
 def _relative(file: Path, input: Path) -> PurePosixPath:
@@ -142,18 +152,26 @@ def _chosen(
     ]
 
 
-def _unpacked(file: InputFile, choose: _Choose) -> Iterator[InputFile]:
+def _unpacked(
+    file: InputFile, choose: _Choose, whole: Collection[str]
+) -> Iterator[InputFile]:
+    """Gives the file, or its members if it is a zip. Files with a suffix in `whole` are none."""
     assert isinstance(file.path, Path)
+    if file.path.is_symlink() and not file.path.exists():
+        raise InputError(
+            f"{file}: is a link to {file.path.readlink()}, which does not exist."
+        )
     if not file.path.is_file():
         raise InputError(f"{file}: is no regular file. Save its content as one first.")
     start = _packed_start(file)
-    if start.startswith(_ZIP):
-        yield from _members(file, file.path, choose)
+    if start.startswith(_ZIP) and file.suffix not in whole:
+        yield from _members(file, file.path, choose, whole)
         return
     if start.startswith(GZIP):
         _check_expansion(file, limits.expansion_limit(file.path.stat().st_size))
     content = file.first_bytes()
-    if content[257:262] == b"ustar" or content.startswith((GZIP, *_ZIP)):
+    is_archive = content[257:262] == b"ustar" or content.startswith((GZIP, *_ZIP))
+    if is_archive and file.suffix not in whole:
         raise InputError(f"{file}: is an archive of a kind that is not read. Unpack it.")
     yield file
 
@@ -173,7 +191,9 @@ def _check_expansion(file: InputFile, limit: int) -> None:
             raise InputError(f"{file}: {limits.TOO_EXPANDED}")
 
 
-def _members(file: InputFile, path: Path, choose: _Choose) -> Iterator[InputFile]:
+def _members(
+    file: InputFile, path: Path, choose: _Choose, whole: Collection[str]
+) -> Iterator[InputFile]:
     try:
         archive = zipfile.ZipFile(path)
     except DAMAGED as error:
@@ -195,8 +215,10 @@ def _members(file: InputFile, path: Path, choose: _Choose) -> Iterator[InputFile
         for name in sorted(names)
     ]
     for member in choose(members):
-        if _packed_start(member).startswith((GZIP, *_ZIP)):
-            raise InputError(
-                f"{member}: is an archive in an archive. Unpack the outer one."
-            )
-        yield member
+        fault = f"{member}: is an archive in an archive. Unpack the outer one."
+        if member.suffix in whole or not _packed_start(member).startswith((GZIP, *_ZIP)):
+            yield member
+        elif whole:
+            yield replace(member, fault=fault)
+        else:
+            raise InputError(fault)

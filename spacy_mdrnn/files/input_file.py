@@ -43,6 +43,7 @@ class InputFile:
     relative: PurePosixPath = PurePosixPath()  # within the input
     # The suffixes in its folder, if that folder is being read.
     beside: frozenset[str] = frozenset()
+    fault: str | None = None  # the message of the error, if it cannot be opened
 
     def __str__(self) -> str:
         return self.shown or str(self.path)

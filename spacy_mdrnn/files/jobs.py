@@ -227,6 +227,8 @@ def files_checksum(files: Iterable[InputFile]) -> str:
     digest = hashlib.sha256()
     for file in files:
         digest.update(ascii(str(file.relative)).encode())
+        if file.fault:
+            continue
         with file.open() as stream:
             while block := stream.read(1 << 20):
                 digest.update(block)

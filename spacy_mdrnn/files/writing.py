@@ -56,6 +56,16 @@ def atomic_write(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
+def private_write(path: Path) -> Iterator[Path]:
+    """Write as `atomic_write` does, for the file's owner alone, and through to the disk."""
+    with atomic_write(path) as partial:
+        partial.chmod(0o600)
+        yield partial
+        with partial.open("rb+") as file:
+            os.fsync(file.fileno())
+
+
+@contextmanager
 def atomic_folder(path: Path) -> Iterator[Path]:
     """Give a temporary folder, which replaces `path` only if the block succeeds.
 

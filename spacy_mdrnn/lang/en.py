@@ -54,6 +54,21 @@ TITLES = _words(
     "president senator governor mayor minister prime chancellor secretary judge justice",
     "inspector",
 )
+# A word with a capital after one of these is a person's name.
+FORMS_OF_ADDRESS = _words("mr mrs ms miss mx dr prof")
+# These have a capital in contracts, charts and transcripts, and name nobody.
+ROLES = _words(
+    "agent applicant appellant author borrower buyer caller claimant client contractor counsel",
+    "customer defendant employee employer guest host interviewer landlord lender moderator nurse",
+    "operator owner party patient petitioner plaintiff provider respondent seller speaker",
+    "supplier tenant user witness assistant admin team all everyone sir madam god",
+)
+NAME_PARTICLES = _words(
+    "van von der den de del della di da dos du la le bin binti ibn al el ter zu"
+)
+MONTHS = _words(
+    "january february march april may june july august september october november december"
+)
 GENERATIONS = _words("jr sr junior senior ii iii iv")
 CONJUNCTIONS = ("and", "&", "or")
 
@@ -142,7 +157,14 @@ AFTER_A_PLACE = _words(
     "hospital hospitals streets firefighters",
 )
 
-_AMOUNTS = _words("DATE TIME MONEY QUANTITY CARDINAL PERCENT")  # among spaCy's labels
+# A document may shorten a name to one of these, but elsewhere it means another thing.
+GENERIC_NAMES = _words(
+    "bank court company party university college school hospital council commission committee",
+    "board ministry department agency government army navy church union league club city united",
+    "state house group association institute museum center centre office service times act",
+)
+
+AMOUNT_LABELS = _words("DATE TIME MONEY QUANTITY CARDINAL ORDINAL PERCENT")  # among spaCy's
 _BARE_NAME = re.compile(
     r"""(?:(?P<article>the|an?)\s+)?(?:["“‘](?=[^"“”‘’]*["”’]?$))?"""
     r"(?P<name>.+?)(?:\s?['’]s|(?<=s)['’])?",
@@ -155,6 +177,10 @@ def is_plural(noun: str) -> bool:
     return noun in _PLURALS or (
         noun.endswith("s") and not noun.endswith(("ss", "us", "is"))
     )
+
+
+def without_clitic(name: str) -> str:
+    return re.sub(r"\s?['’]s\Z|(?<=s)['’]\Z", "", name)
 
 
 def name_words(words: list[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
@@ -174,7 +200,9 @@ def bare_extent(text: str, start: int, end: int, label: str) -> tuple[int, int]:
     first, last = match.span("name")
     article = match["article"] or ""
     is_title = label == "WORK_OF_ART" and article.istitle()
-    is_needed = article.lower() in ("a", "an") and (label in _AMOUNTS or article.istitle())
+    is_needed = article.lower() in ("a", "an") and (
+        label in AMOUNT_LABELS or article.istitle()
+    )
     if is_title or is_needed:
         first = start
     if text[last - 1] in '"”' and not re.search('["“]', text[first : last - 1]):

@@ -140,7 +140,7 @@ class TagReader:
     def _is_tag(self, tag: re.Match[str]) -> bool:
         name = tag["name"]
         is_closed = name.lower() in self._closed or tag[0].endswith("/>")
-        is_known = name.lower() in _BLOCK_TAGS or name.lower() in _INLINE_TAGS
+        is_known = is_html_tag(name)
         if attributes := _ATTRIBUTE.findall(tag["attributes"]):
             quoted = sum(value[:1] in ('"', "'") for _, value in attributes)
             bare = sum(
@@ -213,3 +213,7 @@ def character_references(text: str) -> Markup | None:
             if len(meaning) == 1:
                 found.marks.append(Mark(*match.span(), ESCAPES, meaning=meaning))
     return found
+
+
+def is_html_tag(name: str) -> bool:
+    return name.lower() in _BLOCK_TAGS or name.lower() in _INLINE_TAGS

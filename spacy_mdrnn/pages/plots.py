@@ -91,3 +91,27 @@ def calibration_plot(calibration: dict[str, Any]) -> Plot:
         guide=f"M0 {_HEIGHT}L{_WIDTH} 0",
         note="On the dashed line, a score of 0.8 is right 80% of the time.",
     )
+
+
+def link_plot(links: dict[str, Any]) -> Plot:
+    """Gives the SVG of precision against coverage, from the `links` of a metrics file."""
+    axes = _Axes(row["p"] for row in links["curve"])
+    points = [
+        (
+            axes.x(row["coverage"]),
+            axes.y(row["p"]),
+            f"From a link score of {row['threshold']:.2f}: {100 * row['p']:.1f}% are right, "
+            f"and {100 * row['coverage']:.1f}% of the gold's links are covered",
+        )
+        for row in links["curve"]
+    ]
+    return Plot(
+        caption="Links: precision against coverage",
+        x_name="share of the gold's links",
+        y_name="%",
+        x_ticks=axes.x_ticks,
+        y_ticks=axes.y_ticks,
+        lines={"precision": points},
+        guide="",
+        note="Each point leaves out the links under a score.",
+    )

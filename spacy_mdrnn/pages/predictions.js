@@ -1,47 +1,43 @@
 "use strict";
-// The page of `predict`: filters for the mentions, and lists of the entities and of the most frequent.
+// The page of `predict`: the index, the filters and the stepper, around one listing of all documents.
 
-const listing = new Listing(document.querySelector(".listing"));
-const entities = new Entities(listing);
-let chains; // those of the record that is being read, by their numbers
-const mentions = listing.entries.flatMap((entry) => {
-  const characters = Array.from(entry.text);
-  if (!entry.continues) chains = new Map(entry.chains.map((chain) => [chain.chain, chain]));
-  return entry.rows[""].map((span) => {
-    const text = characters.slice(span[0], span[1]).join("").replace(/\s+/g, " ");
-    return { entry, span, text, key: `${span[2]}\n${text.toLowerCase()}`, entity: chains.get(span[6]) };
-  });
-});
+const library = new Library();
+const listing = new Listing(document.querySelector(".listing"), "passages");
+const stepper = new Stepper(library, listing);
 
-function listFrequent(shown) {
-  const list = document.querySelector(".frequent ol");
-  list.replaceChildren();
-  for (const same of largest(grouped(shown, ({ key }) => key))) {
-    const button = listButton(list, same[0].text, same[0].span[2], same.length);
-    const count = button.querySelector(".uses");
-    let next = 0;
-    button.addEventListener("click", () => {
-      listing.jumpTo(same[next].entry, same[next].span);
-      count.textContent = `${next + 1} of ${same.length.toLocaleString("en")}`;
-      next = (next + 1) % same.length;
-    });
-  }
-}
-
-listing.addChoices("label", distinct(mentions.map(({ span }) => span[2])));
-listing.addChoices("kind", distinct(mentions.map(({ span }) => span[4])));
-listing.follow(() => {
+function applyFilters() {
   const layer = listing.form.elements.layer?.value ?? null;
-  const all = mentions.filter(({ span }) => span[7] === layer);
-  listing.offerChoices("label", new Set(all.map(({ span }) => span[2])));
-  listing.offerChoices("kind", new Set(all.map(({ span }) => span[4])));
+  const styles = library.styles.filter((style) => style.layer === layer);
+  listing.offerChoices("label", new Set(styles.map(({ label }) => label)));
+  listing.offerChoices("kind", new Set(styles.map(({ kind }) => kind)));
   const [hasLabel, hasKind] = ["label", "kind"].map((name) => listing.ticked(name));
   const least = Number(listing.form.elements.score.value);
-  const isWanted = ([, , label, score, kind, , , own]) => own === layer && hasLabel(label) && hasKind(kind) && (score ?? 1) >= least;
-  const shown = all.filter(({ span }) => isWanted(span));
-  const entries = shown.length === all.length ? listing.entries : [...new Set(shown.map(({ entry }) => entry))];
-  listing.show(entries, counted(shown.length, all.length, layer === "entity" ? "entities" : "mentions"), isWanted);
-  listFrequent(shown);
-  entities.show(shown);
-});
-(entities.panel.hidden ? document.querySelector(".frequent") : entities.panel).open = matchMedia("(min-width: 50rem)").matches;
+  const isWanted = (span) => span.layer === layer && hasLabel(span[2]) && hasKind(span[4]) && (span[3] ?? 1) >= least;
+  // A filter hides the documents that it leaves no mark in, and never a part of one.
+  const all = library.documents;
+  const shown = listing.filters().length ? all.filter((text) => text.passages.some(({ spans }) => spans.some(isWanted))) : all;
+  listing.show(shown.flatMap(({ passages }) => passages), counted(shown.length, all.length, "documents"), isWanted);
+  stepper.refresh();
+}
+
+function openEntity(entity, text) {
+  listing.addToHistory();
+  stepper.choose(entity);
+  if (stepper.goToDocument(text)) return;
+  listing.clearFilters(); // They have hidden the mentions that the reader asks for.
+  stepper.goToDocument(text);
+}
+
+function summarise() {
+  const { documents, entities, documentsLeftOut, entitiesLeftOut } = library;
+  const sentences = [`${plural(documents.length + documentsLeftOut, "document")}, with ${(entities.length + entitiesLeftOut).toLocaleString("en")} named entities.`];
+  if (documentsLeftOut) sentences.push(`The page is full, so it lacks the text of the last ${plural(documentsLeftOut, "document")}. The index counts them too.`);
+  if (entitiesLeftOut) sentences.push(`The index lacks the ${entitiesLeftOut.toLocaleString("en")} rarest entities. The option --entities writes them all.`);
+  document.querySelector(".summary").textContent = sentences.join(" ");
+}
+
+summarise();
+new Index(library, openEntity);
+listing.addChoices("label", distinct(library.styles.map(({ label }) => label)));
+listing.addChoices("kind", distinct(library.styles.map(({ kind }) => kind)));
+listing.follow(applyFilters);

@@ -1,11 +1,15 @@
 "use strict";
-// Draws spans in a text. A span is [start, end, label, score, kind, isFocus, chain, layer], by code point.
+// Draws spans in a text. A span is [start, end, label, score, kind, isFocus], by code point.
 
-// The usual labels get hues that lie far apart. Any other gets its hue from its name.
+// These are hues of OKLCH, in which equal steps look equal. The usual labels get hues that lie far apart,
+// with only one green among those of a pipeline. Any other label gets its hue from its name.
 const HUES = {
-  PER: 210, PERSON: 210, ORG: 25, ORGANIZATION: 25, LOC: 130, PLACE: 130, GPE: 175, FAC: 55, MISC: 290, VEH: 330,
-  EVENT: 330, TIME: 55, OBJECT: 265, SUBSTANCE: 180, ANIMAL: 0, PLANT: 90, ABSTRACT: 295,
+  PER: 255, PERSON: 255, ORG: 55, ORGANIZATION: 55, GPE: 145, LOC: 200, PLACE: 200, FAC: 100, NORP: 305, MISC: 305,
+  PRODUCT: 350, VEH: 350, EVENT: 20, WORK_OF_ART: 280, LAW: 325, LANGUAGE: 230,
+  OBJECT: 350, SUBSTANCE: 100, ANIMAL: 280, PLANT: 145, ABSTRACT: 305,
 };
+// Amounts are no names, and stay in the background.
+const GREY = new Set(["DATE", "TIME", "MONEY", "PERCENT", "QUANTITY", "CARDINAL", "ORDINAL"]);
 const MOST_PADDING = 3;
 // In these scripts, a letter's form depends on its neighbours. So does that of any combining mark.
 const JOINED_LETTER = /[\p{sc=Arabic}\p{sc=Syriac}\p{sc=Nko}\p{sc=Mongolian}\p{sc=Adlam}]/u;
@@ -22,6 +26,7 @@ function colour(node, label) {
   const hash = [...label].reduce((sum, letter) => Math.imul(sum ^ letter.codePointAt(0), 16777619), 2166136261);
   const name = label.toUpperCase();
   node.style.setProperty("--hue", Object.hasOwn(HUES, name) ? HUES[name] : (hash >>> 0) % 360);
+  node.style.setProperty("--colourful", GREY.has(name) ? 0 : 1);
   return node;
 }
 
@@ -48,15 +53,13 @@ function draw(root, characters, spans) {
   }
   const open = [];
   const untagged = []; // Spans that have ended. A tag waits for the end of a joined word.
-  const marks = new Map();
   let at = 0;
 
   const innermost = () => open.at(-1)?.mark ?? root;
   const start = (span) => {
-    const mark = colour(element(innermost(), "mark", span[5] ? "focus" : ""), span[2]);
+    const mark = colour(element(innermost(), "mark"), span[2]);
     mark.classList.toggle("joined-start", isInsideJoinedWord(characters, at));
     mark.span = span;
-    if (!marks.has(span)) marks.set(span, mark);
     open.push({ span, mark, height: 0 });
   };
   const addTags = () => {
@@ -87,7 +90,6 @@ function draw(root, characters, spans) {
     closed.filter((span) => span[1] > at).forEach(start);
     while (waiting.at(-1)?.[0] === at) start(waiting.pop());
   }
-  return marks;
 }
 
 for (const node of document.querySelectorAll(".label")) colour(node, node.textContent);

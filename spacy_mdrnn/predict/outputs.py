@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -16,12 +16,12 @@ from spacy.tokens import DocBin
 
 from ..errors import InputError
 from ..files.parquet import require_pyarrow
-from ..files.rows import without_surrogates
 from ..files.tables import as_text
 from ..files.writing import atomic_write
-from ..pages import entries, write_page
 from .brat import write_brat
+from .index import EntityIndex
 from .inputs import find_key
+from .page import write_view
 from .parquet import write_parquet
 from .shards import CHAINS_KEY, OUTPUT_KEYS, Finished
 
@@ -59,6 +59,13 @@ class Results:
 
     def shards(self) -> Iterator[Finished]:
         return (Finished.from_bytes(file.read_bytes()) for file in self.files)
+
+    def rejects(self) -> Iterator[dict[str, str]]:
+        return (json.loads(line) for s in self.shards() for line in s.rejects.splitlines())
+
+    @cached_property
+    def index(self) -> EntityIndex:
+        return EntityIndex(self, self.has_ents)
 
     def layers(self, record: dict[str, Any]) -> list[dict[str, Any]]:
         """Gives a record's spans, and if it has entities too, each with the name of its `layer`."""
@@ -126,7 +133,7 @@ def _write_jsonl(results: Results, path: Path) -> None:
 def _write_table(results: Results, path: Path, *, encoding: str, **dialect: Any) -> None:
     keys = dict.fromkeys(key for record in results for key in record)
     columns = [*_SPAN_COLUMNS, *["chain"] * (CHAINS_KEY in keys)]
-    columns += ["layer"] * results.has_ents
+    columns += ["layer"] * results.has_ents + ["link_score"] * (CHAINS_KEY in keys)
     span_columns = ["record", "id", *columns]
     fields = [key for key in keys if key not in ("id", "text", *OUTPUT_KEYS)]
     with _text_file(path, encoding) as stream:
@@ -153,19 +160,7 @@ def _write_spacy(results: Results, path: Path) -> None:
 
 
 def _write_html(results: Results, path: Path) -> None:
-    shown = (
-        entry
-        for number, record in enumerate(results, 1)
-        for entry in entries(
-            str(record.get("id", number)),
-            without_surrogates(record["text"]),
-            results.layers(record),
-            record.get(CHAINS_KEY, ()),
-        )
-    )
-    write_page(
-        path, "predictions", title="Mentions", entries=shown, has_ents=results.has_ents
-    )
+    write_view(path, results, results.index, results.has_ents, results.rejects())
 
 
 def _write_label_studio(results: Results, path: Path) -> None:

@@ -42,8 +42,10 @@ def write_parquet(records: Iterable[dict[str, Any]], path: Path) -> None:
     span |= {"score": real, "kind": text}
     span["head"] = pyarrow.struct({"start": whole, "end": whole})
     if CHAINS_KEY in found:
-        span["chain"] = whole
-        chain = pyarrow.struct({"chain": whole, "name": text, "label": text})
+        span |= {"chain": whole, "link_score": real}
+        chain = pyarrow.struct(
+            {"chain": whole, "name": text, "label": text, "aliases": pyarrow.list_(text)}
+        )
         types[CHAINS_KEY] = pyarrow.list_(chain)
     spans = pyarrow.list_(pyarrow.struct(span))
     types |= {"spans": spans} | ({"ents": spans} if found and ents_are_ours else {})

@@ -21,6 +21,7 @@ from ..files.guard import guarded
 from ..files.jobs import Job, files_checksum
 from ..files.writing import STANDARD_STREAM, atomic_write, is_stream
 from ..progress import progress
+from .index import Entity
 from .inputs import find_inputs, read_records
 from .outputs import Output, Results, check_output, write_output
 from .pipeline import SharedPipeline
@@ -35,13 +36,18 @@ class Prediction:
     format: Output
     encoding: str
     text_key: str
+    exclude: list[str]
+    entities: Path | None  # for the index
     processes: int | None
     ray: str | None
     shard_characters: int
     restart: bool
 
-    def run(self, model: str, gpu_id: int) -> list[str]:
-        """Gives the lines of a summary. The model is opened once all else has been checked."""
+    def run(self, model: str, gpu_id: int) -> tuple[list[str], list[Entity]]:
+        """Gives the lines of a summary, and the index if one was asked for.
+
+        The model is opened once all else has been checked.
+        """
         check_output(self.output, self.format)
         with ExitStack() as stack:
             # A pipe has no place beside it for the job's files, so such a job cannot resume.
@@ -54,12 +60,15 @@ class Prediction:
             stack.enter_context(
                 guarded(
                     inputs=[given, model],
-                    files=[None if is_folder else self.output, rejects],
+                    files=[None if is_folder else self.output, rejects, self.entities],
                     folders=[self.output if is_folder else None],
                 )
             )
+            outputs = [self.output, rejects, *filter(None, [self.entities])]
             sources = stack.enter_context(
-                _opened(self.input, self.encoding, [self.output, rejects], self.text_key)
+                opened_inputs(
+                    self.input, self.encoding, outputs, self.text_key, self.exclude
+                )
             )
             pipeline = SharedPipeline.open(model, gpu_id=gpu_id)
             job = stack.enter_context(Job.for_file(home, self.restart).locked())
@@ -77,7 +86,8 @@ class Prediction:
             )
             layers = output_layers(pipeline.load())
             results = Results(_shard_files(job), self.text_key, None in layers[1:])
-            return [*self._join(job, results, rejects), *pace]
+            summary = [*self._join(job, results, rejects), *pace]
+            return summary, results.index.entities if self.entities else []
 
     def _fill(
         self, job: Job, task: Callable[[Shard], bytes], sources: list[Source], gpu_id: int
@@ -129,19 +139,26 @@ class Prediction:
                 raise InputError(f"No record could be read. {refused[0]}")
         check_output(self.output, self.format)  # again: the job may have taken days
         write_output(results, self.output, self.format)
-        return [
-            f"Wrote {records:,} records with {spans:,} spans to {self.output}",
-            *refused,
-        ]
+        lines = [f"Wrote {records:,} records with {spans:,} spans to {self.output}"]
+        if self.entities:
+            results.index.write(self.entities)
+            lines.append(
+                f"Wrote {len(results.index.entities):,} entities to {self.entities}"
+            )
+        return [*lines, *refused]
 
 
 @contextmanager
-def _opened(
-    given: Path | list[Any], encoding: str, outputs: list[Path], text_key: str
+def opened_inputs(
+    given: Path | list[Any],
+    encoding: str,
+    outputs: list[Path],
+    text_key: str,
+    exclude: list[str],
 ) -> Iterator[list[Source]]:
     """A pipe is read from a copy, and messages still name it as the user did."""
     with rereadable(given) if isinstance(given, Path) else nullcontext(given) as copy:
-        sources = find_inputs(copy, encoding, outputs, text_key)
+        sources = find_inputs(copy, encoding, outputs, text_key, exclude)
         if isinstance(given, Path) and copy != given:
             shown = "standard input" if given == STANDARD_STREAM else str(given)
             sources = [replace(s, shown=shown) if s.path == copy else s for s in sources]
@@ -153,10 +170,10 @@ def _shard_files(job: Job) -> list[Path]:
 
 
 def predict_in_memory(
-    nlp: Language, texts: Path | list[Any], encoding: str, text_key: str
+    nlp: Language, texts: Path | list[Any], encoding: str, text_key: str, exclude: list[str]
 ) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
     """Gives the records and the rejects, as a job would write them."""
-    with _opened(texts, encoding, [], text_key) as sources:
+    with opened_inputs(texts, encoding, [], text_key, exclude) as sources:
         records, rejects = sort_out(read_records(sources, text_key), nlp)
     if rejects and not records:
         raise InputError(

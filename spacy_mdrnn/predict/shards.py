@@ -14,7 +14,7 @@ from spacy.tokens import Doc, DocBin, Span, SpanGroup
 from spacy.training.batchers import minibatch_by_words
 
 from ..annotations.chains import get_mention_chain, get_mention_chains
-from ..annotations.extensions import get_mention_head
+from ..annotations.extensions import get_link_score, get_mention_head
 from ..annotations.gold import FORMAT_VERSION, GOLD_KEY, VERSION_ATTR
 from ..annotations.outputs import output_layers, scored_spans
 from ..components.loading import our_components
@@ -188,7 +188,12 @@ def _predictions(doc: Doc, text: str, layers: list[str | None]) -> dict[str, Any
         groups["ents"] = ents
     if any("chains" in group.attrs for group in doc.spans.values()):
         groups[CHAINS_KEY] = [
-            {"chain": chain.number, "name": chain.name, "label": chain.label}
+            {
+                "chain": chain.number,
+                "name": chain.name,
+                "label": chain.label,
+                "aliases": chain.aliases,
+            }
             for chain in chains
             if len(chain) > 1
         ]
@@ -211,6 +216,8 @@ def _span(
         found["head"] = {"start": head.idx, "end": head.idx + len(head)}
     if is_linked and (chain := get_mention_chain(span)):
         found["chain"] = chain.number
+        if (link := get_link_score(span)) is not None:
+            found["link_score"] = round(link, 6)
     return found
 
 

@@ -9,6 +9,7 @@ OtherT = TypeVar("OtherT")
 
 KINDS = ("name", "nominal", "pronoun")
 PERSON_LABELS = ("PERSON", "PER", "person")
+PLACE_LABELS = ("LOC", "GPE", "place")
 FAINT = 0.01  # a label this much less likely than an extent's best is no runner-up
 
 
@@ -25,6 +26,17 @@ class Scored(NamedTuple):
     score: float
     kind: str | None = None
     head: int | None = None  # counted as `start` is
+
+
+class Candidate(NamedTuple):
+    """A span that a network finds possible, by character."""
+
+    start: int
+    end: int
+    label: str
+    score: float
+    kind: str | None = None
+    is_bare: bool = True  # a bare name, and no whole mention
 
 
 # For each of several segments, the spans that were found in it.

@@ -26,3 +26,29 @@ def visible(text: str) -> str:
     if text.isascii():
         return text
     return composed(INVISIBLE.sub("", text).translate(_LIGATURES))
+
+
+def folded(text: str) -> str:
+    """Gives the text in lower case and without accents, as names are compared."""
+    if text.isascii():
+        return text.lower()
+    letters = unicodedata.normalize("NFKD", visible(text).casefold())
+    return "".join(c for c in letters if not unicodedata.combining(c)).translate(
+        _PLAIN_LETTERS
+    )
+
+
+# These letters have no decomposed form.
+_PLAIN_LETTERS = str.maketrans(
+    {
+        "ø": "o",
+        "ł": "l",
+        "đ": "d",
+        "ı": "i",
+        "ð": "d",
+        "þ": "th",
+        "æ": "ae",
+        "œ": "oe",
+        "’": "'",
+    }
+)

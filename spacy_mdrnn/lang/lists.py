@@ -1,0 +1,33 @@
+"""The long lists of words, which scripts/word_lists.py writes.
+
+They are in lower case and without accents. The given names come from Faker (MIT).
+"""
+
+from functools import cache
+from importlib.resources import files
+
+from spacy.util import get_lang_class
+
+from .en import FEMALE, MALE
+
+
+@cache
+def ordinary_words(lang: str) -> frozenset[str]:
+    """Gives the words that are common as something else than a name, such as "will" and "rose".
+
+    For a language without a list, these are spaCy's stop words.
+    """
+    listed = _read(f"{lang}_words") if lang in ("en", "de") else []
+    return frozenset([*listed, *get_lang_class(lang).Defaults.stop_words])
+
+
+@cache
+def given_names() -> dict[str, int]:
+    """Gives the likely gender of each given name that has one."""
+    return dict.fromkeys(_read("male_names"), MALE) | dict.fromkeys(
+        _read("female_names"), FEMALE
+    )
+
+
+def _read(name: str) -> list[str]:
+    return files(__package__).joinpath(f"{name}.txt").read_text("utf-8").split()

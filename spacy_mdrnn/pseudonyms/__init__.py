@@ -1,0 +1,1 @@
+"""Hiding the people in a text behind placeholders, and bringing them back."""
