@@ -7,7 +7,7 @@ together from those numbers when they are first asked for.
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from spacy.tokens import Doc, Span
@@ -22,7 +22,14 @@ from .extensions import (
     our_groups,
 )
 
-CHAIN_EXTENSIONS = ["doc._.mention_chains", "span._.mention_chain"]
+if TYPE_CHECKING:
+    from .naming import Naming
+
+CHAIN_EXTENSIONS = [
+    "doc._.mention_chains",
+    "span._.mention_chain",
+    "span._.mention_link_score",
+]
 _SAY = {"name": 3, "nominal": 2}  # in a chain's label, against 1 for any other mention
 
 
@@ -34,6 +41,7 @@ class _Member(NamedTuple):
     id: str
     kind: str | None
     score: float
+    link: float | None
 
 
 @dataclass(frozen=True, repr=False)
@@ -64,11 +72,36 @@ class Chain:
 
     @property
     def name(self) -> str:
-        """The entity's full name, or else its first description, or else its first pronoun."""
-        known, first = _index(self.doc).names, self._members[0]
-        if first not in known:
-            known[first] = self._find_name()
-        return known[first]
+        """The entity's fullest bare name, or else its first description or its first pronoun.
+
+        A person's name has a title only where nothing else tells two people apart.
+        """
+        from .naming import plain_text  # spaCy imports this file at its start.
+
+        if naming := self._naming():
+            return naming.name
+        return plain_text(self._span(min(self._members, key=lambda m: m.kind == "pronoun")))
+
+    @property
+    def aliases(self) -> list[str]:
+        """The entity's other bare names, the most frequent first."""
+        return list(naming.aliases) if (naming := self._naming()) else []
+
+    def _naming(self) -> "Naming | None":
+        """The chains of a Doc are named together, as their names must differ."""
+        from .naming import name_chains
+
+        if all(member.kind != "name" for member in self._members):
+            return None
+        if not (index := _index(self.doc)).names:
+            names = {
+                members[0]: [(self._span(m), m.head) for m in members if m.kind == "name"]
+                for members in index.chains
+            }
+            named = {first: own for first, own in names.items() if own}
+            index.names.update(zip(named, name_chains(list(named.values())), strict=True))
+        self._span(self._members[0])  # A chain from before a merge of tokens is an error.
+        return index.names.get(self._members[0])
 
     def _span(self, member: _Member) -> Span:
         span = self.doc.char_span(*member[:2], member.label)
@@ -81,22 +114,12 @@ class Chain:
             span.id_ = member.id
         return span
 
-    def _find_name(self) -> str:
-        from .naming import (  # spaCy imports this file at its start.
-            fullest_name,
-            plain_text,
-        )
-
-        if names := [(self._span(m), m.head) for m in self._members if m.kind == "name"]:
-            return fullest_name(names)
-        return plain_text(self._span(min(self._members, key=lambda m: m.kind == "pronoun")))
-
 
 class _Index(NamedTuple):
     chains: list[list[_Member]]  # the longest first
-    by_extent: dict[tuple[int, int], int]
+    by_extent: dict[tuple[int, int], tuple[_Member, int]]
     by_head: dict[int, list[tuple[_Member, int]]]
-    names: dict[_Member, str]  # by the first mention of a chain
+    names: dict[_Member, "Naming"]  # by the first mention of each chain that has a name
     tokens: int  # the number that the Doc had
 
 
@@ -120,7 +143,7 @@ def _index(doc: Doc) -> _Index:
         )
         for number, members in enumerate(index.chains):
             for member in members:
-                index.by_extent[member[:2]] = number
+                index.by_extent[member[:2]] = member, number
                 index.by_head[member.head].append((member, number))
         if chains:
             _indexes[doc] = index
@@ -151,7 +174,7 @@ def _members(doc: Doc) -> Iterator[tuple[_Member, int]]:
     for start, end, entry in entries:
         if entry.get("chain") is not None:
             head = end - 1 if entry["head"] is None else start + entry["head"]
-            details = (entry[name] for name in ("label", "id", "kind", "score"))
+            details = (entry.get(name) for name in ("label", "id", "kind", "score", "link"))
             yield _Member(start, end, head, *details), entry["chain"]
 
 
@@ -159,22 +182,36 @@ def get_mention_chains(doc: Doc) -> list[Chain]:
     return [Chain(doc, *numbered) for numbered in enumerate(_index(doc).chains)]
 
 
+def _mention_around(span: Span) -> tuple[_Member, int] | None:
+    """Gives the mention on the span, or else the shortest one around it that is headed in it."""
+    check_fresh(span)
+    index, start, end = _index(span.doc), span.start_char, span.end_char
+    if found := index.by_extent.get((start, end)):
+        return found
+    around = (
+        (member, number)
+        for character in range(start, end)
+        for member, number in index.by_head.get(character, ())
+        if member.start <= start and end <= member.end
+    )
+    return min(
+        around, key=lambda pair: (pair[0].end - pair[0].start, pair[1]), default=None
+    )
+
+
 def get_mention_chain(span: Span) -> Chain | None:
     """A span that is no mention has the chain of the shortest one around it and headed in it."""
-    check_fresh(span)
-    index, (start, end) = _index(span.doc), (span.start_char, span.end_char)
-    if (number := index.by_extent.get((start, end))) is None:
-        around = [
-            (member.end - member.start, number)
-            for character in range(start, end)
-            for member, number in index.by_head.get(character, ())
-            if member.start <= start and end <= member.end
-        ]
-        if not around:
-            return None
-        number = min(around)[1]
-    return Chain(span.doc, number, index.chains[number])
+    if (found := _mention_around(span)) is None:
+        return None
+    return Chain(span.doc, found[1], _index(span.doc).chains[found[1]])
 
 
+def get_mention_link_score(span: Span) -> float | None:
+    """A span that is no mention has the score of the mention that gives it its chain."""
+    found = _mention_around(span)
+    return found and found[0].link
+
+
+Span.set_extension("mention_link_score", getter=get_mention_link_score, force=True)
 Doc.set_extension("mention_chains", getter=get_mention_chains, force=True)
 Span.set_extension("mention_chain", getter=get_mention_chain, force=True)

@@ -33,10 +33,6 @@ def get_mention_kind(span: Span) -> str | None:
     return _details(span).get("kind")
 
 
-def get_link_score(span: Span) -> float | None:
-    return _details(span).get("link")
-
-
 def get_mention_head(span: Span) -> Token | None:
     if (offset := _details(span).get("head")) is None:
         return None

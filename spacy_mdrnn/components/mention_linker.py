@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,9 +22,10 @@ from ..annotations.writing import relabel, write_chains, write_clusters
 from ..engine.lock import engine_lock
 from ..errors import InputError, require_torch
 from ..linking import model as linker_model
-from ..linking.decoding import Labels, link, settled_labels
-from ..linking.mentions import OTHER_LABEL, Ints, Mentions, read_mentions
-from ..linking.targets import gold_chains
+from ..linking.confidence import Evidence, fit_weights, link_scores
+from ..linking.decoding import link, settled_labels
+from ..linking.mentions import OTHER_LABEL, Ints, Labels, Mentions, read_mentions
+from ..linking.targets import UNKNOWN, gold_chains
 from ..model.saving import WEIGHTS
 from ..model.shim import get_shim
 from ..spans.records import PERSON_LABELS, PLACE_LABELS
@@ -108,22 +110,40 @@ class MentionLinker(SerializablePipe):
         self._fitting_proposer()
         if (mentions := self._read(list(docs))) is None:
             return Links(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))
-        known = self.model.attrs["labels"]
-        people = [number for number, label in enumerate(known) if label in PERSON_LABELS]
-        places = [number for number, label in enumerate(known) if label in PLACE_LABELS]
-        chains, scores = link(
-            mentions,
-            self.model.predict(mentions),
-            Labels(people, places),
-            self.link_threshold,
-        )
-        labels = settled_labels(mentions, chains, people)
-        # Only an extent with one label changes it, and only among those that the linker knows.
-        stays = (labels == mentions.label) | (np.bincount(mentions.of_row) > 1)
-        labels[stays | (np.maximum(labels, mentions.label) >= OTHER_LABEL)] = -1
-        return Links(
-            *(np.take(values, mentions.of_row) for values in (chains, labels, scores))
-        )
+        chains, evidence = self._link(mentions)
+        scores = link_scores(len(mentions), evidence, self.model.get_param("calibration"))
+        labels = np.full(len(mentions), -1)
+        if self.settle_labels and evidence.mentions:
+            labels = settled_labels(mentions, chains, self._labels().people)
+            # Only an extent with one label changes it, and only among those that the linker knows.
+            stays = (labels == mentions.label) | (np.bincount(mentions.of_row) > 1)
+            labels[stays | (np.maximum(labels, mentions.label) >= OTHER_LABEL)] = -1
+        return Links(*(values.take(mentions.of_row) for values in (chains, labels, scores)))
+
+    def _link(self, mentions: Mentions) -> tuple[Ints, Evidence]:
+        return link(mentions, self.model.predict(mentions), self.link_threshold)
+
+    def calibrate(self, references: Iterable[Doc]) -> int:
+        """Fit the scores of links to gold that the linker has not learned from.
+
+        Gives the number of links that it could judge. With few, the scores hardly change.
+        """
+        tables, outcomes = [], []
+        for reference in references:
+            if gold_links(reference) is None:
+                continue
+            doc = bare_copy(reference, self.vocab)
+            if (mentions := self._read([self._fitting_proposer()(doc)])) is not None:
+                gold = gold_chains(mentions, reference, self.model.attrs["labels"])
+                evidence = self._link(mentions)[1]
+                own, named = gold[evidence.mentions], gold[evidence.named]
+                is_known = (own != UNKNOWN) & (named != UNKNOWN)
+                tables.append(evidence.table()[is_known])
+                outcomes.append((own == named)[is_known])
+        if tables:
+            weights: Any = fit_weights(np.concatenate(tables), np.concatenate(outcomes))
+            self.model.set_param("calibration", weights)
+        return sum(map(len, outcomes))
 
     def _read(self, docs: list[Doc]) -> Mentions | None:
         """Gives the Docs' mentions with their features, or None if they have none."""
@@ -136,22 +156,16 @@ class MentionLinker(SerializablePipe):
         states = list(map(proposer.states_of, docs))
         if not any(len(identities(doc.spans[key])) for doc in docs):
             return None
-        labels: dict[int, int] = {}
-        for number, label in enumerate(self.model.attrs["labels"]):
-            labels.setdefault(get_string_id(proposer.renamed(label)), number)
         with engine_lock():
-            return read_mentions(docs, key, labels, self._things(), states)
+            return read_mentions(docs, key, self._labels(), states)
 
-    def _things(self) -> list[int]:
-        """The labels of what is never "he" or "she". Without one for people, none is known."""
-        known = self.model.attrs["labels"]
-        if set(known).isdisjoint(PERSON_LABELS):
-            return []
-        return [number for number, label in enumerate(known) if label in _THINGS]
+    def _labels(self) -> Labels:
+        known = tuple(self.model.attrs["labels"])
+        return _label_tables(known, tuple(map(self.proposer.renamed, known)))
 
     def set_annotations(self, docs: Iterable[Doc], scores: Links) -> None:
         proposer, start = self.proposer, 0
-        changed = (scores.labels >= 0).nonzero()[0].tolist() if self.settle_labels else []
+        changed = (scores.labels >= 0).nonzero()[0].tolist()
         changed.reverse()
         with engine_lock():
             for doc in docs:
@@ -252,6 +266,19 @@ class MentionLinker(SerializablePipe):
         linker_model.restore(self.model, description, files[WEIGHTS])
         self._fits = False
         return {}
+
+
+@lru_cache(maxsize=8)
+def _label_tables(known: tuple[str, ...], renamed: tuple[str, ...]) -> Labels:
+    """Without a label for people, none is known to be that of a thing."""
+    padded = [*known, *[""] * (OTHER_LABEL + 1)]
+    people = np.isin(padded, PERSON_LABELS)
+    return Labels(
+        {get_string_id(label): renamed.index(label) for label in renamed},
+        people,
+        np.isin(padded, PLACE_LABELS),
+        np.isin(padded, _THINGS) & people.any(),
+    )
 
 
 NEEDS_CHAINS = (

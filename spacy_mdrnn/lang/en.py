@@ -17,6 +17,7 @@ PRONOUN_GROUPS = [
     "these those",
 ]
 FIRST_PERSON, SECOND_PERSON, THIRD_PERSON = (1, 2), (3,), (4, 5, 6, 7)
+PLURAL_GROUPS = (2, 7, 9)
 GROUP_GENDERS, NEUTER = {4: MALE, 5: FEMALE}, 6
 
 
@@ -85,13 +86,99 @@ RELATIVES = _words(
     "cousin child baby parent sibling twin spouse partner relative heir namesake law",
 )
 GENDERED_NOUNS = {
-    MALE: _KINSMEN | _words("man boy gentleman king spokesman"),
-    FEMALE: _KINSWOMEN | _words("woman girl lady queen spokeswoman"),
+    MALE: _KINSMEN
+    | _words(
+        "man boy gentleman king spokesman chairman businessman congressman policeman fellow guy",
+        "lad lord duke prince emperor monk priest pope bishop waiter landlord papa squire",
+    ),
+    FEMALE: _KINSWOMEN
+    | _words(
+        "woman girl lady queen spokeswoman chairwoman businesswoman congresswoman maid actress",
+        "princess duchess countess empress nun waitress landlady mistress governess bride mamma",
+    ),
 }
-GENDERED_TITLES = {
-    gender: frozenset(title + stop for title in titles for stop in ("", "."))
-    for gender, titles in ((MALE, _MEN), (FEMALE, _WOMEN))
-}
+
+# Each row has a given name, and then its short forms.
+_NICKNAMES = [
+    *(
+        "abraham abe",
+        "albert al bert",
+        "alexander alex sandy",
+        "alfred alf fred",
+        "andrew andy drew",
+    ),
+    *("anne annie nancy", "anthony tony", "barbara barb", "benjamin ben", "bernard bernie"),
+    *(
+        "catherine cathy kate kitty",
+        "charles charlie chuck",
+        "christopher chris",
+        "daniel dan danny",
+    ),
+    *("david dave", "deborah debbie", "donald don", "dorothy dot dolly", "douglas doug"),
+    *(
+        "edward ed eddie ned ted",
+        "elizabeth liz lizzy lizzie beth betty eliza",
+        "frances fanny",
+    ),
+    *("francis frank", "frederick fred", "geoffrey geoff", "gerald gerry", "gregory greg"),
+    *("henry harry hank", "james jim jimmy jamie", "jeffrey jeff", "jennifer jen jenny"),
+    *(
+        "john jack johnny",
+        "jonathan jon",
+        "joseph joe",
+        "joshua josh",
+        "katherine kate katie kathy",
+    ),
+    *(
+        "kenneth ken",
+        "lawrence larry",
+        "margaret maggie meg peggy",
+        "matthew matt",
+        "michael mike",
+    ),
+    *(
+        "nicholas nick",
+        "patricia pat",
+        "patrick pat",
+        "peter pete",
+        "philip phil",
+        "rebecca becky",
+    ),
+    *(
+        "richard dick rick",
+        "robert bob bobby rob",
+        "ronald ron",
+        "samuel sam",
+        "sarah sally",
+    ),
+    *(
+        "stephen steve",
+        "steven steve",
+        "susan sue",
+        "theodore ted teddy",
+        "thomas tom tommy",
+    ),
+    *("timothy tim", "victoria vicky", "william bill billy will willie"),
+]
+# Each short form, with the name that it stands for.
+NICKNAMES = frozenset(
+    (short, row.split()[0]) for row in _NICKNAMES for short in row.split()[1:]
+)
+
+# The words that show who is speaking.
+SPEECH_VERBS = _words(
+    "said says say told tells asked asks replied replies answered added adds cried exclaimed",
+    "whispered shouted muttered murmured continued explained explains remarked observed repeated",
+    "wrote writes insisted declared returned rejoined began called protested sighed thought",
+    "admitted agreed recalled recalls noted stated suggested demanded inquired urged snapped",
+)
+BEFORE_AN_ADDRESSEE = _words("to at told tells asked asks")
+GREETINGS = _words("dear hi hello hey dearest")
+CLOSINGS = _words(
+    "regards wishes thanks sincerely cheers best yours love faithfully truly warmly"
+)
+# In "Subject: I am late", nobody speaks.
+FIELD_NAMES = _words("from to cc bcc sent date subject re note title source ps")
 
 DETERMINERS = _words("the a an this that these those") | POSSESSIVE_DETERMINERS
 # A description that opens with one of these cannot be said again of the same people.

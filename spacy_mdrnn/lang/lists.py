@@ -3,6 +3,7 @@
 They are in lower case and without accents. The given names come from Faker (MIT).
 """
 
+from collections import defaultdict
 from functools import cache
 from importlib.resources import files
 
@@ -31,3 +32,17 @@ def given_names() -> dict[str, int]:
 
 def _read(name: str) -> list[str]:
     return files(__package__).joinpath(f"{name}.txt").read_text("utf-8").split()
+
+
+@cache
+def genders_by_ending() -> dict[str, int]:
+    """Gives the gender of each last two or three letters that nearly always go with one."""
+    votes: dict[str, list[int]] = defaultdict(list)
+    for name, gender in given_names().items():
+        votes[name[-2:]].append(gender)
+        votes[name[-3:]].append(gender)
+    return {
+        ending: MALE if sum(genders) > 0 else FEMALE
+        for ending, genders in votes.items()
+        if len(genders) >= 5 and abs(sum(genders)) >= 0.7 * len(genders)
+    }

@@ -5,15 +5,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..lang.en import GROUP_GENDERS
+from ..lang.en import GROUP_GENDERS, PRONOUN_GROUPS
 from .mentions import NAME, Ints, Mentions
 
 WINDOW = 32  # the nearest mentions, which are all candidates
 _REACH = 300  # in mentions, of one that shares a word. A name reaches any distance.
+_IS_GENDERED = np.isin(np.arange(len(PRONOUN_GROUPS) + 1), list(GROUP_GENDERS))
 
 
 def far_candidates(m: Mentions) -> Ints:
     """Gives the (mentions, 8) last ones that share a word with each, or -1."""
+    if len(m) <= WINDOW:
+        return np.zeros((len(m), 0), np.int64)
     head, first, last = m.head_word, m.first_word, m.last_word
     # A name is listed under both its ends, so that either finds it.
     ends = np.column_stack([np.where(first == last, m.start, first), last]).ravel()
@@ -48,10 +51,12 @@ def candidates(m: Mentions, far: Ints, first: int, after: int) -> Candidates:
     """Gives the candidates of the mentions from `first` up to `after`."""
     mentions = np.arange(first, min(after, len(m)))
     i = mentions[:, None]
-    j = np.concatenate([i - np.arange(1, WINDOW + 1), far[first:after]], axis=1)
+    j = i - np.arange(1, min(WINDOW, len(m)) + 1)
+    if far.size:
+        j = np.concatenate([j, far[first:after]], axis=1)
     is_real = j >= m.doc.searchsorted(m.doc[i])
     j = np.where(is_real, j, i)
-    is_real &= ~(np.isin(m.group[i], list(GROUP_GENDERS)) & m.is_thing.take(j))
+    is_real &= ~(_IS_GENDERED[m.group[i]] & m.is_thing.take(j))
     return Candidates(mentions, j, is_real)
 
 
@@ -68,7 +73,7 @@ class Drafts(NamedTuple):
     def of(cls, m: Mentions, parents: Ints) -> "Drafts":
         """Gives the chains of these links. A mention that starts a chain is its own parent."""
         root = parents
-        while not np.array_equal(root, higher := root[root]):
+        while (root != (higher := root[root])).any():
             root = higher
         order, places = root.argsort(kind="stable"), np.arange(len(m))
         opens = order == root[order]
@@ -76,12 +81,12 @@ class Drafts(NamedTuple):
         def last(is_wanted: NDArray[Any]) -> Ints:
             return np.maximum.accumulate(places * (opens | is_wanted))
 
-        following = np.where(np.append(opens[1:], True), len(m), np.roll(order, -1))
+        following = np.full(len(m), len(m))
+        following[:-1] = np.where(opens[1:], len(m), order[1:])
         in_order = [
             places - last(opens) + 1,
             m.group[order[last(m.group[order] > 0)]],
             order[last(m.kind[order] == NAME)],
             following,
         ]
-        back = order.argsort()
-        return cls(root, *(values[back] for values in in_order))
+        return cls(root, *np.array(in_order)[:, order.argsort()])

@@ -1,89 +1,288 @@
-"""How sure it is that a mention means what its chain's name means."""
+"""How sure it is that a mention means what its chain's name means.
+
+The ranker's probabilities are multiplied along all paths of links back to the name. A logistic
+regression then turns that, and a few other facts of the link, into a calibrated probability.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..lang import en
-from .mentions import NAME, PRONOUN, Ints, Mentions
-from .people import noun_genders
+from .mentions import NAME, NOMINAL, PRONOUN, Ints, Mentions
+from .words import BY_GIVEN_NAME
 
 # For each mention, the probability that it starts a chain, and its likely antecedents.
 Options = dict[int, tuple[float, list[tuple[int, float]]]]
 
-_SETTLED = 0.7  # A "he" or a "she" that is so sure shows the gender of its chain.
-# The ranker knows no name's gender, so between two such people its choice is a toss-up.
-_TOSS_UP = 0.35
-# A link to a description is less often right than one to a name with the same probability,
-# above all from "it". These factors, by a pronoun's group, were chosen on GUM.
-_FOR_A_DESCRIPTION = np.full(len(en.PRONOUN_GROUPS) + 1, 0.68)
-_FOR_A_DESCRIPTION[list(en.GROUP_GENDERS)], _FOR_A_DESCRIPTION[en.NEUTER] = 0.9, 0.5
-_LEAST_REST = 0.3
-_MOST_RIVALS = 40  # mentions that are searched for another person
+_MOST_RIVALS = 12  # mentions that are searched for another person
+_SURE, _SETTLED = (
+    0.995,
+    0.6,
+)  # A pronoun that is as sure as the second shows its chain's gender.
+_GROUP_SORTS = [
+    "",
+    "I",
+    "we",
+    "you",
+    "he or she",
+    "he or she",
+    "it",
+    "they",
+    "this",
+    "this",
+]
+_SORTS = [
+    *dict.fromkeys(_GROUP_SORTS[1:]),
+    *("by its speaker", "the same name", "another name", "the same words", "the same head"),
+    "another description",
+]
+_FACTS = [
+    "the log odds of the paths",
+    "the log odds of its own choice",
+    "the chain has a name",
+    "the log of the sentences since the chain's last name or description",
+    "the log of the chain's mentions so far",
+    "its own score as a mention",
+    "the score of the mention that names the chain",
+    "it has that mention's label",
+    "another person might be meant",
+    "the chain has its gender",
+    "the chain has the other gender",
+    "it is he or she, and the chain is no person",
+    "it differs in number",
+    "the chain's first description is long",
+    "its likeliest antecedent is in its sentence",
+    "its likeliest antecedent is a pronoun",
+]
+_SORT_NUMBERS = {sort: number for number, sort in enumerate(_SORTS)}
+# The weights have one for each fact, one for each sort of mention, and one for the first fact
+# of each sort. These serve a linker that has not been calibrated, and the fit starts from them.
+DEFAULT_WEIGHTS = np.zeros(len(_FACTS) + 2 * len(_SORTS), np.float32)
+DEFAULT_WEIGHTS[: len(_FACTS)] = [
+    0.3,
+    0.3,
+    0.4,
+    -0.2,
+    0,
+    0,
+    0,
+    0,
+    -0.7,
+    0.5,
+    -2,
+    -3,
+    -1,
+    0,
+    0,
+    0,
+]
+_PRIOR_PRECISION = 2.0
+
+
+class Evidence(NamedTuple):
+    """What is known of each link. A chain's other mentions are linked to the one that names it."""
+
+    mentions: list[int]
+    named: list[int]
+    sorts: list[int]
+    facts: list[tuple[float, ...]]
+
+    def table(self) -> NDArray[np.float32]:
+        """Gives a row for each link, with a value for each of the weights."""
+        table = np.zeros((len(self.facts), len(DEFAULT_WEIGHTS)), np.float32)
+        if self.facts:
+            rows, columns = np.arange(len(table)), len(_FACTS) + np.array(self.sorts)
+            table[:, : len(_FACTS)], table[rows, columns] = self.facts, 1
+            table[rows, columns + len(_SORTS)] = table[:, 0]
+        return table
 
 
 def link_scores(
-    m: Mentions, chains: Ints, options: Options, is_person: NDArray[np.bool_]
-) -> list[float]:
-    """Gives for each mention the probability of all paths of links from it back to the name.
+    count: int, evidence: Evidence, weights: NDArray[np.float32]
+) -> NDArray[np.float64]:
+    """Gives each mention's score. Only the one that names its chain has 1."""
+    scores = np.ones(count)
+    if evidence.mentions:
+        scores[evidence.mentions] = _SURE / (1 + np.exp(-(evidence.table() @ weights)))
+    return scores
 
-    A chain without a name has its first description in that place.
-    """
-    has_name = np.bincount(chains, m.kind == NAME, len(m))[chains] > 0
-    is_anchor = np.where(has_name, m.kind == NAME, _repeats_the_first(m, chains))
-    scores = is_anchor.astype(float).tolist()
-    is_human = np.bincount(chains, is_anchor & is_person, len(m)) > 0
-    chain_of, groups, sentences = chains.tolist(), m.group.tolist(), m.sentence.tolist()
-    people = (is_person & (m.kind != PRONOUN)).tolist()
-    genders = _stated_genders(m, chains, is_person)
 
-    def has_rival(i: int, antecedent: int, gender: int) -> bool:
+def fit_weights(
+    table: NDArray[np.float32], is_right: NDArray[np.bool_]
+) -> NDArray[np.float32]:
+    """Gives the likeliest weights under a prior around the default ones, by Newton's method."""
+    weights = DEFAULT_WEIGHTS.astype(float)
+    for _ in range(30):
+        p = 1 / (1 + np.exp(-(table @ weights)))
+        gradient = table.T @ (p - is_right) + _PRIOR_PRECISION * (weights - DEFAULT_WEIGHTS)
+        hessian = table.T * (p * (1 - p)) @ table + _PRIOR_PRECISION * np.eye(len(weights))
+        step = np.linalg.solve(hessian, gradient)
+        weights -= step / max(1.0, np.abs(step).max())
+    return weights.astype(np.float32)
+
+
+def gather_evidence(
+    m: Mentions, chains: Ints, options: Options, spoken: dict[int, tuple[int, float]]
+) -> Evidence:
+    """`spoken` has the target and the probability of each link that a speaker has decided."""
+    evidence, chain_of = Evidence([], [], [], []), chains.tolist()
+    sizes = Counter(chain_of)
+    if len(sizes) == len(chain_of):
+        return evidence
+    members: dict[int, list[int]] = {chain: [] for chain, size in sizes.items() if size > 1}
+    for i, chain in enumerate(chain_of):
+        if chain in members:
+            members[chain].append(i)
+    judge = _Judge(m, chain_of, options, spoken)
+    for own in members.values():
+        named = judge.naming_mention(own)
+        for i, sort, facts in judge.links(own, named):
+            evidence.mentions.append(i)
+            evidence.named.append(named)
+            evidence.sorts.append(_SORT_NUMBERS[sort])
+            evidence.facts.append(facts)
+    return evidence
+
+
+def _log_odds(probability: float) -> float:
+    return math.log((probability + 0.005) / (1.005 - min(probability, 1.0)))
+
+
+class _Judge:
+    """The mentions as lists, which a loop reads faster than arrays."""
+
+    def __init__(
+        self,
+        m: Mentions,
+        chain_of: list[int],
+        options: Options,
+        spoken: dict[int, tuple[int, float]],
+    ) -> None:
+        self._m, self._chain_of, self._options, self._spoken = m, chain_of, options, spoken
+        self._kinds, self._groups, self._sentences, self._genders, self._labels = (
+            values.tolist() for values in (m.kind, m.group, m.sentence, m.gender, m.label)
+        )
+        self._scores, self._people = m.score.tolist(), m.is_person.tolist()
+
+    def naming_mention(self, own: list[int]) -> int:
+        """Gives the fullest name, or else the first description, or else the first pronoun."""
+        named = min(own, key=self._kinds.__getitem__)
+        if named in (names := self._m.names):
+            return max(
+                (i for i in own if i in names), key=lambda i: min(len(names[i].words), 2)
+            )
+        return named
+
+    def links(
+        self, own: list[int], named: int
+    ) -> Iterator[tuple[int, str, tuple[float, ...]]]:
+        m, kinds, sentences, scores = self._m, self._kinds, self._sentences, self._scores
+        has_name, chain = kinds[named] == NAME, self._chain_of[named]
+        text_key, number = m.text_key.item(named), m.number.item(named)
+        is_long = not has_name and m.end.item(named) - m.start.item(named) > 5
+        gender = max((self._genders[i] for i in own), key=abs)
+        paths = self._paths(own, named, has_name)
+        last_described = sentences[named]
+        for count, i in enumerate(own):
+            kind, group = kinds[i], self._groups[i]
+            if i != named:
+                path, choice, antecedent = paths[i]
+                wanted = en.GROUP_GENDERS.get(group, 0)
+                agreement = wanted * gender if abs(gender) >= BY_GIVEN_NAME else 0
+                is_plural = group in en.PLURAL_GROUPS if group else m.number.item(i) > 0
+                yield (
+                    i,
+                    self._sort(i, named, text_key),
+                    (
+                        _log_odds(path),
+                        _log_odds(choice),
+                        has_name,
+                        math.log1p(max(0, sentences[i] - last_described)),
+                        math.log1p(count),
+                        scores[i],
+                        scores[named],
+                        self._labels[i] == self._labels[named],
+                        bool(wanted) and self._has_rival(i, antecedent, wanted, chain),
+                        agreement > 0,
+                        agreement < 0,
+                        bool(wanted) and not self._people[named],
+                        kind != NAME
+                        and kinds[named] != PRONOUN
+                        and is_plural != (number > 0)
+                        and not (has_name and not is_plural),
+                        is_long,
+                        sentences[antecedent] == sentences[i],
+                        kinds[antecedent] == PRONOUN,
+                    ),
+                )
+                # The text's own pronouns overrule what a given name suggests.
+                if wanted and path >= _SETTLED and abs(gender) <= BY_GIVEN_NAME:
+                    gender = wanted * BY_GIVEN_NAME
+            if kind != PRONOUN:
+                last_described = sentences[i]
+
+    def _paths(
+        self, own: list[int], named: int, has_name: bool
+    ) -> dict[int, tuple[float, float, int]]:
+        """Gives for each mention the probability of its paths and of its own choice, and its
+        likeliest antecedent.
+        """
+        reach = (
+            {i: 1.0 for i in own if self._kinds[i] == NAME} if has_name else {named: 1.0}
+        )
+        inside, paths = set(own), {}
+        for i in own:
+            path = choice = best = 0.0
+            antecedent = named
+            for j, probability in self._options.get(i, (1.0, ()))[1]:
+                if j in inside:
+                    choice += probability
+                    path += probability * reach.get(j, 0.0)
+                    if probability > best:
+                        best, antecedent = probability, j
+            if i == named:  # A mention before the name is as sure as the name's link to it.
+                reach |= {j: max(choice * 0.9, reach.get(j, 0.0)) for j in own if j < i}
+                paths |= {j: (reach[j], *paths[j][1:]) for j in paths}
+            paths[i] = reach.setdefault(i, path), choice, antecedent
+        for i in inside.intersection(self._spoken):
+            target, probability = self._spoken[i]
+            paths[i] = probability * reach.get(target, 1.0), probability, target
+        return paths
+
+    def _sort(self, i: int, named: int, text_key: int) -> str:
+        m = self._m
+        if i in self._spoken:
+            return "by its speaker"
+        if self._groups[i]:
+            return _GROUP_SORTS[self._groups[i]]
+        if self._kinds[i] == NAME:
+            is_same = m.last_word.item(i) == m.last_word.item(named)
+            return "the same name" if is_same else "another name"
+        if m.text_key.item(i) == text_key:
+            return "the same words"
+        is_same = self._kinds[i] == NOMINAL and m.stem.item(i) == m.stem.item(named)
+        return "the same head" if is_same else "another description"
+
+    def _has_rival(self, i: int, antecedent: int, gender: int, chain: int) -> bool:
         """Whether another person who might have that gender is mentioned as recently."""
+        m = self._m
         for j in range(i - 1, max(i - _MOST_RIVALS, -1), -1):
-            if sentences[j] < sentences[antecedent] or m.doc.item(j) != m.doc.item(i):
+            if self._sentences[j] < self._sentences[antecedent] or m.doc.item(
+                j
+            ) != m.doc.item(i):
                 break
-            is_other = people[j] and chain_of[j] != chain_of[i] and m.end[j] <= m.start[i]
-            is_one = m.kind.item(j) == NAME or m.label.item(j) == m.label.item(antecedent)
-            if is_other and is_one and genders.get(chain_of[j]) != -gender:
+            if (
+                self._people[j]
+                and self._kinds[j] != PRONOUN
+                and self._chain_of[j] != chain
+                and self._genders[j] * gender > -BY_GIVEN_NAME
+                and m.end.item(j) <= m.start.item(i)
+                and not m.number.item(j) * (self._kinds[j] != NAME)
+            ):
                 return True
         return False
-
-    for i, (_, antecedents) in options.items():
-        if scores[i]:
-            continue
-        chain = chain_of[i]
-        paths = [(p * scores[j], j) for j, p in antecedents if chain_of[j] == chain]
-        scores[i] = sum([score for score, _ in paths])
-        if scores[i] and (gender := en.GROUP_GENDERS.get(groups[i])):
-            # What the ranker has given to the other gender is shared among the rest.
-            wasted = sum([p for j, p in antecedents if genders.get(chain_of[j]) == -gender])
-            scores[i] = min(1.0, scores[i] / max(1 - wasted, _LEAST_REST))
-            if genders.get(chain) == -gender or not is_human[chain]:
-                scores[i] = 0.0
-            elif chain not in genders and has_rival(i, max(paths)[1], gender):
-                scores[i] *= _TOSS_UP
-            elif scores[i] >= _SETTLED:
-                genders[chain] = gender
-    return (
-        np.where(has_name | is_anchor, 1, _FOR_A_DESCRIPTION[m.group]) * scores
-    ).tolist()
-
-
-def _repeats_the_first(m: Mentions, chains: Ints) -> NDArray[np.bool_]:
-    """Whether each mention has the words of the first description in its chain."""
-    described = (m.kind != PRONOUN).nonzero()[0][::-1]
-    first = np.zeros(len(m), np.int64)
-    first[chains[described]] = described
-    return (m.text_key == m.text_key[first[chains]]) & (m.kind != PRONOUN)
-
-
-def _stated_genders(
-    m: Mentions, chains: Ints, is_person: NDArray[np.bool_]
-) -> dict[int, int]:
-    """Gives the gender of each chain that has a title such as "Mrs", or a noun such as
-    "brother".
-    """
-    genders = {chains.item(i): gender for i, gender in noun_genders(m, is_person).items()}
-    for gender, titles in en.GENDERED_TITLES.items():
-        has_title = m.is_among(m.name_start, titles) & is_person
-        genders |= dict.fromkeys(chains[has_title].tolist(), gender)
-    return genders

@@ -2,19 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from spacy.attrs import LOWER, ORTH
 
 from ..lang.en import FIRST_PERSON, GROUP_GENDERS, SECOND_PERSON, THIRD_PERSON
-from .confidence import Options, link_scores
-from .mentions import NAME, PRONOUN, Ints, Mentions
+from .confidence import Evidence, Options, gather_evidence
+from .mentions import NAME, PRONOUN, Flags, Ints, Mentions
 from .names import Name, conflict, read_name
-from .people import Person, are_several, noun_genders, same_people
+from .people import Person, same_people
 from .ranker import Ranking
 from .rivals import owners, relatives
+from .speakers import find_roles
+from .words import STATED
 
 _FAINT = 0.03  # a link that is less likely is left out
 _SURE_NAME = 0.7  # the score from which a name's label is believed
@@ -26,17 +26,10 @@ _SURE_PRONOUN = 0.95  # one with this score keeps its label, whatever its chain 
 _SAY = np.array([3.0, 2.0, 1.0])
 
 
-class Labels(NamedTuple):
-    """The numbers of the labels that the rules know."""
-
-    people: list[int]
-    places: list[int]
-
-
 def link(
-    m: Mentions, rankings: Iterable[Ranking], labels: Labels, threshold: float
-) -> tuple[Ints, list[float]]:
-    """Gives the number of each mention's chain, and the score of its link.
+    m: Mentions, rankings: Iterable[Ranking], threshold: float
+) -> tuple[Ints, Evidence]:
+    """Gives the number of each mention's chain, and what the scores of the links are made from.
 
     A name goes where the same name has gone before, at any distance. Any other mention joins
     the chain whose mentions together are likeliest, if that chain admits it.
@@ -45,34 +38,55 @@ def link(
     """
     odds = threshold / (1 - threshold) if threshold < 1 else np.inf
     options = _options(rankings, odds * _PRONOUNS_SHARE)
-    is_person = np.isin(m.label, labels.people) & ~are_several(m)
-    growing = _GrowingChains(m, is_person, np.isin(m.label, labels.places))
+    growing = _GrowingChains(m)
     for i in growing.turns(options):
         growing.add(i, *options.get(i, (1.0, [])), odds)
     chains = growing.finish()
-    return chains, link_scores(m, chains, options, is_person)
+    spoken = _follow_speakers(m, chains)
+    return chains, gather_evidence(m, chains, options, spoken)
+
+
+def _follow_speakers(m: Mentions, chains: Ints) -> dict[int, tuple[int, float]]:
+    """Move each "I" and "you" to the chain of who speaks or is spoken to, where that is known.
+
+    Gives the mention that each is linked to, with the probability.
+    """
+    spoken: dict[int, tuple[int, float]] = {}
+    unnamed: dict[tuple[int, ...], int] = {}  # the first "I" under each label, such as "Q:"
+    before = chains.copy()
+    for i, is_speaker, turn in find_roles(m):
+        speaker = turn.speaker and before.item(turn.speaker.mention)
+        clues = (
+            [turn.speaker]
+            if is_speaker
+            else [c for c in turn.addressees if before[c.mention] != speaker]
+        )
+        if clue := next(filter(None, clues), None):
+            spoken[i], chains[i] = clue, before[clue.mention]
+        elif is_speaker and turn.label:
+            first = unnamed.setdefault((m.doc.item(i), *turn.label), i)
+            spoken[i], chains[i] = (first, 0.95), len(m) + first
+        elif not is_speaker and before[i] == speaker:
+            chains[i] = len(m) + i
+    return spoken
 
 
 class _GrowingChains:
     """The chains of a batch, each known by one of its mentions, with what they hold so far."""
 
-    def __init__(
-        self, m: Mentions, is_person: NDArray[np.bool_], is_place: NDArray[np.bool_]
-    ) -> None:
-        self._m, self._is_person, self._is_place = m, is_person.tolist(), is_place.tolist()
+    def __init__(self, m: Mentions) -> None:
+        self._m, self._is_person = m, m.is_person.tolist()
         self._groups = m.group.tolist()
         # Capitals tell a name from a word that the network has only taken for one.
-        is_capital = m.tokens[ORTH] != m.tokens[LOWER]
-        is_sure = (
-            (m.kind == NAME) & is_capital[m.head] & (is_person | (m.score > _SURE_NAME))
-        )
-        keys = np.where(is_person, m.name_key, ~m.text_key) + (m.doc << 32)
-        self._keys = dict(
-            zip(is_sure.nonzero()[0].tolist(), keys[is_sure].tolist(), strict=True)
-        )
-        capitals = np.append(0, is_capital.cumsum())
-        has_capital = capitals[m.end] - capitals[m.start + (m.kind != NAME)] > 0
-        self._may_have_name = (has_capital & ~is_person & (m.kind != PRONOUN)).tolist()
+        is_name = m.kind == NAME
+        sure = (is_name & m.has_capital & (m.is_person | (m.score > _SURE_NAME))).nonzero()[
+            0
+        ]
+        keys = np.where(m.is_person, m.name_key, ~m.text_key) + (m.doc << 32)
+        self._keys = dict(zip(sure.tolist(), keys[sure].tolist(), strict=True))
+        capitals = (m.tokens[ORTH] != m.tokens[LOWER]).cumsum()
+        has_capital = (capitals[m.end - 1] > capitals[m.start]) | (is_name & m.has_capital)
+        self._may_have_name = (has_capital & ~m.is_person & (m.kind != PRONOUN)).tolist()
         self._owners = owners(m)
         # Each owner and what it owns, both ways round.
         self._partners: dict[int, list[int]] = defaultdict(list)
@@ -82,18 +96,21 @@ class _GrowingChains:
                 self._partners[owner].append(owned)
         self._narrators = _narrators(m)
 
-        self._chains = [self._narrators.get(i, i) for i in range(len(m))]
+        self._chains = list(range(len(m)))
+        for i, narrator in self._narrators.items():
+            self._chains[i] = narrator
         self._by_key: dict[int, int] = {}
         self._by_words: dict[tuple[int, int, tuple[str, ...]], int] = {}
         # Each of these is by chain.
         self._genders: dict[int, int] = defaultdict(int)  # male pronouns less female ones
-        self._noun_genders = noun_genders(m, is_person)
+        nouns = (m.gender * ~is_name).nonzero()[0].tolist()
+        self._noun_genders = {i: m.gender.item(i) // STATED for i in nouns}
         self._genders |= self._noun_genders
         self._named: set[int] = set()
         self._names: dict[int, set[Name]] = {}  # of things
         # No name joins a narrator, as a wrong one would get half of the book.
         self._persons = {
-            i: Person(m.doc.item(i), (), ()) for i in {*self._narrators.values()}
+            i: Person(m.doc.item(i), (), (), 0) for i in {*self._narrators.values()}
         }
 
     def turns(self, options: Options) -> list[int]:
@@ -120,7 +137,8 @@ class _GrowingChains:
             if self._is_person[i]:
                 self._persons[chain].count += 1
             return
-        person = Person.of(self._m, i) if key is not None and self._is_person[i] else None
+        is_named_person = key is not None and self._is_person[i]
+        person = Person(self._m.doc.item(i), *self._m.names[i]) if is_named_person else None
         gender = person.title_gender if person else GROUP_GENDERS.get(self._groups[i], 0)
         gender = gender or self._noun_genders.get(i, 0)
         shares: dict[int, float] = {}
@@ -145,6 +163,10 @@ class _GrowingChains:
             other = self._by_words.setdefault(spelling, chain)
             if other != chain and other not in barred and not self._has_conflict(i, other):
                 chain = other
+            if len(name.words) > 1 and not self._m.is_place.item(i):
+                # A later "WHO" goes where "the World Health Organization" has gone.
+                acronym = "".join(word[0] for word in name.words)
+                self._by_words.setdefault((*spelling[:2], (acronym,)), chain)
         chains[i] = chain
         if gender:
             self._genders[chain] += gender * (_TITLES_WEIGHT if person else 1)
@@ -157,7 +179,7 @@ class _GrowingChains:
             self._names_of(chain).add(name)
 
     def _name(self, i: int) -> Name | None:
-        return read_name(self._m, i, self._is_place[i]) if self._may_have_name[i] else None
+        return read_name(self._m, i) if self._may_have_name[i] else None
 
     def _names_of(self, chain: int) -> set[Name]:
         if chain not in self._names:
@@ -174,26 +196,28 @@ class _GrowingChains:
         """Join the chains whose names are one person's, and give each mention's chain."""
         owned = [(i, owner) for i, own in self._owners.items() for owner in own]
         pairs = [(i, owner) for i, owner in owned if self._chains[i] == i]
-        pairs += relatives(self._m, np.array(self._is_person))
+        pairs += relatives(self._m)
         rivals = defaultdict(set)
         for one, other in ((self._chains[i], self._chains[j]) for i, j in pairs):
             rivals[one].add(other)
             rivals[other].add(one)
         first = np.arange(len(self._m))
-        for same in same_people(self._persons, self._genders, rivals):
-            first[same] = min(same)
+        if len(self._persons) > 1:
+            for same in same_people(self._persons, self._genders, rivals):
+                first[same] = min(same)
         chains = first[self._chains]
         for i, owner in owned:
-            if (
-                chains[i] == chains[owner]
-            ):  # One link is wrong, and that is seldom the names'.
-                chains[i] = i
+            # One of the two links is wrong, and that is seldom the one between names.
+            if chains[i] == chains[owner]:
+                chains[i] = i if chains[i] != i else len(chains) + i
         return chains
 
 
 def _narrators(m: Mentions) -> dict[int, int]:
     """Map each "I" outside the quotations of a long story to the first such one."""
     found: dict[int, int] = {}
+    if len(m) < _QUOTED_IN_A_STORY:
+        return found
     is_quoted = m.quote % 2 == 1
     is_narrator = (m.group == FIRST_PERSON[0]) & ~is_quoted
     for doc in (np.bincount(m.doc, is_quoted) >= _QUOTED_IN_A_STORY).nonzero()[0]:
@@ -207,7 +231,9 @@ def _options(rankings: Iterable[Ranking], least_odds: float) -> Options:
     antecedents: list[tuple[int, float]] = []
     last = -1
     for found, _, rows, columns, scores in rankings:
-        odds = np.exp(scores.clip(max=50))
+        if not len(rows):
+            continue
+        odds = np.exp(np.minimum(scores, 50))
         totals = 1 + np.bincount(rows, odds)[rows]
         is_kept = (odds > _FAINT * totals) & (totals - 1 > least_odds)
         pairs = (
@@ -226,12 +252,14 @@ def _options(rankings: Iterable[Ranking], least_odds: float) -> Options:
     return options
 
 
-def settled_labels(m: Mentions, chains: Ints, people: list[int]) -> NDArray[np.int64]:
+def settled_labels(m: Mentions, chains: Ints, people: Flags) -> Ints:
     """An unsure pronoun takes its chain's label, as does one word in a person's chain."""
     count = m.label.max() + 1
-    votes = np.bincount(chains * count + m.label, _SAY[m.kind] * m.score**2, len(m) * count)
-    label = votes.reshape(len(m), count).argmax(axis=1)[chains]
-    is_surname = (m.kind == NAME) & (m.end - m.start == 1) & np.isin(label, people)
+    votes = np.bincount(
+        chains * count + m.label, _SAY[m.kind] * m.score**2, (chains.max() + 1) * count
+    )
+    label = votes.reshape(-1, count).argmax(axis=1)[chains]
+    is_surname = (m.kind == NAME) & (m.end - m.start == 1) & people[label]
     is_open = (m.kind == PRONOUN) & (m.score < _SURE_PRONOUN)
     is_open |= is_surname & (m.score < _SURE_NAME)
     return np.where(is_open, label, m.label)

@@ -17,14 +17,17 @@ from spacy.attrs import IS_STOP
 from ..lang.en import FIRST_PERSON, PRONOUN_GROUPS, SECOND_PERSON
 from .candidates import Drafts
 from .mentions import NAME, OTHER_LABEL, PRONOUN, Ints, Mentions
+from .words import LETTERS, SPACE, STATED
 
 SubjectT = TypeVar("SubjectT")
 
 _GROUPS, _LABELS, _KINDS, _BUCKETS = len(PRONOUN_GROUPS) + 1, OTHER_LABEL + 1, 3, 12
-_WORD_ROWS = 512
+_WORD_ROWS, _NEIGHBOUR_ROWS = 512, 256
+_GENDERS, _NUMBERS = 2 * STATED + 1, 3
 _BUCKET_OF = np.searchsorted(
     [1, 2, 3, 4, 6, 9, 14, 22, 34, 60, 150], np.arange(151), "right"
 )
+_TENTHS = np.arange(10)
 _PERSON_OF = np.array(
     [(g in FIRST_PERSON) + 2 * (g in SECOND_PERSON) for g in range(_GROUPS)], np.int64
 )
@@ -66,12 +69,28 @@ def _bucket(counts: Ints) -> Ints:
 
 
 def _tenths(shares: NDArray[Any]) -> Ints:
-    return (shares * 9.99).astype(np.int64).clip(0, 9)
+    return _TENTHS.take((shares * 9.99).astype(np.int64), mode="clip")
 
 
 def _word_row(m: Mentions, positions: Ints, counts: NDArray[np.bool_]) -> list[Ints]:
     """Only function words are told apart, which serves the pronouns of any language."""
     return [counts * (m.words(positions) % _WORD_ROWS)]
+
+
+def _neighbour_row(m: Mentions, positions: Ints) -> list[Ints]:
+    """A function word or a mark beside a mention shows its part in the sentence."""
+    is_own = m.tokens.doc_numbers(positions) == m.doc
+    at = positions * is_own
+    counts = (m.tokens[IS_STOP][at] > 0) | (m.facts[at] & (LETTERS | SPACE) == 0)
+    return [(counts & is_own) * (m.words(at) % _NEIGHBOUR_ROWS)]
+
+
+def _place_in_sentence(m: Mentions) -> Ints:
+    return np.minimum(np.arange(len(m)) - m.sentence.searchsorted(m.sentence), 3)
+
+
+def _is_inner(m: Mentions) -> NDArray[np.bool_]:
+    return np.maximum.accumulate(m.end) > m.end
 
 
 MENTION_FEATURES: list[Feature[Mentions]] = [
@@ -91,6 +110,17 @@ MENTION_FEATURES: list[Feature[Mentions]] = [
     ),
     Feature("length", (_BUCKETS,), lambda m: [_bucket(m.end - m.start)]),
     Feature("the proposer's score", (10,), lambda m: [_tenths(m.score)]),
+    Feature("gender", (_GENDERS,), lambda m: [m.gender + STATED]),
+    Feature("number, by kind", (_NUMBERS, _KINDS), lambda m: [m.number, m.kind]),
+    Feature(
+        "the word before it", (_NEIGHBOUR_ROWS,), lambda m: _neighbour_row(m, m.start - 1)
+    ),
+    Feature("the word after it", (_NEIGHBOUR_ROWS,), lambda m: _neighbour_row(m, m.end)),
+    Feature(
+        "its place among the mentions of its sentence, and inside another or not",
+        (4, 2),
+        lambda m: [_place_in_sentence(m), _is_inner(m)],
+    ),
 ]
 
 
@@ -140,6 +170,11 @@ COARSE_FEATURES: list[Feature[Pairs]] = [
             p.own.kind,
             p.other.kind,
         ],
+    ),
+    Feature(
+        "the pronoun, and the candidate's gender and number",
+        (_GROUPS, _GENDERS, _NUMBERS),
+        lambda p: [p.own.group, p.other.gender + STATED, p.other.number],
     ),
 ]
 
@@ -208,6 +243,30 @@ FINE_FEATURES: list[Feature[DraftedPairs]] = [
         "the first ranking's verdict",
         (10, 2),
         lambda p: [_tenths(np.sqrt(p.probability)), p.is_drafted],
+    ),
+    Feature(
+        "the pronoun, and the gender of the chain's name",
+        (_GROUPS, _GENDERS),
+        lambda p: [p.own.group, p.named.gender + STATED],
+    ),
+    Feature(
+        "the pronoun, and the number and the kind of the chain's name",
+        (_GROUPS, _NUMBERS, _KINDS),
+        lambda p: [p.own.group, p.named.number, p.named.kind],
+    ),
+    Feature(
+        "both numbers and both genders' signs",
+        (_NUMBERS, _NUMBERS, 3),
+        lambda p: [
+            p.own.number,
+            p.other.number,
+            np.sign(p.own.gender * p.named.gender) + 1,
+        ],
+    ),
+    Feature(
+        "distance in sentences to the chain's name",
+        (_BUCKETS, _KINDS),
+        lambda p: [_bucket(p.own.sentence - p.named.sentence), p.own.kind],
     ),
 ]
 

@@ -25,6 +25,7 @@ def loss_and_gradients(
         join=torch.cat,
         take=torch.embedding,
         drop=partial(_drop, share=dropout),
+        skips_the_hopeless=False,
     )
     with torch.enable_grad(), torch.autocast("cpu", enabled=False):
         loss = torch.stack([_loss(ranking, chains) for ranking in ranker(m)]).sum()

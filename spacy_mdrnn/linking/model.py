@@ -10,10 +10,11 @@ from thinc.api import Model, NumpyOps
 
 from ..errors import InputError
 from ..model.shim import NetworkShim
+from .confidence import DEFAULT_WEIGHTS
 from .mentions import Mentions
 from .ranker import Ranker, Ranking, new_weights
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _NAMES = list(new_weights(1, 2))
 _FINGERPRINT_SIZE = 512
 # A proposer that has learned on stays far above this, and an unrelated one is near 0.
@@ -93,6 +94,18 @@ def restore(model: Model, description: dict[str, Any], weights: bytes) -> None:
             f"it has format version {version}, and this spacy-mdrnn reads up to "
             f"{FORMAT_VERSION}. Upgrade spacy-mdrnn."
         )
-    for name, array in safetensors.numpy.load(weights).items():
+    for name, array in _migrated(safetensors.numpy.load(weights), version).items():
         model.set_param(name, cast(Any, array.astype(np.float32)))
     model.attrs.update({name: description[name] for name in ("labels", "fingerprint")})
+
+
+def _migrated(weights: dict[str, NDArray[Any]], version: int) -> dict[str, NDArray[Any]]:
+    """Version 1 has no calibration, and lacks the last features, which get weights of 0."""
+    if version > 1 or not weights:
+        return weights
+    for name, today in new_weights(1, weights["states"].shape[1]).items():
+        if name.endswith("_features"):
+            weights[name] = np.pad(
+                weights[name], [(0, len(today) - len(weights[name])), (0, 0)]
+            )
+    return weights | {"calibration": DEFAULT_WEIGHTS.copy()}

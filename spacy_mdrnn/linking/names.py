@@ -22,13 +22,13 @@ class Name(NamedTuple):
     region: str | None = None  # that follows a place, as in "Paris, Texas"
 
 
-def read_name(m: Mentions, i: int, is_place: bool) -> Name | None:
+def read_name(m: Mentions, i: int) -> Name | None:
     """Gives the name around a mention's head, such as "Bank of England". None if it has none."""
     head = m.head.item(i)
     start = max(m.start.item(i), head - _LONGEST_NAME)
     keys = m.tokens[ORTH][start : min(m.end.item(i), head + _LONGEST_NAME)].view("u8")
-    strings = m.tokens.docs[m.doc.item(i)].vocab.strings
-    return _name_of(tuple([strings[key] for key in keys.tolist()]), head - start, is_place)
+    texts = tuple(map(m.strings.__getitem__, keys.tolist()))
+    return _name_of(texts, head - start, m.is_place.item(i))
 
 
 @lru_cache(maxsize=2**12)

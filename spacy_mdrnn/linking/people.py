@@ -1,116 +1,95 @@
 """Which of a document's names are one person: "Dorothea", "Miss Brooke", "Dorothea Brooke"."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-import numpy as np
-from numpy.typing import NDArray
-from spacy.attrs import IS_SPACE, LOWER, ORTH
-
-from ..lang.en import (
-    CONJUNCTIONS,
-    FEMALE,
-    GENDERED_NOUNS,
-    GENDERED_TITLES,
-    GENERATIONS,
-    MALE,
-    RANKS,
-    TITLE_GENDERS,
-    name_words,
-)
-from .mentions import NAME, Mentions
+from ..lang.en import GENERATIONS, NICKNAMES, RANKS
+from .words import BY_GIVEN_NAME, STATED
 
 _CLEAR_GENDER = 2  # pronouns of one gender more than of the other
-_MOST_CANDIDATES = 50  # so that a list of a thousand Smiths takes no quadratic time
-_TITLES = GENDERED_TITLES[MALE] | GENDERED_TITLES[FEMALE]
+_MOST_CANDIDATES = 12  # so that a list of a thousand Smiths takes no quadratic time
+# A short name that fits several people joins one only if that has this share of their mentions.
+_CLEAR_MAJORITY = 0.8
+_FULL_FORMS = {
+    short: sorted(f for s, f in NICKNAMES if s == short) for short, _ in NICKNAMES
+}
+_NICKNAMED = {full for _, full in NICKNAMES}
 
 
-@dataclass
+@dataclass(slots=True)
 class Person:
     """One way in which a person is named."""
 
     doc: int
     titles: tuple[str, ...]
     words: tuple[str, ...]
+    gender: int  # of its title or its given name, as `name_gender` gives it
     count: int = 1
-
-    @classmethod
-    def of(cls, m: Mentions, i: int) -> "Person":
-        doc = m.doc.item(i)
-        strings = m.tokens.docs[doc].vocab.strings
-        keys = m.tokens[LOWER][m.name_start[i] : m.name_end[i]].view("u8").tolist()
-        return cls(doc, *name_words([strings[key] for key in keys]))
 
     @property
     def title_gender(self) -> int:
-        return next((TITLE_GENDERS[t] for t in self.titles if t in TITLE_GENDERS), 0)
+        return self.gender // STATED if abs(self.gender) == STATED else 0
 
     @property
     def rank(self) -> str | None:
-        return next((title for title in self.titles if title in RANKS), None)
+        return (
+            next((title for title in self.titles if title in RANKS), None)
+            if self.titles
+            else None
+        )
 
 
-def are_several(m: Mentions) -> NDArray[np.bool_]:
-    """Which names are like "Tom and Mary" or "Mr. and Mrs. Weston", and so no one person's."""
-    # A line may end on either side of the conjunction.
-    words = (m.tokens[IS_SPACE] == 0).nonzero()[0]
-    after, before = words.searchsorted(m.name_end), words.searchsorted(m.name_start) - 1
-    right, second, left = (words.take(n, mode="clip") for n in (after, after + 1, before))
-    lower = m.tokens[LOWER]
-    goes_on = m.is_among(right, CONJUNCTIONS) & (right < second) & (second < m.end)
-    goes_on &= m.tokens[ORTH][second] != lower[second]
-    has_two_titles = m.is_among(left, CONJUNCTIONS) & (left > m.start)
-    has_two_titles &= m.is_among(m.start, _TITLES)
-    return (m.kind == NAME) & (goes_on | has_two_titles)
-
-
-def noun_genders(m: Mentions, is_person: NDArray[np.bool_]) -> dict[int, int]:
-    """Gives the gender of each description whose head has one, as "her brother" has."""
-    return {
-        i: gender
-        for gender, nouns in GENDERED_NOUNS.items()
-        for i in (m.is_among(m.head, nouns) & is_person & (m.kind != NAME))
-        .nonzero()[0]
-        .tolist()
-    }
-
-
-@dataclass
+@dataclass(slots=True)
 class _Entity:
     words: tuple[str, ...]  # of its fullest name
+    likely_gender: int  # by the given name in that
     rank: str | None = None
-    gender: int = 0
+    gender: int = 0  # by its titles and its pronouns
     count: int = 0
     given_name_count: int = 0
     left_out: set[str] = field(default_factory=set)  # middle names that a shorter one drops
     chains: list[int] = field(default_factory=list)
 
-    def admits(self, name: Person, gender: int, is_of_a_couple: bool) -> bool:
+    def admits(self, name: Person, gender: int, family: set[str]) -> bool:
+        """`family` has the ranks that stand before the name's last word anywhere in the text."""
+        if not self._has_words(name.words):
+            return False
         if min(abs(gender), abs(self.gender)) >= _CLEAR_GENDER and gender * self.gender < 0:
             return False
-        title = name.rank
-        if title and self.rank not in (None, title):
+        # Mr Elliot is not Anne Elliot, unless the text itself has called Anne "he".
+        if (
+            name.title_gender * self.likely_gender < 0
+            and name.title_gender * self.gender < _CLEAR_GENDER
+        ):
             return False
-        is_formal = title in ("mr", "mrs") and name.words == self.words[-1:] != self.words
-        if is_formal and is_of_a_couple and self.given_name_count > name.count:
-            return False  # Mr. Vincy is Fred Vincy's father.
-        if len(name.words) == 1 and name.words[0] in self.left_out:
-            return (
-                False  # Frank Weston Churchill, who is Frank Churchill, is not Mr. Weston.
-            )
-        rest = iter(self.words)
-        return all(
-            any(_is_same(word, other) for other in rest) for word in name.words
-        ) and (
-            len(name.words) == 1
-            or name.words[-1] == self.words[-1]
-            or self.words[-1] in GENERATIONS
-        )
+        rank = name.rank
+        if rank and self.rank not in (None, rank):
+            return False
+        if rank and not self.rank and name.words == self.words[-1:] != self.words:
+            if rank == "mrs" and "miss" in family:
+                return False  # Mrs. Musgrove is the mother of a Louisa Musgrove.
+            if (
+                rank in ("mr", "mrs")
+                and "mrs" in family
+                and self.given_name_count > name.count
+            ):
+                return False  # Mr. Vincy is Fred Vincy's father.
+        # Frank Weston Churchill, who is Frank Churchill, is not Mr. Weston.
+        return len(name.words) > 1 or name.words[0] not in self.left_out
+
+    def _has_words(self, words: tuple[str, ...]) -> bool:
+        own = self.words
+        if len(words) > 1 and words[-1] != own[-1] and own[-1] not in GENERATIONS:
+            return False
+        rest = iter(own)
+        return all(any(_is_same(word, other) for other in rest) for word in words)
 
 
 def _is_same(word: str, other: str) -> bool:
-    return word == other or (min(len(word), len(other)) == 1 and word[0] == other[0])
+    if word == other or (word, other) in NICKNAMES or (other, word) in NICKNAMES:
+        return True
+    return word[0] == other[0] and min(len(word), len(other)) == 1
 
 
 def same_people(
@@ -118,46 +97,86 @@ def same_people(
     genders: Mapping[int, int],
     rivals: Mapping[int, set[int]],
 ) -> Iterator[list[int]]:
-    """Lists of chains that are one person. Each chain has one name, and perhaps a gender.
+    """Gives lists of chains that are one person. Each chain has one name, and perhaps a gender.
 
-    The fuller names come first, and each shorter one joins the most mentioned person whose
-    name holds it.
+    The fuller names come first, and each shorter one joins the person whose name holds it. If
+    it might be any of several, it stays apart, as one wrong choice would last for a whole book.
 
     rivals: For a chain, those that are known to be other people.
     """
-    first_words = {(p.doc, p.words[0]) for p in persons.values() if len(p.words) > 1}
-
-    wives = {(p.doc, p.words) for p in persons.values() if p.rank == "mrs"}
+    named = {chain: name for chain, name in persons.items() if name.words}
+    uses = Counter((name.doc, word) for name in named.values() for word in name.words)
+    first_words = {(p.doc, p.words[0]) for p in named.values() if len(p.words) > 1}
+    families: dict[tuple[int, str], set[str]] = defaultdict(set)
+    for name in named.values():
+        if rank := name.rank:
+            families[name.doc, name.words[-1]].add(rank)
 
     def turn(chain: int) -> tuple[int, bool, bool, int]:
-        name = persons[chain]
+        name = named[chain]
         is_given = not name.titles and (name.doc, name.words[0]) in first_words
         return -len(name.words), not is_given, not name.titles, -name.count
 
+    def may_meet_another(name: Person) -> bool:
+        return any(
+            uses[name.doc, word] > 1 or word in _FULL_FORMS or word in _NICKNAMED
+            for word in name.words
+        )
+
     by_word: dict[tuple[int, str], list[_Entity]] = defaultdict(list)
     entities = []
-    for chain in sorted((c for c in persons if persons[c].words), key=turn):
-        name, gender = persons[chain], genders.get(chain, 0)
-        others = by_word[name.doc, name.words[-1]][:_MOST_CANDIDATES]
+    for chain in sorted(
+        (c for c, name in named.items() if may_meet_another(name)), key=turn
+    ):
+        name, gender = named[chain], genders.get(chain, 0)
+        doc, last = name.doc, name.words[-1]
+        others = by_word[doc, last][:_MOST_CANDIDATES]
+        if len(name.words) == 1 and not others and not name.titles:
+            others = [
+                e
+                for full in _FULL_FORMS.get(last, ())
+                for e in by_word[doc, full][:_MOST_CANDIDATES]
+            ]
         fitting = [
             other
             for other in others
-            if other.admits(name, gender, (name.doc, name.words) in wives)
+            if other.admits(name, gender, families.get((doc, last), set()))
             and rivals.get(chain, set()).isdisjoint(other.chains)
         ]
-        if fitting:
-            # A bare surname is the man of the family, if there is one.
-            entity = max(fitting, key=lambda e: (e.gender * (gender or 1) > 0, e.count))
-        else:
-            entities.append(entity := _Entity(name.words))
+        if (entity := _choose(fitting, name, gender)) is None:
+            likely = (
+                name.gender
+                if abs(name.gender) == BY_GIVEN_NAME and len(name.words) > 1
+                else 0
+            )
+            entities.append(entity := _Entity(name.words, likely))
             for word in dict.fromkeys(name.words):
-                by_word[name.doc, word].append(entity)
+                by_word[doc, word].append(entity)
         entity.chains.append(chain)
         entity.count += name.count
         entity.gender += gender
         entity.rank = entity.rank or name.rank
-        if len(name.words) > 1 and name.words[-1] == entity.words[-1] not in GENERATIONS:
+        if len(name.words) > 1 and last == entity.words[-1] not in GENERATIONS:
             entity.left_out |= {*entity.words[1:-1]} - {*name.words}
         if not name.titles and name.words == entity.words[:1] != entity.words:
             entity.given_name_count += name.count
     return (entity.chains for entity in entities if len(entity.chains) > 1)
+
+
+def _choose(fitting: list[_Entity], name: Person, gender: int) -> _Entity | None:
+    if len(fitting) > 1 and name.rank:
+        fitting = [each for each in fitting if each.rank == name.rank] or fitting
+    if len(fitting) > 1:
+        # A bare surname is the man of the family, unless its pronouns say otherwise.
+        sign = gender or (
+            1 if all(name.words[-1] == each.words[-1] for each in fitting) else 0
+        )
+        fitting = [
+            each for each in fitting if (each.gender or each.likely_gender) * sign >= 0
+        ] or fitting
+    best = max(fitting, key=lambda each: each.count, default=None)
+    return (
+        best
+        if best and best.count >= _CLEAR_MAJORITY * sum(e.count for e in fitting)
+        else None
+    )

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from ..model.request import STATE_SCALE
 from .candidates import Candidates, Drafts, candidates, far_candidates
+from .confidence import DEFAULT_WEIGHTS
 from .features import (
     COARSE_FEATURES,
     FINE_FEATURES,
@@ -49,6 +50,7 @@ def new_weights(state_width: int, width: int) -> dict[str, NDArray[np.float32]]:
         "likeness": normal(2 * _LIKENESS, width),
         "hidden": normal(width, width // 2),
         "output": normal(width // 2, 1, 0.02),
+        "calibration": DEFAULT_WEIGHTS.copy(),
     }
 
 
@@ -77,6 +79,7 @@ class Ranker:
     join: Callable[[list[Any]], Any] = np.concatenate
     take: Callable[[Any, Any], Any] = lambda table, rows: table.take(rows, axis=0)
     drop: Callable[[Any], Any] = _as_it_is
+    skips_the_hopeless: bool = True  # Without a plausible pair, it gives no ranking at all.
 
     def __call__(self, m: Mentions) -> Iterator[Ranking]:
         runs = [(first, first + _AT_ONCE) for first in range(0, len(m), _AT_ONCE)]
@@ -96,6 +99,8 @@ class Ranker:
             least = np.maximum(_PLAUSIBLE * total, _SHARE_OF_THE_BEST * odds[best])
             rows, columns = (odds > least[:, None]).nonzero()
             kept.append((found, coarse, rows, columns, odds[rows, columns] / total[rows]))
+        if self.skips_the_hopeless and not any(len(rows) for _, _, rows, *_ in kept):
+            return
         drafts = Drafts.of(m, np.concatenate(parents))
         for found, coarse, rows, columns, probability in kept:
             i, j = found.mentions[rows], found.antecedents[rows, columns]

@@ -4,11 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
-from spacy.attrs import IS_SPACE
 
-from ..lang import en
-from .mentions import NAME, Ints, Mentions
+from . import words
+from .mentions import Flags, Ints, Mentions
 
 _DEEPEST = 4  # mentions that start on one word
 _RELATIVE_REACH = 4  # tokens from a name to the noun that introduces it
@@ -17,56 +15,60 @@ _MOST_NEIGHBOURS = 20
 
 def owners(m: Mentions) -> dict[int, list[int]]:
     """Gives the owners of each mention that opens with one, as "Tom's car" does."""
-    found = defaultdict(list)
-    is_owner = m.is_among(m.start, en.POSSESSIVE_DETERMINERS) & (m.end - m.start == 1)
-    is_owner |= m.is_among(m.end - 1, en.CLITICS) | m.is_among(m.end, en.CLITICS)
-    inner = is_owner.nonzero()[0]
-    for distance in range(1, _DEEPEST + 1):
-        inner = inner[inner >= distance]
-        inner = inner[m.start[inner - distance] == m.start[inner]]
-        if not len(inner):
-            break
-        for owner in inner[m.head[inner - distance] >= m.end[inner]].tolist():
-            found[owner - distance].append(owner)
+    found: dict[int, list[int]] = defaultdict(list)
+    if not m.present & (words.OWNER | words.POSSESSIVE_MARK):
+        return found
+    for owner in ((m.start[1:] == m.start[:-1]).nonzero()[0] + 1).tolist():
+        start, end = m.start.item(owner), m.end.item(owner)
+        is_determiner = end - start == 1 and m.facts.item(start) & words.OWNER
+        if (
+            is_determiner
+            or (m.facts.item(end - 1) | m.facts.item(end)) & words.POSSESSIVE_MARK
+        ):
+            for owned in range(owner - 1, max(owner - 1 - _DEEPEST, -1), -1):
+                if m.start.item(owned) == start and m.head.item(owned) >= end:
+                    found[owned].append(owner)
     return found
 
 
-def relatives(m: Mentions, is_person: NDArray[np.bool_]) -> Iterator[tuple[int, int]]:
+def relatives(m: Mentions) -> Iterator[tuple[int, int]]:
     """Gives each name that is introduced as somebody's relative, with each name that may be
     that one.
 
     In "Mr Rahman brought his son, Imran Rahman", the two are not one person. The somebody is
     named in the same sentence, or in the one before it.
     """
-    names = (is_person & (m.kind == NAME)).nonzero()[0]
-    if len(names) < 2:
+    if len(m.names) < 2 or not m.present & words.RELATIVE:
         return
+    names = np.array(list(m.names))
     for place in _is_introduced(m, names).nonzero()[0].tolist():
         own = names.item(place)
         near = names[max(0, place - _MOST_NEIGHBOURS) : place + _MOST_NEIGHBOURS]
         behind = m.sentence[own] - m.sentence[near]
         is_near = (m.doc[near] == m.doc[own]) & ((behind == 0) | (behind == 1))
-        for other in near[is_near & (m.name_key[near] != m.name_key[own])].tolist():
-            # "her sister, Elizabeth Bennet" may well be the "Elizabeth" of the last sentence.
-            if m.words(m.name_start)[other] != m.words(m.name_start)[own]:
-                yield own, other
+        # "her sister, Elizabeth Bennet" may well be the "Elizabeth" of the last sentence.
+        is_near &= (m.name_key[near] != m.name_key[own]) & (
+            m.first_word[near] != m.first_word[own]
+        )
+        yield from ((own, other) for other in near[is_near].tolist())
 
 
-def _is_introduced(m: Mentions, names: Ints) -> NDArray[np.bool_]:
+def _is_introduced(m: Mentions, names: Ints) -> Flags:
     """Whether a word such as "son" stands right before each name, or just after its comma."""
-    words = (m.tokens[IS_SPACE] == 0).nonzero()[0]
+    solid = (m.facts & words.SPACE == 0).nonzero()[0]
     first, after = (
-        words.searchsorted(m.name_start[names]),
-        words.searchsorted(m.name_end[names]),
+        solid.searchsorted(m.name_start[names]),
+        solid.searchsorted(m.name_end[names]),
     )
 
-    def has(places: Ints, texts: frozenset[str] | list[str]) -> NDArray[np.bool_]:
-        return m.is_among(words.take(places, mode="clip"), texts)
+    def has(places: Ints, facts: int) -> Flags:
+        return m.has(solid.take(places, mode="clip"), facts)
 
-    is_so = has(first - 1, en.RELATIVES)
-    is_so |= has(first - 1, [",", "(", "-", "–", "—"]) & has(first - 2, en.RELATIVES)
+    is_so = has(first - 1, words.RELATIVE)
+    is_so |= has(first - 1, words.APPOSITION_MARK) & has(first - 2, words.RELATIVE)
     near = after[:, None] + np.arange(1, _RELATIVE_REACH + 1)
-    is_described = has(after + 1, en.POSSESSIVE_DETERMINERS | {"the", "a"} | en.RELATIVES)
-    return is_so | has(after, [",", "("]) & is_described & has(near, en.RELATIVES).any(
+    is_described = has(after + 1, words.OWNER | words.SLIGHT | words.RELATIVE)
+    is_described &= has(after, words.APPOSITION_MARK) & has(near, words.RELATIVE).any(
         axis=1
     )
+    return is_so | is_described

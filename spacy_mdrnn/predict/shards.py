@@ -13,8 +13,12 @@ from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc, DocBin, Span, SpanGroup
 from spacy.training.batchers import minibatch_by_words
 
-from ..annotations.chains import get_mention_chain, get_mention_chains
-from ..annotations.extensions import get_link_score, get_mention_head
+from ..annotations.chains import (
+    get_mention_chain,
+    get_mention_chains,
+    get_mention_link_score,
+)
+from ..annotations.extensions import get_mention_head
 from ..annotations.gold import FORMAT_VERSION, GOLD_KEY, VERSION_ATTR
 from ..annotations.outputs import output_layers, scored_spans
 from ..components.loading import our_components
@@ -216,7 +220,7 @@ def _span(
         found["head"] = {"start": head.idx, "end": head.idx + len(head)}
     if is_linked and (chain := get_mention_chain(span)):
         found["chain"] = chain.number
-        if (link := get_link_score(span)) is not None:
+        if (link := get_mention_link_score(span)) is not None:
             found["link_score"] = round(link, 6)
     return found
 

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from spacy.tokens import Doc, Span, Token
 
-from ..annotations.chains import Chain, get_mention_chains
-from ..annotations.extensions import get_link_score, get_mention_head, get_mention_kind
-from ..annotations.naming import plain_text
+from ..annotations.chains import Chain, get_mention_chains, get_mention_link_score
+from ..annotations.extensions import get_mention_head, get_mention_kind
+from ..annotations.naming import plain_text, with_title
 from ..errors import InputError
 from ..lang import en
 from .edits import Edit, apply_edits
 
-_SURE_LINK = 0.4  # chosen on the dev set of GUM
+SURE_LINK = 0.75  # chosen on the dev set of GUM
 _LONGEST_DESCRIPTION = 6  # in words. A longer one is no stand-in for a pronoun.
 _REACH_OF_A_CLAUSE = 8  # in tokens, from the "it" of "it is clear that" to its "that"
 _KEPT_VERBS = {("he", "'s"), ("she", "'s")}  # "Ann's late" is English, and "Ann'd" hardly
@@ -29,48 +29,66 @@ class _StandIn(NamedTuple):
     is_plural: bool
 
 
-def replace_pronouns(doc: Doc) -> str:
-    """Gives the Doc's text, with its chain's name in the place of each pronoun that is surely
-    that.
+class PronounEdit(NamedTuple):
+    """The pronoun from `start` to `end`, by character, gives way to `text`."""
+
+    start: int
+    end: int
+    text: str
+    score: float  # the probability that the pronoun means that
+
+
+def replace_pronouns(doc: Doc, threshold: float = SURE_LINK) -> str:
+    """Gives the Doc's text after the edits that `pronoun_edits` gives."""
+    return apply_edits(
+        doc.text, (Edit(*edit[:3]) for edit in pronoun_edits(doc, threshold))
+    )
+
+
+def pronoun_edits(doc: Doc, threshold: float = SURE_LINK) -> list[PronounEdit]:
+    """Gives each pronoun that its chain's name can stand in for, in reading order.
 
     Only "he", "she", "it" and "they" and their other forms are replaced, and no reflexive.
+
+    threshold: Leave each pronoun whose link has a lower score.
     """
     if doc.lang_ != "en":
         raise InputError(
-            f"replace_pronouns writes English, and the Doc is in {doc.lang_!r}."
+            f"Pronouns are replaced in English, and the Doc is in {doc.lang_!r}."
         )
-    return apply_edits(doc.text, _edits(doc))
+    if not 0 <= threshold <= 1:
+        raise InputError(f"threshold must be from 0 to 1, not {threshold!r}.")
+    return sorted(_edits(doc, threshold))
 
 
-def _edits(doc: Doc) -> Iterator[Edit]:
+def _edits(doc: Doc, threshold: float) -> Iterator[PronounEdit]:
     chains = get_mention_chains(doc)
     openings = Counter(span.start for chain in chains for span in chain.mentions)
     text = doc.text
     apostrophe = "’" if text.count("’") > text.count("'") else "'"
     for chain in chains:
         pronouns = [
-            span[0]
+            (span[0], score)
             for span in chain.mentions
             if len(span) == 1
             and _may_give_way(span[0])
-            and (get_link_score(span) or 0) >= _SURE_LINK
+            and (score := get_mention_link_score(span) or 0) >= threshold
         ]
         if pronouns and (stand_in := _stand_in(chain)):
-            for token in pronouns:
+            for token, score in pronouns:
                 if _has_other_speaker(text, stand_in, token):
                     continue
                 if new := _wording(token, stand_in, openings[token.i] > 1, apostrophe):
-                    yield Edit(token.idx, token.idx + len(token), new)
+                    yield PronounEdit(token.idx, token.idx + len(token), new, score)
 
 
 def _has_other_speaker(text: str, stand_in: _StandIn, token: Token) -> bool:
     """Whether "my father" might be somebody else's father in the pronoun's place."""
     if stand_in.text.split()[0] not in en.SPEAKERS_OWN:
         return False
-    said = text.lower().rfind(
-        stand_in.text.lower(), max(0, token.idx - _REACH_OF_A_VOICE), token.idx
-    )
-    return said < 0 or bool(_CHANGE_OF_VOICE.search(text, said, token.idx))
+    before = text[max(0, token.idx - _REACH_OF_A_VOICE) : token.idx].lower()
+    said = before.rfind(stand_in.text.lower())
+    return said < 0 or bool(_CHANGE_OF_VOICE.search(before, said))
 
 
 def _following(token: Token, count: int) -> list[str]:
@@ -139,6 +157,11 @@ def _stand_in(chain: Chain) -> _StandIn | None:
     described = [span for span in chain.mentions if get_mention_kind(span) != "pronoun"]
     if names:
         text, source = chain.name, names[0]
+        if " " not in text:  # Somebody who is only ever "Mrs. Holt" is not called "Holt".
+            titled = {
+                with_title(span, (get_mention_head(span) or span[-1]).idx) for span in names
+            }
+            text = text if text in titled else min(titled, key=len)
         if any(plain_text(span).lower() == f"the {text.lower()}" for span in names):
             text = f"the {text}"
         is_plural = " and " in text and not any(

@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 
 from ..annotations.gold import gold_links
 from ..components.loading import load_pipeline, our_components
-from ..components.mention_linker import NEEDS_CHAINS
+from ..components.mention_linker import NEEDS_CHAINS, MentionLinker
 from ..corpus.docbin import write_docbin
 from ..corpus.inspection.profile_report import choose_component
 from ..defaults import COMPONENTS, LINKER
@@ -86,6 +86,8 @@ class GoldTraining:
             is_new = run.train_for(job, start, tunes_threshold=self.threshold is None)
             nlp = load_pipeline((job.result if is_new else output) / BEST, options.gpu_id)
             pipe = _span_finder(nlp)
+            if is_new and self.component == LINKER:
+                _calibrate_links(nlp, held_out, job.result / BEST)
             if is_new:
                 self._settle_threshold(nlp, held_out, job.result / BEST)
             sweep = self.component != LINKER
@@ -170,6 +172,15 @@ class GoldTraining:
         elif self.component != LINKER and count_mentions(held_out) >= ENOUGH_TO_JUDGE:
             tune_thresholds(nlp, score(nlp, held_out, raw=True, sweep=True))
         nlp.config.to_disk(folder / _CONFIG)
+
+
+def _calibrate_links(nlp: Language, held_out: list[Doc], folder: Path) -> None:
+    for name, pipe in nlp.pipeline:
+        if isinstance(pipe, MentionLinker):
+            logger.info(
+                f"Calibrated the scores on {pipe.calibrate(held_out):,} links of the dev set"
+            )
+            pipe.to_disk(folder / name, exclude=["vocab"])
 
 
 def _span_finder(nlp: Language) -> Any:
