@@ -26,7 +26,10 @@ _SURE_GENDER = 0.85  # the share of the countries with a name that give it that 
 
 
 def ordinary_words(texts: Iterable[str], nouns: re.Pattern[str] | None = None) -> list[str]:
-    """Gives the words that are often in lower case, or often stand as a common noun does."""
+    """Gives the words that are often in lower case, or often stand as a common noun does.
+
+    The most frequent comes first.
+    """
     lower, everywhere = Counter[str](), Counter[str]()
     for text in texts:
         words = _WORD.findall(text)
@@ -35,9 +38,11 @@ def ordinary_words(texts: Iterable[str], nouns: re.Pattern[str] | None = None) -
         for noun in nouns.findall(text) if nouns else ():
             lower[noun.lower()] += _LEAST_COUNT // 2
     common = (
-        w for w, n in lower.items() if n >= max(_LEAST_COUNT, _LEAST_SHARE * everywhere[w])
+        w
+        for w, n in lower.most_common()
+        if n >= max(_LEAST_COUNT, _LEAST_SHARE * everywhere[w])
     )
-    return sorted(set(map(folded, common)))
+    return list(dict.fromkeys(map(folded, common)))
 
 
 def given_names() -> dict[str, list[str]]:

@@ -86,7 +86,7 @@ def _as_written(span: Span, head: int) -> _Written:
     titles = before[:count]
     if not titles and first > span.start:  # The entity leaves its title out.
         titles = plain_text(span.doc[span.start : first]).split()[-1:]
-    kept = [title for title in titles if title.istitle() and _is_title(title, False)]
+    kept = [title for title in titles if title[0].isupper() and _is_title(title, False)]
     return _Written(
         "".join(f"{title} " for title in kept[-1:]), " ".join([*before[count:], last])
     )
@@ -156,7 +156,7 @@ def _bare_name(span: Span, head: int) -> tuple[int, str]:
 
 
 def _is_coordination(span: Span, start: int, end: int) -> bool:
-    """Whether the mention is like "Tom and Mary" or "Mr. and Mrs. Holt", around one of its names."""
+    """Whether the mention around a name is like "Tom and Mary" or "Mr. and Mrs. Holt"."""
     if (start, end) == (span.start, span.end):
         return False
     before, rest = (

@@ -83,7 +83,7 @@ def restore(
 
 
 def _words_or_lines(given: Several) -> list[str]:
-    """A value that looks like a file's name must be one, or a slip would leave names in the text."""
+    """A value that looks like a file's name must be one, or a slip would leave names in."""
     found = []
     for value in map(str, several(given)):
         if (

@@ -70,7 +70,7 @@ def error_rows(layer: Layer) -> Iterator[ErrorRow]:
 
 
 def link_passages(text: str, one: Item, other: Item) -> list[tuple[int, int]]:
-    """Gives the extent of the passage with both ends of a link, or one for each if they are far apart."""
+    """Gives the passage with both ends of a link, or one for each if they are far apart."""
     first, last = sorted((one, other), key=lambda item: item.start)
     start, end = (
         max(0, first.start - _CONTEXT),

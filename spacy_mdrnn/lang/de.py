@@ -7,6 +7,27 @@ TITLE_GENDERS = dict.fromkeys(["herr", "herrn", "hr"], MALE) | dict.fromkeys(
 )
 TITLES = frozenset([*TITLE_GENDERS, "dr", "prof", "dipl", "ing", "med", "familie"])
 RELATIVES = frozenset(
-    """vater mutter sohn tochter bruder schwester ehemann ehefrau mann onkel tante neffe nichte
-    cousin cousine enkel enkelin witwe eltern""".split()
+    [
+        *(
+            "vater",
+            "mutter",
+            "sohn",
+            "tochter",
+            "bruder",
+            "schwester",
+            "ehemann",
+            "ehefrau",
+        ),
+        *(
+            "onkel",
+            "tante",
+            "neffe",
+            "nichte",
+            "cousin",
+            "cousine",
+            "enkel",
+            "enkelin",
+            "witwe",
+        ),
+    ]
 )

@@ -53,7 +53,9 @@ TITLES = _words(
     *map(str.lower, ABBREVIATED_TITLES - _words("Ft Mt Mts St Ste")),
     "doctor professor reverend father captain colonel major general lieutenant sergeant",
     "president senator governor mayor minister prime chancellor secretary judge justice",
-    "inspector",
+    "inspector detective officer constable chief executive ceo cfo cto chairman chairwoman",
+    "director spokesman spokeswoman coach ambassador commissioner congressman representative",
+    "vice deputy pope bishop rabbi imam",
 )
 # A word with a capital after one of these is a person's name.
 FORMS_OF_ADDRESS = _words("mr mrs ms miss mx dr prof")

@@ -13,12 +13,14 @@ from .en import FEMALE, MALE
 
 
 @cache
-def ordinary_words(lang: str) -> frozenset[str]:
+def ordinary_words(lang: str, count: int | None = None) -> frozenset[str]:
     """Gives the words that are common as something else than a name, such as "will" and "rose".
 
     For a language without a list, these are spaCy's stop words.
+
+    count: Give only so many of the most frequent.
     """
-    listed = _read(f"{lang}_words") if lang in ("en", "de") else []
+    listed = _read(f"{lang}_words")[:count] if lang in ("en", "de") else []
     return frozenset([*listed, *get_lang_class(lang).Defaults.stop_words])
 
 

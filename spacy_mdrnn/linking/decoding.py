@@ -6,7 +6,13 @@ from collections.abc import Iterable
 import numpy as np
 from spacy.attrs import LOWER, ORTH
 
-from ..lang.en import FIRST_PERSON, GROUP_GENDERS, SECOND_PERSON, THIRD_PERSON
+from ..lang.en import (
+    FIRST_PERSON,
+    GENERIC_NAMES,
+    GROUP_GENDERS,
+    SECOND_PERSON,
+    THIRD_PERSON,
+)
 from .confidence import Evidence, Options, gather_evidence
 from .mentions import NAME, PRONOUN, Flags, Ints, Mentions
 from .names import Name, conflict, read_name
@@ -24,6 +30,8 @@ _TITLES_WEIGHT = 1000  # as so many pronouns
 _SURE_PRONOUN = 0.95  # one with this score keeps its label, whatever its chain says
 # The votes of a name, a nominal and a pronoun for the label of their chain.
 _SAY = np.array([3.0, 2.0, 1.0])
+
+_Spelling = tuple[int, int, tuple[str, ...]]  # a name's Doc, its label and its words
 
 
 def link(
@@ -100,7 +108,8 @@ class _GrowingChains:
         for i, narrator in self._narrators.items():
             self._chains[i] = narrator
         self._by_key: dict[int, int] = {}
-        self._by_words: dict[tuple[int, int, tuple[str, ...]], int] = {}
+        self._by_words: dict[_Spelling, int] = {}
+        self._by_short_form: dict[_Spelling, int | None] = {}  # None where it fits several
         # Each of these is by chain.
         self._genders: dict[int, int] = defaultdict(int)  # male pronouns less female ones
         nouns = (m.gender * ~is_name).nonzero()[0].tolist()
@@ -160,13 +169,16 @@ class _GrowingChains:
         if name and key is not None and not name.noun:
             # "U.S." goes where "the United States" has gone, and "Acme" where "Acme Inc." has.
             spelling = self._m.doc.item(i), self._m.label.item(i), name.words
-            other = self._by_words.setdefault(spelling, chain)
-            if other != chain and other not in barred and not self._has_conflict(i, other):
+            other = self._by_words.get(spelling, self._by_short_form.get(spelling))
+            if (
+                other is not None
+                and other != chain
+                and other not in barred
+                and not self._has_conflict(i, other)
+            ):
                 chain = other
-            if len(name.words) > 1 and not self._m.is_place.item(i):
-                # A later "WHO" goes where "the World Health Organization" has gone.
-                acronym = "".join(word[0] for word in name.words)
-                self._by_words.setdefault((*spelling[:2], (acronym,)), chain)
+            self._by_words.setdefault(spelling, chain)
+            self._note_short_forms(i, name, chain)
         chains[i] = chain
         if gender:
             self._genders[chain] += gender * (_TITLES_WEIGHT if person else 1)
@@ -177,6 +189,19 @@ class _GrowingChains:
             self._persons[chain] = person
         if chain != i and name:
             self._names_of(chain).add(name)
+
+    def _note_short_forms(self, i: int, name: Name, chain: int) -> None:
+        """A later "WHO" is the World Health Organization, and "Acme" is Acme Motors."""
+        if len(name.words) > 1 and not self._m.is_place.item(i):
+            acronym = ("".join(word[0] for word in name.words),)
+            beginnings = (name.words[:n] for n in range(1, min(len(name.words), 4)))
+            for words in (acronym, *beginnings):
+                spelling = self._m.doc.item(i), self._m.label.item(i), words
+                if (
+                    words[0] not in GENERIC_NAMES
+                    and self._by_short_form.setdefault(spelling, chain) != chain
+                ):
+                    self._by_short_form[spelling] = None
 
     def _name(self, i: int) -> Name | None:
         return read_name(self._m, i) if self._may_have_name[i] else None

@@ -1,4 +1,4 @@
-"""Who "I" and "you" are, by the labels of a chat, the ends of a letter, and a quotation's "said X"."""
+"""Who "I" and "you" are, by a chat's labels, a letter's ends, and a quotation's "said X"."""
 
 from bisect import bisect_left, bisect_right
 from collections import Counter

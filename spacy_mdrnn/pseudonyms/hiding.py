@@ -18,6 +18,7 @@ from .people import People, Scene, Words
 from .placeholders import GLUED, PERSON, VERBATIM, PlaceholderReader
 from .plain_view import PlainView
 
+_COMMON_WORDS = 22_000  # Beside a known name, a rarer word is more likely that name.
 _SURE = 0.5  # from this score on, a name's ordinary words are looked for elsewhere too
 _WORDS = re.compile(r"\w(?:.*\w)?", re.DOTALL)
 # A placeholder holds no line break, so that the text keeps its lines.
@@ -55,7 +56,11 @@ class Hider:
         names: Iterable[str],
         keep: Iterable[str],
     ) -> None:
-        self._key, self._labels, self._ordinary = key, labels, ordinary_words(lang)
+        self._key, self._labels, self._ordinary = (
+            key,
+            labels,
+            ordinary_words(lang, _COMMON_WORDS),
+        )
         self._people, self._known = People(key), KnownWords(self._ordinary)
         self._things: dict[tuple[str, Words], str] = {}
         self._phrases, self._kept = Phrases(), Phrases()

@@ -163,7 +163,7 @@ class Pseudonymization(Places):
     def _hide(
         self, job: Job, files: Files, hider: Hider, review: Review | None
     ) -> tuple[list[str], list[tuple[str, str]]]:
-        """Write each file into the job's folder, by its number. Gives their names, and the faults."""
+        """Write each file into the job's folder. Gives their names in order, and the faults."""
         written: list[str] = []
         faults, taken = [], set[str]()
         for file, in_name, in_text in progress(

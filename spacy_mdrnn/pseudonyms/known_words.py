@@ -26,8 +26,9 @@ _BEFORE_A_HANDLE = re.compile(
 )
 _BEFORE_A_SPEAKER = re.compile(r"(?:^|[\d\])] )<?\Z", re.MULTILINE)
 _IN_A_PATH = re.compile(r"(?<!<)[/\\_=]\Z"), re.compile(r"_|[/\\]\w|\.[a-z]{2,4}\b|@")
-_OPENS_A_SENTENCE = re.compile(r"""(?:\A|[.!?:\n>|]|[\s\W]["“*#-])[\s"“(*_]*\Z""")
-_GOES_ON_AS_A_SENTENCE = re.compile(r" (?:[a-z]|I\b)")
+_OPENS_A_SENTENCE = re.compile(r"""[.!?:\n>|"“*#-][\s"“(*_]*\Z""")
+_NEXT_WORD = re.compile(r" ([^\W\d_]+)")
+_AFTER_A_VERB = en.PRONOUNS | en.DETERMINERS | {"be", "not", "do", "there"}
 _DAY = re.compile(r",? \d")
 
 
@@ -142,9 +143,9 @@ class KnownWords:
                     is_rest_slight = (
                         len(rest) < 3 or rest in self._ordinary or rest in known
                     )
-                    if len(name) >= _LEAST_INSIDE and name in known and is_rest_slight:
-                        if not self._is_ordinary(name):
-                            return (known[name],)
+                    is_name = len(name) >= _LEAST_INSIDE and name in known
+                    if is_name and is_rest_slight and not self._is_ordinary(name):
+                        return (known[name],)
         return ()
 
     def _joined(self, text: str, hits: list[_Hit]) -> list[_Hit]:
@@ -197,14 +198,16 @@ class KnownWords:
             return False
         if start in possible:
             return True
-        opens = word.isupper() or _OPENS_A_SENTENCE.search(
-            text[near[0] : start] if near[0] == 0 else "x" + text[near[0] : start]
-        )
-        return (
-            is_named_here
-            and not (opens and _GOES_ON_AS_A_SENTENCE.match(text, end))
-            and not word.isupper()
-        )
+        following = _NEXT_WORD.match(text, end)
+        opens = start == 0 or _OPENS_A_SENTENCE.search(text, *near)
+        if (
+            (opens or word.isupper())
+            and following
+            and following[1].lower() in _AFTER_A_VERB
+        ):
+            return False  # Will you come? Mark the page.
+        is_in_a_heading = word.isupper() or (following and following[1][0].isupper())
+        return is_named_here or not (is_in_a_heading or (opens and following))
 
 
 def _is_tag(text: str, hit: _Hit) -> bool:

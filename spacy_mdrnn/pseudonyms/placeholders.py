@@ -15,7 +15,7 @@ PERSON = "PERSON"
 VERBATIM = "VERBATIM"
 _UNDERSCORE = r"\\{0,2}_"  # as Markdown escapes it, also inside JSON
 # What follows a placeholder must not read as a part of it. Only a word with a capital does not.
-GLUED = re.compile(r"(?![A-Z][a-z])[A-Za-z0-9]*")
+GLUED = re.compile(r"(?:(?![A-Z][a-z])[A-Za-z0-9]+)?")
 
 
 class Placeholder(NamedTuple):
@@ -60,7 +60,9 @@ class PlaceholderReader:
     def unfinished(self, text: str, start: int) -> int:
         """Gives the offset from which the text may yet become a placeholder, or a longer one."""
         match = self._beginning.search(text, max(start, len(text) - 100))
-        return match.start() if match else len(text)
+        end = match.start() if match else len(text)
+        # In "EMAIL_1PERSON", what looks like a beginning is the end of another.
+        return next((a for a, b, _ in self.find(text, start) if a < end < b), end)
 
 
 @lru_cache(maxsize=8)
@@ -75,5 +77,6 @@ def _patterns(labels: frozenset[str]) -> tuple[re.Pattern[str], re.Pattern[str]]
 
     beginnings = {label[:n] for label in labels for n in range(1, len(label) + 1)}
     whole = rf"({any_of(labels)}){_UNDERSCORE}([0-9]+)([a-z]+|[A-Z]+(?![A-Za-z]))?"
-    beginning = rf"(?:{any_of(labels)}{_UNDERSCORE}(?:[0-9]+(?:[a-z]*|[A-Z]*))?|{any_of(beginnings)}\\{{0,2}})\Z"
+    numbered = rf"{any_of(labels)}{_UNDERSCORE}(?:[0-9]+(?:[a-z]*|[A-Z]*))?"
+    beginning = rf"(?:{numbered}|{any_of(beginnings)}\\{{0,2}})\Z"
     return re.compile(whole, re.ASCII), re.compile(beginning, re.ASCII)

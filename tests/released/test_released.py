@@ -130,3 +130,18 @@ def test_merging_entities_does_not_break_it(release):
 def test_a_proposer_keeps_its_agreement(pipeline, agreement):
     nlp = spacy.load(ROOT / "tests/released" / pipeline)
     assert nlp.get_pipe("span_proposer").agreement == agreement
+
+
+def test_a_linker_of_format_1_gives_its_chains():
+    release = ROOT / "tests/released/0.1.2"
+    docs = list(through_torch(release / "linked").pipe(texts(release)))
+
+    def links(chains):
+        return {(*chain[0], *mention) for chain in chains for mention in chain[1:]}
+
+    for doc, recorded_chains in zip(docs, RECORDS[release]["chains"], strict=True):
+        chains = [
+            [[s.start_char, s.end_char] for s in c.mentions] for c in doc._.mention_chains
+        ]
+        assert links(chains) == links(recorded_chains)
+        assert all(0 < span._.mention_link_score <= 1 for span in doc.spans["mg"])
