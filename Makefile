@@ -10,21 +10,24 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --no-compile
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n auto --maxprocesses 4 --dist worksteal
 
-.PHONY: run test test-all lint
+.PHONY: run test test-all lint docs
 
 run: .venv/installed
 	$(BIN)/python -m spacy project run all . $(VARS)
 
-test: lint
+test: lint docs
 	$(PYTEST) -m "not slow"
 
-test-all: lint
+test-all: lint docs
 	$(PYTEST)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --num-workers 2
+
+docs: .venv/installed-dev
+	$(BIN)/mkdocs build --strict
 
 .venv/installed: setup.cfg setup.py constraints.txt Makefile $(wildcard spacy_mdrnn/engine/kernel/*)
 	$(PYTHON) -m venv .venv

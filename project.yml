@@ -35,7 +35,7 @@ vars:
   source: "training/sample/combined"
   extended: "training/extended"
   covers: ""
-  # For the workflows `papers` and `domains`: see docs/experiments.md.
+  # For the workflows `papers` and `domains`: see docs/project.md.
   folds: 5
   rows: "all"
   seeds: 1

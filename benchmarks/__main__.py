@@ -13,6 +13,7 @@ from typing import Any
 
 from spacy_mdrnn.cli import make_app, run
 
+from .calls import calls
 from .chains import chains
 from .defaults import defaults
 from .domains import domains
@@ -25,6 +26,7 @@ from .literary import literary
 from .markup import markup
 from .new_label import new_label
 from .papers import papers
+from .pseudonyms import pseudonyms
 from .results import RESULTS, RUNS, Figures, Results
 from .scale import scale
 from .speed import threads
@@ -40,6 +42,8 @@ BENCHMARKS: list[Callable[..., Figures]] = [
     scale,
     web,
     chains,
+    pseudonyms,
+    calls,
     markup,
     threads,
     literary,

@@ -1,10 +1,10 @@
-"""The tables of docs/linker.md: how well the ready linkers do, and at what cost."""
+"""The tables of docs/linker.md: how well the ready linkers do."""
 
-import time
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from statistics import fmean, median
+from statistics import fmean
 from typing import Any
 
 import spacy
@@ -13,18 +13,20 @@ from spacy.tokens import Doc, Span
 
 from pipelines.recipes.links import gap_rows, read_litbank
 from pipelines.recipes.web_gold import read_gum
+from spacy_mdrnn import api, pronoun_edits
 from spacy_mdrnn.annotations.gold import GOLD_KEY, read_layer
 from spacy_mdrnn.annotations.tokens import bare_copy
-from spacy_mdrnn.corpus.source import Source
 from spacy_mdrnn.evaluation.chain_scores import METRICS, chain_pair, chain_scores
-from spacy_mdrnn.files.finding import list_files
-from spacy_mdrnn.lang.en import PRONOUN_GROUPS
+from spacy_mdrnn.evaluation.links import Linked, links_of
+from spacy_mdrnn.evaluation.pairs import make_pair, predictions
+from spacy_mdrnn.lang.en import POSSESSIVE_PRONOUNS, PRONOUN_GROUPS, REPLACEABLE_PRONOUNS
+from spacy_mdrnn.rewriting.pronouns import SURE_LINK
 
-from .measure import empty_caches
-from .results import RUNS, Figures, percent
+from .results import RUNS, Figures, Row, percent
 
 Linking = Callable[[Doc], list[list[Span]]]
-_LINKER, _ROUNDS = "mention_linker", 5
+_LINKER = "mention_linker"
+_THIRD_PERSON = REPLACEABLE_PRONOUNS | POSSESSIVE_PRONOUNS
 # The rule knows no name's gender, so "she" counts as "he".
 _PRONOUNS = {
     word: group.split()[0].replace("she", "he")
@@ -106,30 +108,50 @@ def predicted(nlp: Language, gold: list[Doc], **options: Any) -> list[Doc]:
     return list(nlp.pipe((bare_copy(doc, nlp.vocab) for doc in gold), **options))
 
 
-def _seconds(nlp: Language, texts: list[str]) -> float:
-    empty_caches(nlp)
-    start = time.process_time()
-    for _ in nlp.pipe(texts, batch_size=32):
-        pass
-    return time.process_time() - start
+def rewrites(gold: list[Doc], found: list[Doc], threshold: float) -> Row:
+    """Judge each replacement by the mention that its chain is named after."""
+    right = made = wanted = 0
+    for truth, doc in zip(gold, found, strict=True):
+        predicted = predictions(doc, GOLD_KEY)
+        pair, both = make_pair(truth, GOLD_KEY, predicted), chain_pair(truth, predicted)
+        assert pair and both
+        sure = {
+            link.mention.start for link in links_of(Linked(pair, both[0])) if link.is_right
+        }
+        edits = pronoun_edits(doc, threshold)
+        right, made = right + sum(edit.start in sure for edit in edits), made + len(edits)
+        for chain in both[0]:
+            count = sum(
+                pair.text[start:end].lower() in _THIRD_PERSON for start, end in chain
+            )
+            wanted += count * (count < len(chain))
+    return {"% right": percent(right / made), "% covered": percent(right / wanted)}
 
 
-def _costs(model: str, texts: list[str], novels: Path) -> Figures:
-    both = spacy.load(model), spacy.load(model, exclude=[_LINKER])
-    rounds = [[_seconds(nlp, texts) for nlp in both] for _ in range(_ROUNDS)]
-    slower = median(linked / alone for linked, alone in rounds)
-    yield (
-        "linker-cost",
-        {"cost": "the time with it, against without", "times": round(slower, 2)},
-    )
-    words = max((Source(file).text() for file in list_files(novels)), key=len).split(" ")
-    parts = [" ".join(words[at : at + 20_000]) for at in range(0, 200_000, 20_000)]
-    longer = median(
-        _seconds(both[0], [" ".join(parts)]) / fmean(_seconds(both[0], [p]) for p in parts)
-        for _ in range(_ROUNDS)
-    )
-    title = "the time of 200,000 words in one document, against 20,000"
-    yield "linker-cost", {"cost": title, "times": round(longer, 1)}
+def calibration(nlp: Language, gold: list[Doc]) -> Row:
+    links = api.evaluate(nlp, gold).scores["scores"]["spans_mg"]["links"]
+    [sure] = (point for point in links["curve"] if point["threshold"] == 0.8)
+    return {
+        "calibration error": round(links["calibration"]["error"], 3),
+        "% right from a score of 0.8": percent(sure["p"]),
+        "% of the gold's links that those cover": percent(sure["coverage"]),
+    }
+
+
+def winobias_accuracy(nlp: Language, file: Path) -> float:
+    """Each line marks an occupation and its pronoun, as in "[The nurse] said that [he] left"."""
+    hits = []
+    for line in file.read_text("utf-8").splitlines():
+        marked = line.partition(" ")[2]
+        extents = [
+            (m.start() - 2 * n, m.end() - 2 * n - 2)
+            for n, m in enumerate(re.finditer(r"\[.+?\]", marked))
+        ]
+        doc = nlp(re.sub(r"[\[\]]", "", marked))
+        spans = [doc.char_span(*extent, alignment_mode="expand") for extent in extents[:2]]
+        first, second = (span and span._.mention_chain for span in spans)
+        hits.append(first is not None and first == second)
+    return fmean(hits)
 
 
 def chains(*, data: Path, model: str = "en_mg_web", output: Path = RUNS) -> Figures:
@@ -140,6 +162,7 @@ def chains(*, data: Path, model: str = "en_mg_web", output: Path = RUNS) -> Figu
     passages = list(web.pipe(row["Text"] for row in rows))
     for title, nlp, docs in (("GUM", web, gum), ("LitBank", literary, litbank)):
         found = predicted(nlp, docs)
+        yield "linker-calibration", {"corpus": title} | calibration(nlp, docs)
         for name, linking in (("`mention_linker`", by_the_linker), ("a rule", by_rule)):
             yield (
                 "linker",
@@ -150,4 +173,24 @@ def chains(*, data: Path, model: str = "en_mg_web", output: Path = RUNS) -> Figu
     for name, options in (("with", {}), ("without", {"disable": [_LINKER]})):
         f1 = percent(pronoun_f1(gum, predicted(web, gum, **options)))
         yield "linker-pronouns", {"`en_mg_web`": f"{name} the linker", "F1": f1}
-    yield from _costs(model, [doc.text for doc in gum], data / "novels")
+    found = predicted(web, gum)
+    for threshold in (0.5, SURE_LINK, 0.9):
+        title = f"{threshold}, the default" if threshold == SURE_LINK else str(threshold)
+        yield "linker-rewrites", {"threshold": title} | rewrites(gum, found, threshold)
+    for kind in (1, 2):
+        pro, anti = (
+            percent(
+                winobias_accuracy(
+                    web, data / f"winobias/{side}_stereotyped_type{kind}.txt.test"
+                )
+            )
+            for side in ("pro", "anti")
+        )
+        yield (
+            "linker-winobias",
+            {
+                "WinoBias": f"type {kind}",
+                "% right with the stereotype": pro,
+                "against it": anti,
+            },
+        )

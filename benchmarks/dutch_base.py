@@ -1,4 +1,4 @@
-"""What `pretrain` gains on Dutch with few labels: the table of docs/base.md."""
+"""What `pretrain` gains on Dutch with few labels: the table of docs/training.md."""
 
 from pathlib import Path
 from typing import Any

@@ -1,4 +1,4 @@
-"""What `train` scores from a base: the table of docs/base.md."""
+"""What `train` scores from a base: the table of docs/training.md."""
 
 import json
 import time

@@ -1,4 +1,4 @@
-"""What `distill` makes of a Hugging Face tagger, with no gold: the table of docs/distill.md."""
+"""What `distill` makes of a Hugging Face tagger, with no gold: the table of docs/teachers.md."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""The experiments of docs/mgepn.md and docs/transformers.md."""
+"""The experiments of docs/mgepn.md and docs/teachers.md."""
 
 from .experiment import Experiment
 

@@ -1,4 +1,4 @@
-"""Teaches a trained model LitBank's FAC from data that has nothing else: see docs/extend.md."""
+"""Teaches a trained model LitBank's FAC from data that has nothing else: see docs/training.md."""
 
 from pathlib import Path
 from typing import Any

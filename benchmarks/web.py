@@ -17,9 +17,7 @@ from spacy_mdrnn.text.segmenter.passages import a_sentence_a_line
 from .measure import breakdown, scores
 from .names import Text, bare_name, in_lines, lower_cased, read_ewt, score_names
 from .peers import use_fast_matrix_product
-from .redaction import FOR_REDACTION, redaction_table
 from .results import RUNS, Figures, Row, percent
-from .speed import speed_table
 
 _TEACHER = "en_core_web_trf"
 _SENTENCES, _TEXTS_AT_ONCE = 6, 200
@@ -86,7 +84,7 @@ def recall_table(nlp: Language, texts: list[Text]) -> Figures:
         0.9,
         0.1,
         0.01,
-        FOR_REDACTION,
+        0.005,
         0.001,
         None,
     ):  # the default last
@@ -106,7 +104,7 @@ def mentions_table(nlp: Language, gum: Path) -> Figures:
 
 
 def web(*, data: Path, model: str = "en_mg_web", output: Path = RUNS) -> Figures:
-    """Score en_mg_web beside en_core_web_lg. It needs en_core_web_sm and en_core_web_trf too."""
+    """Score en_mg_web beside en_core_web_lg. It needs en_core_web_trf too."""
     use_fast_matrix_product()
     nlp = spacy.load(model, exclude=["mention_linker"])
     pipelines = {
@@ -119,12 +117,5 @@ def web(*, data: Path, model: str = "en_mg_web", output: Path = RUNS) -> Figures
     yield from names_table(pipelines, sets)
     yield from labels_table(pipelines, unread_text(data, output))
     yield from recall_table(nlp, sets["EWT"])
-    yield from redaction_table(model, sets["EWT"])
     api.convert(read_gum(data, "test"), gum := output / "gum-test.spacy")
     yield from mentions_table(nlp, gum)
-    timed = (
-        {"`en_mg_web`, without its linker": nlp}
-        | pipelines
-        | {"`en_mg_web`": spacy.load(model)}
-    )
-    yield from speed_table("web-speed", timed, sets["EWT"] + sets["WikiGold"])

@@ -24,13 +24,17 @@ from spacy_mdrnn.cli import app
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("pipelines/*/*.md")]
 
 
-def python_blocks(page):
-    return re.findall(r"```python\n(.+?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+def section(page, heading):
+    """Gives the text under a heading of the second level."""
+    text = (ROOT / page).read_text("utf-8")
+    return text.split(f"\n## {heading}\n")[1].partition("\n## ")[0]
 
 
-def run_examples(page):
+def run_examples(page, heading=None, without=None):
+    text = section(page, heading) if heading else (ROOT / page).read_text("utf-8")
+    text = text.replace(section(page, without), "") if without else text
     names = {"spacy": spacy}
-    exec("\n".join(python_blocks(page)), names)
+    exec("\n".join(re.findall(r"```python\n(.+?)```", text, re.DOTALL)), names)
     return names
 
 
@@ -46,7 +50,7 @@ def label_studio_export():
 def test_the_walk_from_label_studio_to_a_package(tmp_path):
     (tmp_path / "export.json").write_text(json.dumps(list(label_studio_export())))
     shutil.copy(ROOT / "assets/sample/test.jsonl", tmp_path / "texts.jsonl")
-    page = (ROOT / "docs/label-studio.md").read_text("utf-8")
+    page = section("docs/tutorial.md", "From Label Studio to a package")
     script = "\n".join(re.findall(r"^    (.+)", page, re.MULTILINE))
     # The package is installed in an environment of its own, which sees this one.
     venv.create(tmp_path / "env", with_pip=True)
@@ -72,7 +76,7 @@ def test_the_walk_from_label_studio_to_a_package(tmp_path):
 
 
 def test_adding_a_stage():
-    names = run_examples("docs/stages.md")
+    names = run_examples("docs/development.md")
     nlp = fit(names["nlp"], examples(names["nlp"]), 60, rate=0.003)
     assert found(nlp(TEXT), "mg") == NESTED
     assert nlp.get_pipe("span_proposer").active_backend == "torch"
@@ -95,13 +99,17 @@ def readers_folder(models, corpus, tmp_path, monkeypatch):
 
 
 @pytest.mark.filterwarnings("ignore:.*overwrite")
-@pytest.mark.parametrize("page", ["docs/components.md", "docs/training.md"])
-def test_the_examples_with_a_trained_model(readers_folder, page):
-    assert found(run_examples(page)["nlp"](TEXT), "mg") == NESTED
+@pytest.mark.parametrize(
+    ("page", "without"), [("components", "Replace `ner`"), ("training", None)]
+)
+def test_the_examples_with_a_trained_model(readers_folder, page, without):
+    assert (
+        found(run_examples(f"docs/{page}.md", without=without)["nlp"](TEXT), "mg") == NESTED
+    )
 
 
 def test_the_examples_with_a_ready_pipeline(readers_folder, capsys):
-    run_examples("docs/engine.md")
+    run_examples("docs/reference.md")
     assert capsys.readouterr().out.split() == ["engine", "torch"]
     doc = run_examples("pipelines/en_mg_web/README.md")["doc"]
     assert [ent.label_ for ent in doc.ents] == ["PERSON", "GPE", "DATE"]
@@ -110,6 +118,10 @@ def test_the_examples_with_a_ready_pipeline(readers_folder, capsys):
     printed = capsys.readouterr().out.splitlines()
     assert printed[0] == "Apple ORG [Apple, The company, its]"
     assert printed[-2] == "[Ann Lee, she]"
+    assert printed[-1].endswith("said that Ann Lee would lead Apple's new lab.")
+    run_examples("docs/pseudonyms.md")
+    page = (ROOT / "docs/pseudonyms.md").read_text("utf-8")
+    assert all(f"  # {line}\n" in page for line in capsys.readouterr().out.splitlines())
 
 
 @pytest.fixture
@@ -120,7 +132,7 @@ def small_english():
 
 
 def test_replacing_ner_changes_nothing_else(small_english, tmp_path, recwarn):
-    doc = (names := run_examples("docs/replace-ner.md"))["doc"]
+    doc = (names := run_examples("docs/components.md", "Replace `ner`"))["doc"]
     assert not [w for w in recwarn if issubclass(w.category, UserWarning)]
     assert [ent.label_ for ent in doc.ents] == ["ORG", "PRODUCT", "DATE", "MONEY"]
     others = ["ORTH", "TAG", "POS", "LEMMA", "HEAD", "DEP", "SENT_START"]

@@ -33,7 +33,7 @@ jobs:
           -e pipelines/en_mg_web -e pipelines/en_mg_literary -e pipelines/de_mg_web
       - name: Lint
         if: runner.os == 'Linux'
-        run: ruff check . && ruff format --check . && mypy
+        run: ruff check . && ruff format --check . && mypy && mkdocs build --strict
       - name: Test
         run: python -m pytest -n auto -m "not slow"
 

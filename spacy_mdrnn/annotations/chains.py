@@ -65,6 +65,7 @@ class Chain:
 
     @property
     def label(self) -> str:
+        """The label of most of its mentions, among which a name counts most."""
         votes: dict[str, float] = defaultdict(float)
         for member in self._members:
             votes[member.label] += _SAY.get(member.kind or "", 1) * member.score**2

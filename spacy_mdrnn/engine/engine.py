@@ -37,13 +37,19 @@ class Engine:
     Many threads may `predict` at once, and `prepare` in turns.
     """
 
-    def __init__(self, weights: dict[str, NDArray[Any]], min_probability: float) -> None:
+    def __init__(
+        self,
+        weights: dict[str, NDArray[Any]],
+        min_probability: float,
+        instruction_set: str | None = None,
+    ) -> None:
         """Load the weights into the kernel.
 
         weights: These are of a `Network` with the default stages, by their names in torch.
         min_probability: Of a proposer's candidates.
+        instruction_set: The kernel uses these instructions, and by default the best that it has.
         """
-        self.instruction_set = _kernel.instruction_sets()[0]
+        self.instruction_set = instruction_set or _kernel.instruction_sets()[0]
         try:
             arrays = kernel_arrays(weights)
         except KeyError as error:

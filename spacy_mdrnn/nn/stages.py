@@ -1,4 +1,4 @@
-"""What each stage of a network must offer. docs/stages.md shows how to add one.
+"""What each stage of a network must offer. docs/development.md shows how to add one.
 
     mention_detector:  Embed → Encoder → Decoder
     span_proposer:     Embed → Encoder → Proposer → Classifier
