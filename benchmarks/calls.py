@@ -1,4 +1,4 @@
-"""Speed and memory as people call a pipeline: one short text, batches, a huge document, the start."""
+"""Speed and memory as people call a pipeline: short texts, batches, a huge Doc, the start."""
 
 import re
 import subprocess

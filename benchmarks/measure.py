@@ -12,8 +12,10 @@ from spacy_mdrnn.components.pipe import MentionPipe
 from spacy_mdrnn.corpus.docbin import read_converted
 from spacy_mdrnn.evaluation.report import make_report
 from spacy_mdrnn.evaluation.systems import run_pipeline
+from spacy_mdrnn.linking.words import FACTS, STEMS
 from spacy_mdrnn.model.default import embedder as word_features
 from spacy_mdrnn.model.shim import get_shim
+from spacy_mdrnn.text.tokenizer.quick_tokenizer import QuickTokenizer
 from spacy_mdrnn.training.reader import build_corpus
 
 from .results import Row, percent
@@ -68,6 +70,10 @@ def megabytes(folder: Path) -> float:
 def empty_caches(nlp: Language) -> None:
     """Empty our caches, in which every round but the first would find all its words."""
     word_features._shape_row.cache_clear()
+    FACTS.clear()
+    STEMS.clear()
+    if isinstance(nlp.tokenizer, QuickTokenizer):
+        nlp.tokenizer.forget_words()
     for _, pipe in nlp.pipeline:
         if isinstance(pipe, MentionPipe) and (engine := get_shim(pipe.model).engine):
             engine.forget_words()

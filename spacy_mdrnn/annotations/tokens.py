@@ -71,7 +71,8 @@ class TokenTable:
     def __getitem__(self, attribute: int) -> NDArray[np.int64]:
         if attribute not in self._columns:
             [together] = (some for some in self._attributes if attribute in some)
-            table = np.concatenate([doc.to_array(together) for doc in self.docs])
+            tables = [doc.to_array(together) for doc in self.docs]
+            table = tables[0] if len(tables) == 1 else np.concatenate(tables)
             self._columns.update(zip(together, table.view(np.int64).T, strict=True))
         return self._columns[attribute]
 

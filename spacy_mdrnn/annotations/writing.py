@@ -4,6 +4,7 @@ import re
 import zlib
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -45,7 +46,7 @@ def write_groups(
     lefts, rights = tokens[IDX][starts], tokens[IDX][lasts] + tokens[LENGTH][lasts]
     known = np.zeros((len(found), 4), np.uint64)  # as IDENTITIES has them
     known[:, 0], known[:, 1] = lefts, rights
-    known[:, 2] = np.fromiter(map(get_string_id, labels), np.uint64)[found["label"]]
+    known[:, 2] = _label_keys(tuple(labels))[found["label"]]
     kinds = _KINDS[found["kind"]].tolist()
     head_tokens, head_characters = (
         np.where(heads == NONE, _NO_HEAD, offsets).tolist()
@@ -98,6 +99,11 @@ def write_groups(
         follow_tokens(doc)
         written.append(spans)
     return written
+
+
+@lru_cache(maxsize=2**4)
+def _label_keys(labels: tuple[str, ...]) -> NDArray[np.uint64]:
+    return np.fromiter(map(get_string_id, labels), np.uint64)
 
 
 def leave_witness(doc: Doc) -> None:

@@ -1,7 +1,7 @@
 """The component for nested mentions."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -117,17 +117,17 @@ class SpanProposer(TrainableMentionPipe):
 
     def _predict_with_states(self, request: Request) -> tuple[Findings[SpanTable], Encoded]:
         shape = sum(map(len, request.docs)), get_shim(self.model).state_width
-        encoded = Encoded(np.zeros(shape, np.int8), np.zeros(shape[0], bool))
-        return self.model.predict(replace(request, encoded=encoded)), encoded
+        request.encoded = Encoded(np.zeros(shape, np.int8), np.zeros(shape[0], bool))
+        return self.model.predict(request), request.encoded
 
     def _request(self, docs: list[Doc]) -> Request:
         request, names = super()._request(docs), self.ents_policy.names
-        changes: dict[str, Any] = {"with_proposals": self.proposals_key is not None}
+        request.with_proposals = self.proposals_key is not None
         if names and names.are_tagged:
-            changes["names_bonus"] = names.tagger_bonus
+            request.names_bonus = names.tagger_bonus
         elif names and names.search_floor:
-            changes["least_score"] = min(request.least_score, names.search_floor)
-        return replace(request, **changes)
+            request.least_score = min(request.least_score, names.search_floor)
+        return request
 
     def _annotate(
         self, tokens: TokenTable, found: Findings[SpanTable], threshold: float
@@ -180,15 +180,20 @@ class SpanProposer(TrainableMentionPipe):
         self, source: Names, tokens: TokenTable, names: SpanTable
     ) -> SpanTable:
         """Gives a flat choice among the tagger's names, once they agree across each Doc."""
+        if not len(names):
+            return names
         names["kind"] = KINDS.index("name")
         if self.agreement:
-            apart = names[:0]
+            apart = []
             for label, text in enumerate(source.labels):
                 if text in PERSON_LABELS and source.mention_labels[label]:
                     names, has_two_senses = keep_people(tokens, names, label)
-                    apart = np.append(apart, names[has_two_senses])
-                    names = names[~has_two_senses]
-            names = in_order(np.append(agree(tokens, names, self.agreement), apart))
+                    if has_two_senses.any():
+                        apart.append(names[has_two_senses])
+                        names = names[~has_two_senses]
+            names = agree(tokens, names, self.agreement)
+            if apart:
+                names = in_order(np.concatenate([names, *apart]))
         if source.threshold:
             # What counts is that there is a name, whatever its label.
             extents = is_best(names).cumsum()
@@ -200,7 +205,7 @@ class SpanProposer(TrainableMentionPipe):
         self, source: Names, names: SpanTable, mentions: SpanTable
     ) -> SpanTable:
         """Gives the mentions, with one for each name whose label the policy maps."""
-        if not any(source.mention_labels):
+        if not len(names) or not any(source.mention_labels):
             return mentions
         typed = names.copy()
         typed["label"] = _indices(source.mention_labels, self.labels)[names["label"]]
@@ -208,8 +213,9 @@ class SpanProposer(TrainableMentionPipe):
         return without_conflicts(mentions, "flat") if self.overlap == "flat" else mentions
 
 
+@lru_cache(maxsize=2**4)
 def _indices(
-    labels: Sequence[str | None], among: Sequence[str | None]
+    labels: tuple[str | None, ...], among: tuple[str | None, ...]
 ) -> NDArray[np.int64]:
     """Gives the index of each label among the others, or NONE."""
     return np.array([among.index(label) if label in among else NONE for label in labels])

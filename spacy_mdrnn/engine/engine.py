@@ -9,7 +9,7 @@ from spacy.attrs import IS_LOWER
 
 from ..errors import InputError
 from ..spans.records import Findings
-from ..spans.table import SPAN, SpanTable
+from ..spans.table import NONE, SPAN, SpanTable
 from ..text.characters import visible
 from ..text.segmenter.segments import Segments
 from .weights import kernel_arrays
@@ -29,6 +29,7 @@ class Prepared(NamedTuple):
     tables: Tables
     words: NDArray[np.int64]
     segments: NDArray[np.int64]
+    first: int  # the place of its first word in the batch
 
 
 class Engine:
@@ -63,19 +64,26 @@ class Engine:
         self._cache = WordCache(*self._widths)
 
     def prepare(
-        self, segments: Segments, describe: Callable[[list[str]], WordTypes]
+        self, segments: Segments, block: slice, describe: Callable[[list[str]], WordTypes]
     ) -> Prepared:
-        """`describe` looks up the words that the engine has not met."""
-        spelling_of = segments.layout.spellings.__getitem__
+        """Gives a block of the segments. `describe` looks up the words that are new."""
+        layout, windows = segments.layout, segments.windows[block]
+        first = windows.item(0, 0)
+        own = slice(first, windows.item(-1, 0) + windows.item(-1, 1))
+        spelling_of = layout.spellings.__getitem__
 
         def fill(new: list[int], tables: Tables) -> None:
             types = describe(list(map(visible, map(spelling_of, new))))
             _kernel.embed(self._network, *types, *tables)
 
-        rows, tables = self._cache.look_up(segments.layout.keys, fill)
-        is_lower = segments.layout.table[IS_LOWER][segments.layout.tokens]
-        words = np.array([rows, segments.gaps, is_lower, segments.layout.tokens], np.int64)
-        return Prepared(tables, words, segments.windows)
+        rows, tables = self._cache.look_up(layout.keys[own], fill)
+        tokens = layout.tokens[own]
+        words = np.array(
+            [rows, segments.gaps[own], layout.table[IS_LOWER][tokens], tokens], np.int64
+        )
+        return Prepared(
+            tables, words, windows - [first, 0, 0, 0] if first else windows, first
+        )
 
     def predict(
         self,
@@ -107,4 +115,9 @@ class Engine:
             with_runners_up,
             states,
         )
-        return Findings(*(np.frombuffer(table, SPAN).copy() for table in packed))
+        found = [np.frombuffer(table, SPAN).copy() for table in packed]
+        for spans in found if prepared.first else ():
+            spans["start"] += prepared.first
+            spans["end"] += prepared.first
+            spans["head"] += prepared.first * (spans["head"] != NONE)
+        return Findings(*found)

@@ -39,8 +39,8 @@ class WordCache:
         self, keys: NDArray[np.uint64], fill: Callable[[list[int], Tables], None]
     ) -> tuple[NDArray[np.int64], Tables]:
         """Gives each key's row, and the tables. `fill` writes the rows of keys that are new."""
-        distinct, type_of = np.unique(keys, return_inverse=True)
-        types = distinct.tolist()
+        words = keys.tolist()
+        types = list(dict.fromkeys(words))
         new = list(filterfalse(self._rows.__contains__, types))
         if len(self._rows) + len(new) > len(self._tables.vectors):
             self._clear(max(_ROWS, len(types)))
@@ -51,8 +51,9 @@ class WordCache:
             rows = slice(len(self._rows), len(self._rows) + len(some))
             fill(some, Tables(vectors[rows], gates[rows]))
             self._rows.update(zip(some, count(rows.start)))
-        found = np.fromiter(map(self._rows.__getitem__, types), np.int64, len(types))
-        return found[type_of], self._tables
+        return np.fromiter(
+            map(self._rows.__getitem__, words), np.int64, len(words)
+        ), self._tables
 
     def _clear(self, rows: int) -> None:
         width, gate_width = self._widths

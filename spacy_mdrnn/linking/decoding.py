@@ -255,18 +255,11 @@ def _options(rankings: Iterable[Ranking], least_odds: float) -> Options:
     options: Options = {}
     antecedents: list[tuple[int, float]] = []
     last = -1
-    for found, _, rows, columns, scores in rankings:
-        if not len(rows):
-            continue
-        odds = np.exp(np.minimum(scores, 50))
+    for mentions, candidates, scores, _ in rankings:
+        odds, rows = np.exp(np.minimum(scores, 50)), mentions - mentions[0]
         totals = 1 + np.bincount(rows, odds)[rows]
         is_kept = (odds > _FAINT * totals) & (totals - 1 > least_odds)
-        pairs = (
-            found.mentions[rows],
-            found.antecedents[rows, columns],
-            odds / totals,
-            1 / totals,
-        )
+        pairs = mentions, candidates, odds / totals, 1 / totals
         for i, j, probability, alone in zip(
             *(a[is_kept].tolist() for a in pairs), strict=True
         ):

@@ -6,8 +6,8 @@ lists. So a new feature goes at the end of its list.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import accumulate
+from math import prod
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -41,27 +41,35 @@ class Feature(Generic[SubjectT]):
     sizes: tuple[int, ...]
     values: Callable[[SubjectT], Sequence[NDArray[Any]]]
 
-    @cached_property
+    @property
     def size(self) -> int:
-        return int(np.prod(self.sizes))
-
-    def __call__(self, subject: SubjectT) -> Ints:
-        first, *others = self.values(subject)
-        for size, value in zip(self.sizes[1:], others, strict=True):
-            first = first * size + value
-        return first
+        return prod(self.sizes)
 
 
-def table_size(features: Sequence[Feature[Any]]) -> int:
-    return sum(feature.size for feature in features)
+class FeatureList(Generic[SubjectT]):
+    """Features whose rows of weights stand in one table, in their order."""
 
+    def __init__(self, *features: Feature[SubjectT]) -> None:
+        self._features = features
+        *offsets, self.size = accumulate((f.size for f in features), initial=0)
+        # A feature's row is a sum of multiples of its values, so one product gives all the rows.
+        self._factors = np.zeros(
+            (len(features), sum(len(f.sizes) for f in features) + 1), "f"
+        )
+        self._factors[:, -1], column = offsets, 0
+        for row, feature in enumerate(features):
+            for place in range(len(feature.sizes)):
+                self._factors[row, column] = prod(feature.sizes[place + 1 :])
+                column += 1
 
-def table_rows(features: Sequence[Feature[SubjectT]], subject: SubjectT) -> Ints:
-    """Gives each feature's rows in the table of them all, along a new first axis."""
-    offsets = accumulate((feature.size for feature in features), initial=0)
-    return np.array(
-        [f(subject) + offset for f, offset in zip(features, offsets, strict=False)]
-    )
+    def rows(self, subject: SubjectT, shape: tuple[int, ...]) -> Ints:
+        """Gives each feature's rows in the table, along a new first axis before that shape."""
+        values = np.empty((self._factors.shape[1], *shape), np.float32)
+        values[-1] = 1
+        for row, value in enumerate(v for f in self._features for v in f.values(subject)):
+            values[row] = value
+        rows = self._factors @ values.reshape(len(values), -1)
+        return rows.astype(np.int64).reshape(len(rows), *shape)
 
 
 def _bucket(counts: Ints) -> Ints:
@@ -93,7 +101,7 @@ def _is_inner(m: Mentions) -> NDArray[np.bool_]:
     return np.maximum.accumulate(m.end) > m.end
 
 
-MENTION_FEATURES: list[Feature[Mentions]] = [
+MENTION_FEATURES: FeatureList[Mentions] = FeatureList(
     Feature("label", (_LABELS,), lambda m: [np.minimum(m.label, OTHER_LABEL)]),
     Feature(
         "kind, inside a quotation or not", (_KINDS, 2), lambda m: [m.kind, m.quote % 2]
@@ -121,7 +129,7 @@ MENTION_FEATURES: list[Feature[Mentions]] = [
         (4, 2),
         lambda m: [_place_in_sentence(m), _is_inner(m)],
     ),
-]
+)
 
 
 class Side:
@@ -152,7 +160,7 @@ def _holds(words: Ints, others: Ints) -> NDArray[np.bool_]:
     return words & others == others
 
 
-COARSE_FEATURES: list[Feature[Pairs]] = [
+COARSE_FEATURES: FeatureList[Pairs] = FeatureList(
     Feature(
         "distance in mentions, by kind and with the same label or not",
         (_BUCKETS, _KINDS, 2),
@@ -162,7 +170,7 @@ COARSE_FEATURES: list[Feature[Pairs]] = [
         "shared initials, words and stem, nesting and a shared head, by both kinds",
         (2, 2, 2, 2, 2, _KINDS, _KINDS),
         lambda p: [
-            p.same("initials").astype(np.int16),
+            p.same("initials"),
             p.same("text_key"),
             p.same("stem"),
             p.own.end <= p.other.end,
@@ -176,7 +184,7 @@ COARSE_FEATURES: list[Feature[Pairs]] = [
         (_GROUPS, _GENDERS, _NUMBERS),
         lambda p: [p.own.group, p.other.gender + STATED, p.other.number],
     ),
-]
+)
 
 
 class DraftedPairs(Pairs):
@@ -197,7 +205,7 @@ class DraftedPairs(Pairs):
         self.is_drafted = drafts.root[mentions] == self.chain.root
 
 
-FINE_FEATURES: list[Feature[DraftedPairs]] = [
+FINE_FEATURES: FeatureList[DraftedPairs] = FeatureList(
     Feature("distance in mentions", (_BUCKETS, _KINDS), lambda p: [p.distance, p.own.kind]),
     Feature(
         "distance in sentences",
@@ -268,7 +276,7 @@ FINE_FEATURES: list[Feature[DraftedPairs]] = [
         (_BUCKETS, _KINDS),
         lambda p: [_bucket(p.own.sentence - p.named.sentence), p.own.kind],
     ),
-]
+)
 
 # Each of these is true or false of a pair.
 FLAGS: dict[str, Callable[[DraftedPairs], NDArray[np.bool_]]] = {

@@ -23,9 +23,10 @@ def loss_and_gradients(
         wrap=torch.from_numpy,
         unwrap=lambda tensor: tensor.detach().numpy(),
         join=torch.cat,
+        relu=torch.relu,
         take=torch.embedding,
         drop=partial(_drop, share=dropout),
-        skips_the_hopeless=False,
+        is_training=True,
     )
     with torch.enable_grad(), torch.autocast("cpu", enabled=False):
         loss = torch.stack([_loss(ranking, chains) for ranking in ranker(m)]).sum()
@@ -44,7 +45,8 @@ def _drop(values: Tensor, share: float) -> Tensor:
 
 
 def _loss(ranking: Ranking, chains: Ints) -> Tensor:
-    found, coarse, rows, columns, fine = ranking
+    assert ranking.first is not None
+    (found, coarse, (rows, columns)), fine = ranking.first, ranking.fine
     own, others = chains[found.mentions, None], chains[found.antecedents]
     is_right = found.is_real & (own == others)
     is_unknown = found.is_real & (others == UNKNOWN)

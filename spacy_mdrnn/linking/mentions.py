@@ -82,10 +82,16 @@ class Mentions:
     # A Bloom filter of its words that are no stop words, and of its head alone.
     word_bits: Ints
     head_bits: Ints
-    states: NDArray[np.int8]  # (mentions, 3 * width), of the first word, the last, the head
+    states: NDArray[np.int8]  # (tokens, width)
 
     def __len__(self) -> int:
         return len(self.start)
+
+    def states_of(self, first: int, after: int) -> NDArray[np.int8]:
+        """Gives the states of each one's first word, last word and head, side by side."""
+        run = slice(first, after)
+        positions = np.array([self.start[run], self.end[run] - 1, self.head[run]]).T
+        return self.states.take(positions, axis=0).reshape(len(positions), -1)
 
     def words(self, positions: Ints) -> Ints:
         """Gives a hash of each of those tokens in lower case."""
@@ -140,7 +146,9 @@ def read_mentions(
     np.multiply(bits, is_content, out=content[:-1])
     quotes = _quotations(tokens, roles) if present & words.QUOTATION_MARK else roles & 0
     last_word = lower[name_end - 1]
-    states, opens_sentence = _states(encoded, np.array([start, last, head]).T, tokens, doc)
+    states, opens_sentence = (
+        encoded[0] if len(encoded) == 1 else map(np.concatenate, zip(*encoded, strict=True))
+    )
     return Mentions(
         tokens=tokens,
         strings=strings,
@@ -346,25 +354,6 @@ def _initials(
         if len(letters) > 1:
             keys[i] = signed_hash("".join(letters))
     return keys
-
-
-def _states(
-    encoded: Sequence[Encoded], positions: Ints, tokens: TokenTable, doc: Ints
-) -> tuple[NDArray[np.int8], Flags]:
-    """Gives the states at each mention's positions, and the tokens that open a sentence."""
-    if len(encoded) == 1:
-        states, opens_sentence = encoded[0]
-        return states.take(positions, axis=0).reshape(len(positions), -1), opens_sentence
-    places, bounds = (
-        positions - tokens.firsts[doc, None],
-        doc.searchsorted(range(len(encoded) + 1)),
-    )
-    rows = [
-        each.states.take(places[a:b], axis=0)
-        for each, a, b in zip(encoded, bounds.tolist(), bounds[1:].tolist(), strict=False)
-    ]
-    opens_sentence = np.concatenate([each.opens_sentence for each in encoded])
-    return np.concatenate(rows).reshape(len(positions), -1), opens_sentence
 
 
 def _quotations(tokens: TokenTable, roles: Ints) -> Ints:

@@ -5,6 +5,7 @@ The same lines run on numpy's arrays for prediction, and on torch's tensors for 
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,8 +21,6 @@ from .features import (
     MENTION_FEATURES,
     DraftedPairs,
     Pairs,
-    table_rows,
-    table_size,
 )
 from .mentions import Ints, Mentions
 
@@ -30,6 +29,7 @@ NEVER = -1e4  # the score of a link that cannot be
 _PLAUSIBLE, _SHARE_OF_THE_BEST = 0.025, 0.15
 _UNLIKELY = np.float32(-3)  # where the scores start, as most links are wrong
 _AT_ONCE = 512  # mentions, so that no table grows with the square of a document
+_FEW = 64  # mentions, which take less time to project than to sort
 _LIKENESS = 32  # the width in which two mentions are compared
 
 
@@ -39,13 +39,13 @@ def new_weights(state_width: int, width: int) -> dict[str, NDArray[np.float32]]:
 
     return {
         "states": normal(3 * state_width, width),
-        "mention_features": normal(table_size(MENTION_FEATURES), width, 0.1),
+        "mention_features": normal(MENTION_FEATURES.size, width, 0.1),
         **{name: normal(width, _LIKENESS, 0.5 * width**-0.5) for name in ("u", "v")},
         **{name: normal(1, _LIKENESS, 0.2) for name in ("u_bias", "v_bias")},
-        "coarse_features": normal(table_size(COARSE_FEATURES), 1, 0.01),
+        "coarse_features": normal(COARSE_FEATURES.size, 1, 0.01),
         "as_mention": normal(width, width + 2 * _LIKENESS),
         "as_antecedent": normal(width, width + 2 * _LIKENESS),
-        "pair_features": normal(table_size(FINE_FEATURES), width, 0.05),
+        "pair_features": normal(FINE_FEATURES.size, width, 0.05),
         "flags": normal(len(FLAGS), width),
         "likeness": normal(2 * _LIKENESS, width),
         "hidden": normal(width, width // 2),
@@ -57,12 +57,19 @@ def new_weights(state_width: int, width: int) -> dict[str, NDArray[np.float32]]:
 class Ranking(NamedTuple):
     """The scores of the candidates of a run of mentions. To start a new chain has the score 0."""
 
-    candidates: Candidates
-    coarse: Any  # (mentions, candidates)
-    # The plausible pairs, as places in that table, and their fine scores.
-    rows: Ints
-    columns: Ints
+    # The plausible pairs, and their fine scores.
+    mentions: Ints
+    antecedents: Ints
     fine: Any
+    first: "FirstRanking | None"  # only in training, as it takes most of the memory
+
+
+class FirstRanking(NamedTuple):
+    """The coarse scores of all the candidates of a run of mentions."""
+
+    candidates: Candidates
+    scores: Any  # (mentions, candidates)
+    plausible: tuple[Ints, Ints]  # the places of the plausible pairs in that table
 
 
 def _as_it_is(values: Any) -> Any:
@@ -77,53 +84,63 @@ class Ranker:
     wrap: Callable[[NDArray[Any]], Any] = _as_it_is  # from numpy
     unwrap: Callable[[Any], NDArray[Any]] = _as_it_is
     join: Callable[[list[Any]], Any] = np.concatenate
+    relu: Callable[[Any], Any] = partial(np.maximum, np.float32(0))
     take: Callable[[Any, Any], Any] = lambda table, rows: table.take(rows, axis=0)
     drop: Callable[[Any], Any] = _as_it_is
-    skips_the_hopeless: bool = True  # Without a plausible pair, it gives no ranking at all.
+    is_training: bool = False
 
     def __call__(self, m: Mentions) -> Iterator[Ranking]:
+        """In prediction, a batch without a plausible pair gets no ranking at all."""
         runs = [(first, first + _AT_ONCE) for first in range(0, len(m), _AT_ONCE)]
-        own, far = table_rows(MENTION_FEATURES, m), far_candidates(m)
-        vectors = self.join([self._vectors(m.states[a:b], own[:, a:b]) for a, b in runs])
+        own, far = MENTION_FEATURES.rows(m, (len(m),)), far_candidates(m)
+        vectors = self.join(
+            [self._vectors(m.states_of(a, b), own[:, a:b]) for a, b in runs]
+        )
         u, v = (vectors @ self.weights[k] + self.weights[f"{k}_bias"] for k in "uv")
         parents, kept = [], []
         for first, after in runs:
             found = candidates(m, far, first, after)
             pairs = Pairs(m, found.mentions[:, None], found.antecedents)
-            features = table_rows(COARSE_FEATURES, pairs)
-            coarse = self._coarse(u, v, found, features)
-            odds = np.exp(self.unwrap(coarse).clip(-50, 50))
+            coarse = self._coarse(
+                u, v, found, COARSE_FEATURES.rows(pairs, found.is_real.shape)
+            )
+            odds = np.exp(np.minimum(self.unwrap(coarse), 50))
             best = np.arange(len(odds)), odds.argmax(axis=1)
             total = 1 + odds.sum(axis=1)
             parents.append(np.where(total > 2, found.antecedents[best], found.mentions))
             least = np.maximum(_PLAUSIBLE * total, _SHARE_OF_THE_BEST * odds[best])
-            rows, columns = (odds > least[:, None]).nonzero()
-            kept.append((found, coarse, rows, columns, odds[rows, columns] / total[rows]))
-        if self.skips_the_hopeless and not any(len(rows) for _, _, rows, *_ in kept):
+            rows, columns = places = (odds > least[:, None]).nonzero()
+            if len(rows) or self.is_training:
+                whole = (
+                    FirstRanking(found, coarse, (rows, columns))
+                    if self.is_training
+                    else None
+                )
+                scores = coarse[self.wrap(rows), self.wrap(columns)]
+                ranking = Ranking(
+                    found.mentions[rows], found.antecedents[places], scores, whole
+                )
+                kept.append((ranking, odds[places] / total[rows]))
+        if not kept:
             return
         drafts = Drafts.of(m, np.concatenate(parents))
-        for found, coarse, rows, columns, probability in kept:
-            i, j = found.mentions[rows], found.antecedents[rows, columns]
+        for (i, j, scores, whole), probability in kept:
             pairs = DraftedPairs(m, i, j, drafts, probability)
-            features = table_rows(FINE_FEATURES, pairs)
+            features = FINE_FEATURES.rows(pairs, i.shape)
             flags = np.array([is_so(pairs) for is_so in FLAGS.values()], np.float32).T
-            fine = self._fine(vectors, i, j, drafts.name[j], features, flags)
-            fine = fine + coarse[self.wrap(rows), self.wrap(columns)]
-            yield Ranking(found, coarse, rows, columns, fine)
+            fine = self._fine(vectors, i, j, pairs.chain.name, features, flags)
+            yield Ranking(i, j, fine + scores, whole)
 
     def _at(self, table: Any, rows: Ints) -> Any:
         return self.take(table, self.wrap(rows))
 
     def _sum(self, name: str, features: Ints) -> Any:
         """Gives the sum of a table's rows, one for each feature."""
-        total = self._at(self.weights[name], features[0])
-        for rows in features[1:]:
-            total += self._at(self.weights[name], rows)
-        return total
+        return self._at(self.weights[name], features).sum(0)
 
     def _vectors(self, states: NDArray[np.int8], features: Ints) -> Any:
         hidden = self.drop(self.wrap(states.astype(np.float32))) @ self.weights["states"]
-        hidden = self.drop(hidden.clip(min=0) * (2 / STATE_SCALE))
+        hidden = self.drop(self.relu(hidden) * (2 / STATE_SCALE))
         return hidden + self._sum("mention_features", features)
 
     def _coarse(self, u: Any, v: Any, found: Candidates, features: Ints) -> Any:
@@ -145,7 +162,7 @@ class Ranker:
         """Gives the second ranking's scores. `named` stands for the chain of each `j`."""
         weights, width = self.weights, vectors.shape[1]
         own = self._projected(vectors, i, "as_mention")
-        others = self._projected(vectors, np.append(j, named), "as_antecedent")
+        others = self._projected(vectors, np.concatenate([j, named]), "as_antecedent")
         other, chain = others[: len(j)], others[len(j) :]
         middle = width + _LIKENESS
         hidden = own[:, :width] + other[:, :width] + self.wrap(flags) @ weights["flags"]
@@ -154,11 +171,11 @@ class Ranker:
         ]
         hidden += (own[:, middle:] * chain[:, middle:]) @ weights["likeness"][_LIKENESS:]
         hidden += self._sum("pair_features", features)
-        return ((hidden.clip(min=0) @ weights["hidden"]).clip(min=0) @ weights["output"])[
-            :, 0
-        ]
+        return (self.relu(self.relu(hidden) @ weights["hidden"]) @ weights["output"])[:, 0]
 
     def _projected(self, vectors: Any, mentions: Ints, name: str) -> Any:
-        """Each mention is projected once, however many pairs it is in."""
+        """Each mention is projected once, however many pairs it is in, unless they are few."""
+        if len(mentions) <= _FEW:
+            return self._at(vectors, mentions) @ self.weights[name]
         distinct, places = np.unique(mentions, return_inverse=True)
         return self._at(self._at(vectors, distinct) @ self.weights[name], places)

@@ -27,6 +27,7 @@ from .statistics import CorpusStatistics
 from .warm_start import Base
 from .word_lists import Paths
 
+_SEGMENTS_AT_ONCE = 2048  # so that the words of a huge Doc fit in the engine's cache
 _NOT_COMPILED = (
     "spacy-mdrnn was installed without its compiled engine. To get it, install a C "
     "compiler and Python's headers, and then install spacy-mdrnn again with pip's options "
@@ -219,12 +220,25 @@ def _run_engine(
         embedder, vocab = shim.embedder, request.docs[0].vocab
         assert isinstance(embedder, WordEmbedder)
         embedder.check_vectors(vocab)
-        prepared = engine.prepare(segments, partial(embedder.look_up, vocab=vocab))
-    return engine.predict(
-        prepared,
-        least_score=request.least_score,
-        names_bonus=request.names_bonus,
-        with_proposals=request.with_proposals,
-        with_runners_up=request.with_runners_up,
-        states=request.encoded.states if request.encoded else None,
+    describe, found = partial(embedder.look_up, vocab=vocab), []
+    for first in range(0, len(segments.windows), _SEGMENTS_AT_ONCE):
+        with engine_lock():
+            block = engine.prepare(
+                segments, slice(first, first + _SEGMENTS_AT_ONCE), describe
+            )
+        found.append(
+            engine.predict(
+                block,
+                least_score=request.least_score,
+                names_bonus=request.names_bonus,
+                with_proposals=request.with_proposals,
+                with_runners_up=request.with_runners_up,
+                states=request.encoded.states if request.encoded else None,
+            )
+        )
+    if len(found) == 1:
+        return found[0]
+    each = Findings(
+        *([getattr(f, name) for f in found] for name in ("mentions", "names", "proposals"))
     )
+    return each.map(lambda tables: np.concatenate([span_table([]), *tables]))

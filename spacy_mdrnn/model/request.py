@@ -24,7 +24,7 @@ class Encoded(NamedTuple):
     opens_sentence: NDArray[np.bool_]  # (tokens,), as the segmenter has cut them
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Request:
     """The model answers with a loss in training, and else with the Docs' spans."""
 
@@ -42,6 +42,5 @@ class Request:
     # A second search for bare names adds this to the log odds of each word inside one. What
     # it finds beside the first search's names is added to them.
     names_bonus: float = 0.0
-    encoded: Encoded | None = (
-        None  # For a linker, the model fills this in for all the Docs.
-    )
+    # For a linker, the model fills this in for all the Docs.
+    encoded: Encoded | None = None

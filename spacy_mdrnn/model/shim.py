@@ -54,10 +54,16 @@ class NetworkShim(Shim):
         self.engine: Engine | None = None
         self.segmenter = default_segmenter()
         self._loaded: dict[str, NDArray[Any]] = {}
+        # The last answer of `shaped_architecture`, after what it was made from.
+        self._shaped = architecture, self.spec, architecture
 
     @property
     def shaped_architecture(self) -> Architecture:
-        return self.architecture.shaped_by(self.spec)
+        architecture, spec, shaped = self._shaped
+        if architecture is not self.architecture or spec is not self.spec:
+            shaped = self.architecture.shaped_by(self.spec)
+            self._shaped = self.architecture, self.spec, shaped
+        return shaped
 
     @property
     def is_built(self) -> bool:
@@ -198,7 +204,9 @@ class NetworkShim(Shim):
     # Pickled for a spawned worker, tensors would be moved into shared-memory files.
     def __getstate__(self) -> tuple[dict[str, Any], bytes]:
         rebuilt = ("spec", "_model", "_loaded", "embedder", "featurizer", "engine")
-        return vars(self) | dict.fromkeys(rebuilt), self.to_bytes()
+        return vars(self) | dict.fromkeys(rebuilt) | {
+            "_shaped": (None,) * 3
+        }, self.to_bytes()
 
     def __setstate__(self, state: tuple[dict[str, Any], bytes]) -> None:
         vars(self).update(state[0])

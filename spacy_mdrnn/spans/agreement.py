@@ -27,15 +27,18 @@ def agree(tokens: TokenColumns, spans: SpanTable, weight: float) -> SpanTable:
     `spans` has each extent once for every label that it might have. The scores of an extent
     keep their sum, and those of a name that occurs once do not change.
     """
+    if len(spans) < 2:
+        return spans
     opens_extent = is_best(spans)
     extents = spans.compress(opens_extent)
     # A pronoun is no name, nor is a description such as "mayor of Ghent".
-    lower = np.append(0, tokens[IS_LOWER].cumsum())
-    is_name = lower[extents["start"]] == lower[extents["end"]]
-    is_name &= tokens[IS_STOP][extents["end"] - 1] == 0
-    names = extents.compress(is_name)
-    if len(set(tokens[LOWER][names["end"] - 1].tolist())) == len(names):
+    starts, lasts, is_lower = extents["start"], extents["end"] - 1, tokens[IS_LOWER]
+    lower = is_lower.cumsum()
+    is_name = lower[lasts] - lower[starts] + is_lower[starts] + tokens[IS_STOP][lasts] == 0
+    last_words = tokens[LOWER][lasts[is_name]].tolist()
+    if len(set(last_words)) == len(last_words):
         return spans  # No two names even end alike.
+    names = extents.compress(is_name)
     # Each name votes in its own pool, and a full name in that of its last word too.
     own_keys, last_keys = _keys(tokens, names)
     full = (own_keys != last_keys).nonzero()[0]

@@ -112,11 +112,13 @@ def with_mentions_of(names: SpanTable, mentions: SpanTable) -> SpanTable:
     found, firsts = np.unique(name[rows], return_index=True)
     rows = rows[firsts]
     changed = mentions["label"][rows] != names["label"][found]
+    if len(found) == len(names) and not changed.any():
+        return mentions
     for field in ("label", "score"):
         mentions[field][rows[changed]] = names[field][found[changed]]
     added = np.delete(names, found)
     added["kind"] = KINDS.index("name")
-    return in_order(np.append(mentions, added))
+    return in_order(np.concatenate([mentions, added]))
 
 
 def _holder(names: SpanTable, positions: NDArray[Any]) -> NDArray[np.int64]:

@@ -62,6 +62,8 @@ def span_table(spans: Iterable[Scored]) -> SpanTable:
 
 
 def in_order(spans: SpanTable) -> SpanTable:
+    if len(spans) < 2:
+        return spans
     extents = (spans["start"].astype(np.int64) << 32) - spans["end"]
     # Scores are not negative, so their bits are in their order.
     ranks = spans["label"] - (spans["score"].view(np.int32).astype(np.int64) << 32)

@@ -45,7 +45,8 @@ def find_breaks(layout: Layout) -> list[Break]:
         word: stop for word, stop in find_stops(layout).items() if marks.item(word) >= 0
     }
     is_break = ((gaps >= SHORT_LINE) | (marks == 1)) & ~layout.opens_doc
-    is_break[list(stops)] = True
+    if stops:
+        is_break[list(stops)] = True
     words = is_break.nonzero()[0]
     lines = map(LINE_CUES.get, gaps[words].tolist())
     return list(map(Break, words.tolist(), map(stops.get, words.tolist()), lines))

@@ -59,6 +59,8 @@ def _join_titles(layout: Layout) -> Iterator[int]:
 def _join_hyphenated(layout: Layout, is_known: IsKnown | None) -> Iterator[int]:
     """`Den-\\nver` becomes one word. `Anglo-\\nFrench` is read as on one line."""
     lines = ((layout.gaps == FULL_LINE) | (layout.gaps == SHORT_LINE)).nonzero()[0]
+    if not len(lines):
+        return
     # A soft hyphen is a token that was left out.
     has_soft_hyphen = layout.tokens[lines] - layout.ends[lines - 1] > 1
     # From the last, as a word may run over three lines.

@@ -124,9 +124,8 @@ class Segmenter:
     def cut(self, layout: Layout, breaks: list[Break], joins: Joins) -> Segments:
         if joins:
             breaks = [break_ for break_ in breaks if not is_joined(layout, break_, joins)]
-        is_start = layout.opens_doc.copy()
-        is_start[[break_.word for break_ in breaks]] = True
-        bounds = np.append(is_start.nonzero()[0], len(layout))
+        starts = layout.opens_doc.nonzero()[0].tolist() + [break_.word for break_ in breaks]
+        bounds = np.array([*sorted(set(starts)), len(layout)], np.int64)
         if LINES_AS_CONTEXT in joins:
             bounds = self._with_context(bounds.tolist(), breaks)
         if layout.captions:
@@ -170,6 +169,9 @@ def find_windows(
     core, counted from that word. Windows overlap. A span belongs to the one whose core holds
     its middle, so that it is judged once, where it has the most context.
     """
+    lengths = bounds[1:] - bounds[:-1]
+    if lengths.max(initial=0) <= max_length:
+        return np.array([bounds[:-1], lengths, 0 * lengths, 2 * lengths]).T.copy()
     step = max_length - overlap
     counts = np.maximum(1, -((bounds[:-1] + overlap - bounds[1:]) // step))
     places = np.arange(counts.sum()) - (counts.cumsum() - counts).repeat(counts)

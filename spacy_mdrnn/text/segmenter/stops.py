@@ -28,7 +28,8 @@ def find_stops(layout: Layout) -> dict[int, int]:
     # The arrays have a place after the last word, which is like the start of another Doc.
     flags, others = np.zeros(len(layout) + 1, np.int64), (~layout.is_alpha).nonzero()[0]
     flags[others] = layout.spellings.judge(layout.keys[others], _flags)
-    if not len(stops := (flags & _STOP).nonzero()[0]):
+    stops = (flags & _STOP).nonzero()[0]
+    if not len(stops) or stops.item(0) == len(layout) - 1:  # No word follows a stop.
         return {}
     touches = np.append(layout.gaps == NO_GAP, False)
     is_note = touches & (flags & _NOTE > 0)

@@ -20,6 +20,7 @@ class QuickTokenizer(Tokenizer):
 
     def __init__(self, *arguments: Any, **settings: Any) -> None:
         self._spared = "", ""
+        self._remembered_rules: object = None
         searches: Any = (
             partial(Tokenizer.find_prefix, self),
             self._find_suffix,
@@ -50,10 +51,16 @@ class QuickTokenizer(Tokenizer):
             return list(rest.finditer(word))
         return Tokenizer.find_infix(self, word)
 
-    def _flush_cache(self) -> None:
-        """spaCy calls this whenever a rule changes."""
+    def forget_words(self) -> None:
         for name in _SEARCHES:
             getattr(self, name).cache_clear()
+
+    def _flush_cache(self) -> None:
+        """spaCy calls this whenever a rule changes, and for each special case that it loads."""
+        rules = self.prefix_search, self.suffix_search, self.infix_finditer
+        if rules != self._remembered_rules:
+            self._remembered_rules = rules
+            self.forget_words()
         super()._flush_cache()
 
 

@@ -95,14 +95,15 @@ class GoldTeaching:
             )
 
         def revised(shards: list[Path], gold: list[Doc]) -> list[Path]:
-            path = home / "revising.spacy" if gold else None
+            described = list(map(_describe, gold))
+            path = home / f"gold-{checksum(*described)}.spacy" if gold else None
             if path:
                 write_docbin(path, gold)
             return kept_shards(
                 _Reviser(
                     folder, annotator, start.base, start.lang, self.rename, path
                 ).revise,
-                checksum(origin, start.checksums(), self.rename, *map(_describe, gold)),
+                checksum(origin, start.checksums(), self.rename, *described),
                 [shard.name for shard in shards],
                 folder,
                 processes=processes,
@@ -138,6 +139,11 @@ def _load_annotator(folder: Path, base: str | None) -> Annotator:
     return Annotator(folder, base)
 
 
+@lru_cache(maxsize=1)
+def _load_gold(path: Path) -> list[Doc]:
+    return list(read_converted(path, Vocab()))
+
+
 class _Reviser(NamedTuple):
     """What a worker needs to turn the teacher's shards into the student's."""
 
@@ -149,7 +155,7 @@ class _Reviser(NamedTuple):
     gold: Path | None  # The id of each reading is the index of its Doc there.
 
     def revise(self, shard: str) -> bytes:
-        docs = list(read_converted(self.gold, Vocab())) if self.gold else []
+        docs = _load_gold(self.gold) if self.gold else []
         revised = []
         for reading in self._with_mentions(list(load_readings([self.folder / shard]))):
             assert reading.states is not None
