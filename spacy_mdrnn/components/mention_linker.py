@@ -19,7 +19,7 @@ from ..annotations.gold import gold_links, has_real_tokens
 from ..annotations.retokenized import OURS, details_key
 from ..annotations.tokens import bare_copy
 from ..annotations.writing import relabel, write_chains, write_clusters
-from ..engine.lock import engine_lock
+from ..engine.lock import engine_lock, making_many_objects
 from ..errors import InputError, require_torch
 from ..linking import model as linker_model
 from ..linking.confidence import Evidence, fit_weights, link_scores
@@ -121,7 +121,9 @@ class MentionLinker(SerializablePipe):
         return Links(*(values.take(mentions.of_row) for values in (chains, labels, scores)))
 
     def _link(self, mentions: Mentions) -> tuple[Ints, Evidence]:
-        return link(mentions, self.model.predict(mentions), self.link_threshold)
+        rankings = self.model.predict(mentions)
+        with making_many_objects():
+            return link(mentions, rankings, self.link_threshold)
 
     def calibrate(self, references: Iterable[Doc]) -> int:
         """Fit the scores of links to gold that the linker has not learned from.

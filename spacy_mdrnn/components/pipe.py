@@ -16,7 +16,7 @@ from thinc.api import Model
 from ..annotations import writing
 from ..annotations.tokens import TokenTable
 from ..annotations.writing import forget_details, write_ents, write_groups, write_sentences
-from ..engine.lock import engine_lock
+from ..engine.lock import making_many_objects
 from ..model import bridge
 from ..model.request import Backend, Request
 from ..model.shim import get_shim
@@ -148,7 +148,7 @@ class MentionPipe(ListenedTo, SerializablePipe):
 
     def set_annotations(self, docs: Iterable[Doc], scores: Findings[SpanTable]) -> None:
         if docs := list(docs):
-            with engine_lock():
+            with making_many_objects():
                 keys = ("spans_key", "names_key", "proposals_key")
                 forget_details(docs, list(map(self.cfg.get, keys)))
                 self._annotate(TokenTable(docs, _COLUMNS), scores, self._least_threshold())

@@ -5,15 +5,34 @@ work in slices, finish it together, and then all be in the kernel at once. In tu
 thread's kernel runs beside another's Python.
 """
 
+import gc
 import os
 import threading
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 
 _lock = threading.RLock()
 
 
 def engine_lock() -> AbstractContextManager[bool]:
     return _lock
+
+
+@contextmanager
+def making_many_objects() -> Iterator[None]:
+    """Hold the lock, and let Python's collector of cycles wait until it is released.
+
+    The spans and links of a batch are thousands of small objects, and no garbage. They would
+    set off collections that walk through all of torch and spaCy, for a fifth of the time.
+    """
+    with _lock:
+        was_enabled = gc.isenabled()
+        gc.disable()
+        try:
+            yield
+        finally:
+            if was_enabled:
+                gc.enable()
 
 
 def _renew() -> None:
