@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice, product
 from pathlib import Path
 from statistics import median
@@ -129,8 +130,8 @@ def _growth(model: str, articles: list[str], novels: Path) -> Iterator[tuple[str
 
     texts = articles[:60]
     added = ratio(
-        *(lambda each=each: _seconds(each, texts, in_batches=True) for each in (nlp, alone))
-    )  # type: ignore[misc]
+        *(partial(_seconds, each, texts, in_batches=True) for each in (nlp, alone))
+    )
     yield "% of time that the linker adds, in batches", round(100 * (added - 1))
     book = max((Source(file).text() for file in list_files(novels)), key=len).split(" ")
     endings = map("".join, product(ascii_lowercase, repeat=3))
@@ -140,7 +141,7 @@ def _growth(model: str, articles: list[str], novels: Path) -> Iterator[tuple[str
     ]
     for title, parts in (("words", book[:100_000]), ("distinct names", people)):
         whole, tenth = " ".join(parts), " ".join(parts[: len(parts) // 10])
-        longer = ratio(lambda: linking(whole), lambda: linking(tenth))  # noqa: B023
+        longer = ratio(partial(linking, whole), partial(linking, tenth))
         yield f"the linker's time for ten times as many {title}", round(longer, 1)
     words = re.findall(r"\S+\s*", " ".join(book * 5))[:500_000]
     [kilobytes] = _python(_MEMORY, model, text="".join(words))

@@ -20,7 +20,6 @@ from .measure import breakdown, f1
 from .names import Text, in_lines, lower_cased, score_names
 from .peers import use_fast_matrix_product
 from .results import RUNS, Figures, Row, percent, spread
-from .speed import speed_table
 
 _PEER = "de_core_news_lg"
 _SENTENCES_IN_A_TEXT, _FEW_SENTENCES = 20, 100
@@ -54,8 +53,6 @@ def german(*, data: Path, model: str = "de_mg_web", output: Path = RUNS) -> Figu
     yield "german-mentions", row
     texts = list(map(in_lines, _pieces(test, _SENTENCES_IN_A_TEXT)))
     yield from names_table([nlp, peer], texts)
-    timed = {"`de_mg_web`": nlp, f"`{_PEER}`, with only its `ner`": peer}
-    yield from speed_table("german-speed", timed, texts)
 
 
 def german_base(

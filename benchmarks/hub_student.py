@@ -2,9 +2,13 @@
 
 from pathlib import Path
 
-from spacy_mdrnn.components.teachers import load_teacher
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.util import filter_spans
 
 from spacy_mdrnn import api
+from spacy_mdrnn.teachers.choice import TeacherChoice
+from spacy_mdrnn.text.tokenizer import blank
 
 from .names import in_lines, score_names
 from .results import RUNS, Figures, percent
@@ -18,11 +22,20 @@ _BASES = {
 }
 
 
+@Language.component("hub_teacher")
+def _tag_by_the_teacher(doc: Doc) -> Doc:
+    [reading] = TeacherChoice(name=_TEACHER, lang="en").load().read([doc.text])
+    spans = (doc.char_span(*span[:3], alignment_mode="expand") for span in reading.mentions)
+    doc.set_ents(filter_spans(filter(None, spans)))
+    return doc
+
+
 def hub_student(*, data: Path, bfloat16: bool = False, output: Path = RUNS) -> Figures:
     """Distill dslim/bert-base-NER on plain text, and score it and its students on WikiGold."""
     wikigold = api.convert(data / "wikigold").docs
     texts = list(map(in_lines, wikigold))
-    pipelines = {f"`{_TEACHER}`": load_teacher(_TEACHER, "en", ())}
+    pipelines = {f"`{_TEACHER}`": blank("en")}
+    pipelines[f"`{_TEACHER}`"].add_pipe("hub_teacher")
     for base, title in _BASES.items():
         pipelines[title] = api.distill(
             _TEACHER,

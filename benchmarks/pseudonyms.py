@@ -52,9 +52,8 @@ def leaks(hide: Hide, texts: list[Text]) -> Row:
         addresses = (
             m.span() for m in re.finditer(r"\S+", text) if re.search(r"[\d@/]", m[0])
         )
-        special = {
-            at for start, end, *_ in [*names, *addresses] for at in range(start, end)
-        }
+        extents = [*(name[:2] for name in names), *addresses]
+        special = {at for extent in extents for at in range(*extent)}
         ordinary = {word.start() for word in words} - special
         lost, others = lost + len(ordinary - kept), others + len(ordinary)
     return {

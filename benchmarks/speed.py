@@ -65,11 +65,6 @@ def words_a_second_from_text(
     return {name: hundreds(median(by_round)) for name, by_round in rates.items()}
 
 
-def speed_table(table: str, pipelines: dict[str, Language], texts: list[Text]) -> Figures:
-    for name, rate in words_a_second_from_text(pipelines, texts).items():
-        yield table, {"pipeline": name, "words a second": rate}
-
-
 def threads(*, book: Path, model: str = "en_mg_web", output: Path = RUNS) -> Figures:
     """Measure what a second thread adds, where both share one pipeline.
 

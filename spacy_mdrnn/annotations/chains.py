@@ -175,7 +175,7 @@ def _members(doc: Doc) -> Iterator[tuple[_Member, int]]:
     for start, end, entry in entries:
         if entry.get("chain") is not None:
             head = end - 1 if entry["head"] is None else start + entry["head"]
-            details = (entry.get(name) for name in ("label", "id", "kind", "score", "link"))
+            details: Any = map(entry.get, ("label", "id", "kind", "score", "link"))
             yield _Member(start, end, head, *details), entry["chain"]
 
 

@@ -111,14 +111,17 @@ class MentionLinker(SerializablePipe):
         if (mentions := self._read(list(docs))) is None:
             return Links(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))
         chains, evidence = self._link(mentions)
-        scores = link_scores(len(mentions), evidence, self.model.get_param("calibration"))
+        scores = link_scores(
+            len(mentions), evidence, np.asarray(self.model.get_param("calibration"))
+        )
         labels = np.full(len(mentions), -1)
         if self.settle_labels and evidence.mentions:
             labels = settled_labels(mentions, chains, self._labels().people)
             # Only an extent with one label changes it, and only among those that the linker knows.
             stays = (labels == mentions.label) | (np.bincount(mentions.of_row) > 1)
             labels[stays | (np.maximum(labels, mentions.label) >= OTHER_LABEL)] = -1
-        return Links(*(values.take(mentions.of_row) for values in (chains, labels, scores)))
+        rows = mentions.of_row
+        return Links(chains[rows], labels[rows], scores[rows])
 
     def _link(self, mentions: Mentions) -> tuple[Ints, Evidence]:
         rankings = self.model.predict(mentions)

@@ -82,7 +82,7 @@ class Engine:
             [rows, segments.gaps[own], layout.table[IS_LOWER][tokens], tokens], np.int64
         )
         return Prepared(
-            tables, words, windows - [first, 0, 0, 0] if first else windows, first
+            tables, words, windows - np.array([first, 0, 0, 0]) if first else windows, first
         )
 
     def predict(

@@ -6,10 +6,11 @@ It reads pickled requests from standard input, and imports nothing of this packa
 import io
 import pickle
 import sys
+from typing import cast
 
 
 def serve() -> None:
-    requests, answers = sys.stdin.buffer, sys.stdout.buffer
+    requests, answers = cast(io.BufferedReader, sys.stdin.buffer), sys.stdout.buffer
     sys.stdout = sys.stderr  # A library that prints must not garble the answers.
     from markitdown import StreamInfo, converters
 
@@ -18,7 +19,7 @@ def serve() -> None:
         try:
             info = StreamInfo(extension=suffix)
             converted = getattr(converters, converter)().convert(io.BytesIO(content), info)
-            answer = converted.markdown, None
+            answer: tuple[str, str | None] = converted.markdown, None
         except Exception as error:  # Each format's parser has errors of its own.
             answer = "", type(error).__name__
         pickle.dump(answer, answers)

@@ -20,10 +20,8 @@ from .words import BY_GIVEN_NAME
 Options = dict[int, tuple[float, list[tuple[int, float]]]]
 
 _MOST_RIVALS = 12  # mentions that are searched for another person
-_SURE, _SETTLED = (
-    0.995,
-    0.6,
-)  # A pronoun that is as sure as the second shows its chain's gender.
+_SURE = 0.995  # the highest score of a link
+_SETTLED = 0.6  # A pronoun whose link is so likely shows its chain's gender.
 _GROUP_SORTS = [
     "",
     "I",
@@ -235,7 +233,8 @@ class _Judge:
         reach = (
             {i: 1.0 for i in own if self._kinds[i] == NAME} if has_name else {named: 1.0}
         )
-        inside, paths = set(own), {}
+        inside = set(own)
+        paths: dict[int, tuple[float, float, int]] = {}
         for i in own:
             path = choice = best = 0.0
             antecedent = named

@@ -169,14 +169,14 @@ class _GrowingChains:
         if name and key is not None and not name.noun:
             # "U.S." goes where "the United States" has gone, and "Acme" where "Acme Inc." has.
             spelling = self._m.doc.item(i), self._m.label.item(i), name.words
-            other = self._by_words.get(spelling, self._by_short_form.get(spelling))
+            known = self._by_words.get(spelling, self._by_short_form.get(spelling))
             if (
-                other is not None
-                and other != chain
-                and other not in barred
-                and not self._has_conflict(i, other)
+                known is not None
+                and known != chain
+                and known not in barred
+                and not self._has_conflict(i, known)
             ):
-                chain = other
+                chain = known
             self._by_words.setdefault(spelling, chain)
             self._note_short_forms(i, name, chain)
         chains[i] = chain

@@ -93,7 +93,7 @@ class Mentions:
         positions = np.array([self.start[run], self.end[run] - 1, self.head[run]]).T
         return self.states.take(positions, axis=0).reshape(len(positions), -1)
 
-    def words(self, positions: Ints) -> Ints:
+    def words(self, positions: Ints | slice | int) -> Ints:
         """Gives a hash of each of those tokens in lower case."""
         return self.tokens[LOWER][positions]
 

@@ -145,7 +145,7 @@ class _Text:
             if facts[end] & words.AFTER_A_LABEL:
                 label = tuple(
                     self._m.words(slice(self.first + start, self.first + end)).tolist()
-                )  # type: ignore[arg-type]
+                )
                 name = self._name_at(start)
                 speaker = (
                     Clue(name, _LABELLED)
@@ -160,7 +160,7 @@ class _Text:
         facts, letters = self._facts, [Turn(0, 0)]
         for line in self._lines:
             at, letter = self._next_word(line), letters[-1]
-            if facts[at] & words.FIELD_NAME and self._m.words(self.first + at) == _FROM:  # type: ignore[arg-type]
+            if facts[at] & words.FIELD_NAME and self._m.words(self.first + at) == _FROM:
                 name = self._name_at(
                     self._next_word(at + 2, words.SPACE | words.QUOTATION_MARK)
                 )
@@ -200,8 +200,7 @@ class _Text:
         for turn in turns:
             turn.speaker = self._attribution(turn)
         exchange: list[Turn] = []  # the first quotation of each of the last paragraphs
-        for last, turn in pairwise([None, *turns]):
-            assert turn
+        for last, turn in zip([None, *turns], turns, strict=False):
             turn.addressees = self._vocatives(turn.start, turn.end) + self._present(turn)
             pause = turn.start - last.end if last else _LONGEST_PAUSE
             if last and pause < _LONGEST_PAUSE and self._goes_on(last, turn):

@@ -176,8 +176,8 @@ def _homes_of_aliases(documents: Iterable[list[Appearance]]) -> dict[_Key, _Key]
         keys.update(each.key for each in found)
         here = {each.key for each in found}
         for each in found:
-            for alias in each.aliases:
-                claims[_key(alias, each.label)].add(each.key)
+            for name in each.aliases:
+                claims[_key(name, each.label)].add(each.key)
             # Beside "Imran Rahman", a "Rahman" in a chain of its own is somebody else.
             if (surname := _surname(each.key)) != each.key and surname in here:
                 claims[surname].add(surname)

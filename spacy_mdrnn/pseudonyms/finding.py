@@ -69,10 +69,8 @@ def pipeline_labels(nlp: Language) -> set[str]:
     """Gives the labels of the pipeline's spans, as placeholders spell them."""
     labels: set[str] = set()
     for name, pipe in nlp.pipeline:
-        if name in our_components(nlp):
-            labels.update(
-                map(pipe.renamed, [*pipe.labels, *getattr(pipe, "name_labels", ())])
-            )  # type: ignore[attr-defined]
+        if (own := our_components(nlp).get(name)) is not None:
+            labels.update(map(own.renamed, [*own.labels, *getattr(own, "name_labels", ())]))
         elif "doc.ents" in nlp.get_pipe_meta(name).assigns:
             labels.update(getattr(pipe, "labels", ()))
     return set(map(label_name, labels))
@@ -149,7 +147,7 @@ class Finder:
             ):
                 for (number, at, _), candidates in zip(batch, each, strict=True):
                     found[number] += [
-                        Candidate(at + start, at + end, _label(label), *rest)  # type: ignore[arg-type]
+                        Candidate(at + start, at + end, _label(label), *rest)
                         for start, end, label, *rest in candidates
                         if rest[1] != "pronoun"
                     ]
@@ -364,7 +362,8 @@ def _unread_words(view: PlainView, marks: list[Mark]) -> _Unread:
             ("/", "=", "@"), 0, glued.start()
         ):
             continue  # It is a compound in a sentence.
-        line, offsets = "", []
+        line = ""
+        offsets: list[int] = []
         for word in WORD.finditer(view.text, *glued.span()):
             parts = parts_of(word[0])
             for part, at in zip(
