@@ -8,6 +8,8 @@ TORCH := torch==2.13.0
 BIN := .venv/bin
 # Python compiles the modules that it imports, and those are few of all that are installed.
 INSTALL := $(BIN)/python -m pip install --no-compile
+# Without that cache, each process of a test would compile torch again.
+unexport PYTHONDONTWRITEBYTECODE
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n auto --maxprocesses 4 --dist worksteal
 
 .PHONY: run test test-all lint docs

@@ -28,6 +28,7 @@ from .warm_start import Base
 from .word_lists import Paths
 
 _SEGMENTS_AT_ONCE = 2048  # so that the words of a huge Doc fit in the engine's cache
+_HIGHEST_SCORE = np.float32(0.9999999)  # Rounding must not make a span certain.
 _NOT_COMPILED = (
     "spacy-mdrnn was installed without its compiled engine. To get it, install a C "
     "compiler and Python's headers, and then install spacy-mdrnn again with pip's options "
@@ -164,6 +165,7 @@ def _by_token(spans: SpanTable, layout: Layout) -> SpanTable:
     if layout.captions:  # Their words have no tokens, so no span starts there.
         spans = spans.compress((layout.ends > layout.tokens)[spans["start"]])
     spans["head"] = np.where(spans["head"] == NONE, NONE, layout.tokens[spans["head"]])
+    np.minimum(spans["score"], _HIGHEST_SCORE, out=spans["score"])
     spans["start"] = layout.tokens[spans["start"]]
     spans["end"] = layout.ends[spans["end"] - 1]
     return in_order(spans)

@@ -105,7 +105,7 @@ def test_distill_without_gold(base):
         (lambda: api.convert([]), "empty"),
         (lambda: api.convert([3]), "Item 1 is of the type int"),
         (lambda: api.convert([{"text": "a"}], offsets="words"), "one of code-points"),
-        (lambda: api.predict("model", ["a"], n_process=0), "n_process must be 1 or more"),
+        (lambda: api.predict("model", ["a"], n_process=0), "--n-process must be 1 or more"),
         (lambda: api.distill("model", ["a"]), "OUTPUT alone"),
         (lambda: api.init("absent"), "No config"),
     ],

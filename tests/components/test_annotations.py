@@ -5,7 +5,7 @@ import spacy
 from helpers import EXPECTED, FLAT, KEYS, NESTED, TEXT, found, pairs, trained
 from spacy.tokens import Doc, DocBin, Span
 
-from spacy_mdrnn.spans.records import Scored
+from spacy_mdrnn.spans.records import Findings, Scored
 from spacy_mdrnn.spans.table import span_table
 
 TWO_LABELS = "Yesterday Belgium beat the clock makers."
@@ -72,6 +72,10 @@ def test_the_threshold_changes_after_training(nlp, factory, models, tmp_path):
         nlp.get_pipe(factory).threshold = 50
 
 
+def as_findings(mentions):
+    return Findings(mentions, [], []).map(span_table)
+
+
 @pytest.mark.parametrize(
     "overlap, expected",
     [
@@ -84,7 +88,7 @@ def test_overlap_policies(proposer, overlap, expected):
     pipe, doc = proposer.get_pipe("span_proposer"), proposer.make_doc(TEXT)
     pipe.overlap = overlap
     ranked = [Scored(0, 4, 0, 0.9), Scored(3, 5, 0, 0.8), Scored(3, 4, 0, 0.7)]
-    pipe.set_annotations([doc], span_table(ranked))
+    pipe.set_annotations([doc], as_findings(ranked))
     assert [span.text for span in doc.spans["mg"]] == expected
 
 
@@ -140,7 +144,9 @@ def test_a_change_is_saved_whatever_the_configs_value(tmp_path, configured):
 def test_two_labels_with_one_name_give_one_span(nlp, factory):
     pipe, doc = nlp.get_pipe(factory), nlp.make_doc(TEXT)
     pipe.rename = dict.fromkeys(pipe.labels, "ANY")
-    pipe.set_annotations([doc], span_table([Scored(3, 4, 0, 0.75), Scored(3, 4, 1, 0.875)]))
+    pipe.set_annotations(
+        [doc], as_findings([Scored(3, 4, 0, 0.75), Scored(3, 4, 1, 0.875)])
+    )
     [span] = doc.spans[KEYS[factory]]
     assert (span.text, span.label_, span._.mention_score) == ("Ghent", "ANY", 0.875)
     with pytest.raises(ValueError, match="rename must map labels"):
