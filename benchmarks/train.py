@@ -9,10 +9,12 @@ from typing import Any
 
 from thinc.api import Config
 
+import spacy_mdrnn
+
 from .peers import PIPELINES, peer_config
 
 HERE = Path(__file__).parent
-CONFIGS = HERE.parent / "spacy_mdrnn/configs"
+CONFIGS = Path(spacy_mdrnn.__file__).with_name("configs")
 
 
 def train(system: str, corpus: Path, folder: Path, overrides: dict[str, Any]) -> None:

@@ -17,6 +17,9 @@ from spacy.util import filter_spans, fix_random_seed, load_config, load_model_fr
 from spacy.vocab import create_vocab
 from thinc.api import Adam
 
+from spacy_mdrnn.spans.records import Findings
+from spacy_mdrnn.spans.table import span_table
+
 ROOT = Path(__file__).parent.parent
 FACTORIES = ["mention_detector", "span_proposer"]
 KEYS = {"mention_detector": "mentions", "span_proposer": "mg"}
@@ -239,3 +242,8 @@ def with_names(nlp):
     for example in names:
         example.reference.spans["mg"].attrs["bare_names"] = True
     return [*examples(nlp), *names]
+
+
+def as_findings(mentions):
+    """Scored spans, as a component's `set_annotations` takes them."""
+    return Findings(mentions, [], []).map(span_table)

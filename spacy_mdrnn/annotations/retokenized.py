@@ -5,7 +5,7 @@ hook there. So the dict behind `doc.spans` of a Doc that we write to is one that
 of ours before it gives it out. This is the one place where we reach into an object of spaCy's.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -56,7 +56,7 @@ def _on_todays_tokens(group: SpanGroup) -> SpanGroup:
     doc, attrs = group.doc, dict(group.attrs)
     found = (
         doc.char_span(s.start_char, s.end_char, s.label, s.kb_id, span_id=s.id)
-        for s in group
+        for s in _as_stored(group)
     )
     extents = attrs[IDENTITIES][:, :2].tolist() if IDENTITIES in attrs else []
     spans = [doc.char_span(*extent) for extent in extents]
@@ -72,6 +72,16 @@ def _on_todays_tokens(group: SpanGroup) -> SpanGroup:
             doc.user_data.pop(details_key(*extent), None)
     attrs[TOKENS] = len(doc)
     return SpanGroup(doc, name=group.name, attrs=attrs, spans=list(filter(None, found)))
+
+
+def _as_stored(group: SpanGroup) -> Iterator[Span]:
+    """Gives spans with the characters that the group's have.
+
+    Its own cannot be read where they now lie past the Doc's end, so a copy over a Doc of the
+    earlier length gives them.
+    """
+    stand_in = Doc(group.doc.vocab, words=["_"] * max(group.attrs[TOKENS], len(group.doc)))
+    yield from SpanGroup(stand_in).from_bytes(group.to_bytes())
 
 
 def _head_in(span: Span) -> int | None:

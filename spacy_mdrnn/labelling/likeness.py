@@ -43,7 +43,9 @@ class Likeness:
         for _ in range(ROUNDS):
             # The words that the last round took are no longer counted among the others.
             scores = self._scores_when_left_out(is_sure.astype(np.float64))
-            sure, doubtful = np.quantile(scores[is_matched], [SURE, DOUBTFUL])
+            # A few matched words do not show the whole range of their kind.
+            allowance = 1 - 1 / is_matched.sum()
+            sure, doubtful = allowance * np.quantile(scores[is_matched], [SURE, DOUBTFUL])
             is_sure = is_matched | (scores >= max(sure, _LEAST_SURE))
         return Verdicts(
             scores, is_sure, is_sure | (scores >= max(doubtful, _LEAST_DOUBTFUL))

@@ -61,6 +61,9 @@ def step(network: Network, owner: int, optimizer: Optimizer, base_factor: float)
     base_factor: The embedding and the encoder go only this share of the optimiser's step.
     """
     parameters = _parameters(network, owner)
+    if not base_factor:  # Even the optimiser's averages of those weights must not move.
+        for key in [key for key in parameters if key[1].startswith(_FROM_A_BASE)]:
+            parameters.pop(key).grad = None
     gradients = {key: p.grad for key, p in parameters.items() if p.grad is not None}
     if not gradients:
         return False

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 import spacy
 from helpers import TEXT, examples, load, pairs, write
@@ -30,17 +31,29 @@ def texts(words):
     ]
 
 
-def test_bootstrap_finds_what_the_source_lacks(base, words, texts):
-    drugs = words[0]
+def test_bootstrap_finds_what_the_source_lacks(words):
+    # Only seeded word vectors say which words are alike, so no network's luck does.
+    drugs, others = words[0], [a + b for a in words[1] for b in ("al", "er", "ish", "ox")]
+    nlp, random = spacy.blank("en"), np.random.default_rng(0)
+    for word in [*drugs, *others]:
+        vector = random.normal(size=32)
+        nlp.vocab.set_vector(
+            word, (1 + 0.05 * vector if word in drugs else vector).astype("f")
+        )
+    nlp.to_disk("vectors")
+    texts = [f"She took {drug} today." for drug in drugs * 3]
+    texts += [f"We saw the {other} again." for other in others]
     Path("drugs.txt").write_text("\n".join(drugs[:6]))
-    result = api.bootstrap("drugs.txt", texts, "out", label="DRUG", base=base, steps=100)
+    result = api.bootstrap(
+        "drugs.txt", texts, "out", label="DRUG", vectors="vectors", steps=100
+    )
     silver = load("out/model-labelled.spacy")
     # No drug is a negative, and nothing else is a mention.
     assert set(drugs) == {t.text for doc in silver for t in doc if t.ent_iob_ != "O"}
     assert set(drugs) == {ent.text for doc in silver for ent in doc.ents}
     assert pairs(result.load()("She took xanax today.").ents) == [("xanax", "DRUG")]
     assert {term[:3] for term in result.new_terms} == {(w, "DRUG", 3) for w in drugs[6:]}
-    again = api.bootstrap("out/new-terms.tsv", texts, "next", base=base, steps=1)
+    again = api.bootstrap("out/new-terms.tsv", texts, "next", vectors="vectors", steps=1)
     assert again.load().meta["bootstrapped"]["source"] == "new-terms.tsv"
 
 

@@ -38,6 +38,7 @@ def test_a_users_own_files(tmp_path, corpus):
     assert sorted(p.stem for p in tmp_path.glob("out/*.spacy")) == ["dev", "test", "train"]
 
 
+@pytest.mark.slow  # It builds a wheel, and installs it afresh.
 def test_all_on_the_sample(tmp_path):
     project = tmp_path / "my project"
     shutil.copytree(ROOT / "assets/sample", project / "assets/sample")

@@ -2,11 +2,10 @@
 
 import pytest
 import spacy
-from helpers import EXPECTED, FLAT, KEYS, NESTED, TEXT, found, pairs, trained
+from helpers import EXPECTED, FLAT, KEYS, NESTED, TEXT, as_findings, found, pairs, trained
 from spacy.tokens import Doc, DocBin, Span
 
-from spacy_mdrnn.spans.records import Findings, Scored
-from spacy_mdrnn.spans.table import span_table
+from spacy_mdrnn.spans.records import Scored
 
 TWO_LABELS = "Yesterday Belgium beat the clock makers."
 
@@ -70,10 +69,6 @@ def test_the_threshold_changes_after_training(nlp, factory, models, tmp_path):
     )
     with pytest.raises(ValueError, match="threshold must be from 0 to 1, not 50"):
         nlp.get_pipe(factory).threshold = 50
-
-
-def as_findings(mentions):
-    return Findings(mentions, [], []).map(span_table)
 
 
 @pytest.mark.parametrize(

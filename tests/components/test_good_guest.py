@@ -5,10 +5,9 @@ import warnings
 import pytest
 import spacy
 import torch
-from helpers import EXPECTED, KEYS, TEXT, examples, fit, found, pairs, small
+from helpers import EXPECTED, KEYS, TEXT, as_findings, examples, fit, found, pairs, small
 
 from spacy_mdrnn.spans.records import Scored
-from spacy_mdrnn.spans.table import span_table
 
 
 @pytest.fixture
@@ -61,7 +60,7 @@ def test_agreement_settles_an_unsure_name(nlp, pipe):
     labels = []
     for pipe.agreement in (0.0, 0.6):
         doc = nlp.make_doc("Ehud Barak came. Barak left.")
-        pipe.set_annotations([doc], span_table(ranked))
+        pipe.set_annotations([doc], as_findings(ranked))
         labels.append(doc.ents[1].label_)
     assert labels == ["ORG", "PER"]
 

@@ -130,7 +130,12 @@ def test_train_predict_and_evaluate(models, cli):
     assert [s["text"] for s in record["spans"] if s["chain"] == 0] == CHAINS[0]
     for name in ("found.jsonl", "found.spacy", "found.parquet", "found.csv"):
         cli("predict", "out/model-best", "gold.spacy", name)
-    assert Path("found.csv").read_text("utf-8").splitlines()[0].endswith("head,chain")
+    assert (
+        Path("found.csv")
+        .read_text("utf-8")
+        .splitlines()[0]
+        .endswith("head,chain,link_score")
+    )
     for name in ("found.jsonl", "found.spacy", "found.parquet"):
         scores = api.evaluate(name, "gold.spacy").scores["scores"]["spans_mg"]
         assert scores["chains"]["mean"]["f"] == pytest.approx(1)

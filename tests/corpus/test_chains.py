@@ -110,6 +110,6 @@ def test_mentions_that_corefud_marks_as_alone_share_no_chain(convert):
 
 def test_a_mention_without_a_type_keeps_its_link(convert):
     [doc], _ = convert(corefud("e1-person-1", "e1--1", "e2--1", "e2--1"))
-    chains = doc.spans["mg"].attrs["chains"]
+    chains = [chain for *_, chain in sorted(gold_links(doc))]
     assert chains[0] == chains[1] != chains[2] == chains[3]
-    assert doc.spans["mg"][1].label_ == "person"
+    assert [span.label_ for span in doc.spans["mg"]] == ["person"]

@@ -72,9 +72,12 @@ def instruction_set(request, monkeypatch):
 Row = namedtuple("Row", SPAN.names)
 
 
-def through(backend, pipe, docs):
+def through(backend, pipe, docs, table="mentions"):
     pipe.backend = backend
-    return {span[:3]: span for span in map(Row._make, pipe.predict(docs).mentions.tolist())}
+    return {
+        span[:3]: span
+        for span in map(Row._make, getattr(pipe.predict(docs), table).tolist())
+    }
 
 
 def test_it_gives_torchs_spans_on_any_text(detailed, instruction_set):
@@ -119,9 +122,22 @@ def test_proposals_and_runners_up(models):
     pipe = nlp.get_pipe("span_proposer")
     pipe.proposals_key, pipe.agreement = "candidates", 0.5
     docs = list(map(nlp.make_doc, TEXTS))
-    fast, plain = (through(backend, pipe, docs) for backend in ("engine", "torch"))
-    assert fast.keys() == plain.keys()
-    assert any(label == -1 for _, _, label in fast)
+    for table in ("mentions", "proposals"):
+        fast, plain = (
+            through(backend, pipe, docs, table) for backend in ("engine", "torch")
+        )
+        assert fast and fast.keys() == plain.keys()
+
+
+def test_the_size_of_its_blocks_changes_nothing(detailed, monkeypatch):
+    nlp, pipe = detailed
+    docs = [
+        nlp.make_doc(" ".join(TEXTS)),
+        nlp.make_doc(f'<img alt="{TEXTS[0]}"> {TEXTS[1]}'),
+    ]
+    at_once = through("engine", pipe, docs)
+    monkeypatch.setattr(bridge, "_SEGMENTS_AT_ONCE", 3)
+    assert at_once and through("engine", pipe, docs) == at_once
 
 
 @pytest.mark.parametrize("backend", ["engine", "torch"])
@@ -138,7 +154,7 @@ def test_a_flood_of_long_candidates_leaves_room_for_the_short(models, backend):
             weights.data[10:] = 1000
     shim.engine, pipe.proposals_key = None, "candidates"
     after = through(backend, pipe, docs)
-    assert sum(label == -1 for _, _, label in after) == 4 * len(docs[0])
+    assert len(through(backend, pipe, docs, "proposals")) == 4 * len(docs[0])
     assert sure and sure <= after.keys()
 
 
