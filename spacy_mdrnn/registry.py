@@ -174,6 +174,7 @@ def make_mention_linker(
     scorer: Callable[..., dict[str, Any]] | None,
     link_threshold: float,
     settle_labels: bool,
+    follow_speakers: bool,
     clusters_prefix: str | None,
 ) -> Any:
     arguments = dict(locals())

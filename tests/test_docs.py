@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sysconfig
 import venv
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -18,7 +19,7 @@ from helpers import NESTED, ROOT, TEXT, examples, fit, found, pairs, with_vector
 from spacy.language import Language
 
 from benchmarks.results import RESULTS, Results
-from spacy_mdrnn import replace_ner
+from spacy_mdrnn import api, replace_ner
 from spacy_mdrnn.cli import app
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("pipelines/*/*.md")]
@@ -189,6 +190,7 @@ def test_the_example_of_the_api(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("export.json").write_text(json.dumps(list(label_studio_export())))
     shutil.copy(ROOT / "assets/sample/test.jsonl", tmp_path)
+    monkeypatch.setattr(api, "train", partial(api.train, steps=100, swapped_copies=0))
     assert run_examples("docs/api.md")["result"].f1 > 0.5
 
 

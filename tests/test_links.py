@@ -62,9 +62,8 @@ def test_a_name_is_bare_unless_its_title_tells_people_apart(web, text, names):
 
 def test_a_toss_up_has_a_lower_score_than_a_clear_link(web):
     def score(text):
-        return next(
-            s for s in web(text).spans["mg"] if s.text == "She"
-        )._.mention_link_score
+        doc = web(text)
+        return next(s for s in doc.spans["mg"] if s.text == "She")._.mention_link_score
 
     assert (
         0

@@ -30,7 +30,7 @@ from ..model.saving import WEIGHTS
 from ..model.shim import get_shim
 from ..spans.records import PERSON_LABELS, PLACE_LABELS
 from .serialization import Files, SerializablePipe
-from .settings import LinkerSettings, Setting
+from .settings import LinkerSettings, Setting, changed_settings
 from .span_proposer import SpanProposer
 from .states import ByDoc
 from .threads import torch_threads
@@ -61,6 +61,7 @@ class MentionLinker(SerializablePipe):
     schema = LinkerSettings
     link_threshold = Setting[float]()
     settle_labels = Setting[bool]()
+    follow_speakers = Setting[bool]()
     clusters_prefix = Setting[str | None]()
 
     def __init__(
@@ -126,7 +127,7 @@ class MentionLinker(SerializablePipe):
     def _link(self, mentions: Mentions) -> tuple[Ints, Evidence]:
         rankings = self.model.predict(mentions)
         with making_many_objects():
-            return link(mentions, rankings, self.link_threshold)
+            return link(mentions, rankings, self.link_threshold, self.follow_speakers)
 
     def calibrate(self, references: Iterable[Doc]) -> int:
         """Fit the scores of links to gold that the linker has not learned from.
@@ -270,6 +271,8 @@ class MentionLinker(SerializablePipe):
     def _load_model(self, description: dict[str, Any], files: Files) -> dict[str, Any]:
         linker_model.restore(self.model, description, files[WEIGHTS])
         self._fits = False
+        if description["format_version"] == 1:  # Its chains did not follow speakers.
+            return changed_settings({"follow_speakers": True}, {"follow_speakers": False})
         return {}
 
 

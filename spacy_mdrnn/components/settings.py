@@ -79,6 +79,7 @@ class ProposerSettings(SpanSettings):
 class LinkerSettings(Settings):
     link_threshold: Share = _must("be from 0 to 1")
     settle_labels: bool
+    follow_speakers: bool
     clusters_prefix: str | None
 
 

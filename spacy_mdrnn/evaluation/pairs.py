@@ -64,10 +64,13 @@ def make_pair(
     gold_key: str | None,
     predicted: list[Item],
     rename: dict[str, str] | None = None,
+    *,
+    keep_kinds: bool = False,
 ) -> Pair | None:
     """`predicted` counts no whitespace. None if the Doc is not annotated for the layer.
 
     rename: What the component makes of its labels, and so of the gold that it learns.
+    keep_kinds: Keep the predicted kinds, though the gold has none to judge them by.
     """
     if (layer := read_layer(reference, gold_key)) is None:
         return None
@@ -91,7 +94,7 @@ def make_pair(
         )
     ]
     # A document without mentions cannot show that its corpus has kinds.
-    if gold and not any(layer.kinds):
+    if gold and not any(layer.kinds) and not keep_kinds:
         judged = [item._replace(kind=None) for item in judged]
     characters = [index for index, character in enumerate(text) if not character.isspace()]
     starts = sorted(set(at))

@@ -68,7 +68,9 @@ class Layer:
             self.against_all.append(pair)
         if chains := chain_pair(reference, predicted):
             self.chains.append(chains)
-            if chains[1] and (whole := make_pair(reference, GOLD_KEY, predicted)):
+            if chains[1] and (
+                whole := make_pair(reference, GOLD_KEY, predicted, keep_kinds=True)
+            ):
                 self.linked.append(Linked(whole, chains[0]))
 
 

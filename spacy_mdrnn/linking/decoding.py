@@ -35,7 +35,7 @@ _Spelling = tuple[int, int, tuple[str, ...]]  # a name's Doc, its label and its 
 
 
 def link(
-    m: Mentions, rankings: Iterable[Ranking], threshold: float
+    m: Mentions, rankings: Iterable[Ranking], threshold: float, follow_speakers: bool
 ) -> tuple[Ints, Evidence]:
     """Gives the number of each mention's chain, and what the scores of the links are made from.
 
@@ -50,7 +50,7 @@ def link(
     for i in growing.turns(options):
         growing.add(i, *options.get(i, (1.0, [])), odds)
     chains = growing.finish()
-    spoken = _follow_speakers(m, chains)
+    spoken = _follow_speakers(m, chains) if follow_speakers else {}
     return chains, gather_evidence(m, chains, options, spoken)
 
 

@@ -77,7 +77,7 @@ def test_a_teacher_labels_in_bfloat16_if_asked(shared_pipeline, cli, corpus, tmp
     (tmp_path / "a.txt").write_text(f"{TEXT}\n\nRain fell on it.")
     spans = {}
     for value in ("false", "true"):
-        options = "--steps", 1, "--bfloat16", value
+        options = "--steps", 1, *["--bfloat16"] * (value == "true")
         cli("distill", "teacher", "a.txt", corpus, corpus, value, *options)
         record = json.loads((tmp_path / value / "model-labelled.jsonl").read_text())
         spans[value] = [span["score"] for span in record["spans"] + record["ents"]]

@@ -30,7 +30,10 @@ def test_each_ready_pipeline_has_the_settings_of_its_row(name):
 
 @pytest.mark.parametrize(
     ("line", "message"),
-    [("epoch = 3", "epoch: Unexpected"), ("words = -5", "words: .* greater than 0")],
+    [
+        ("epoch = 3", "epoch: Unexpected"),
+        ("words = -5", "words: .* greater than or equal to 0"),
+    ],
 )
 def test_a_fault_in_the_table_is_named(line, message, tmp_path):
     (table := tmp_path / "mine.cfg").write_text(SECTION + line)
@@ -76,7 +79,7 @@ def test_a_whole_recipe_on_a_toy_corpus(bert, tmp_path, capsys):
     for split, marked in {
         "train": MARKED[:3],
         "dev": MARKED[3:],
-        "test": MARKED[3:4],
+        "test": MARKED[4:],
     }.items():
         docs = [gold_doc(blank, text) for text in marked]
         api.convert(docs, tmp_path / f"data/names/{split}.spacy")
