@@ -14,6 +14,8 @@ from spacy.tokens import Doc
 
 from scripts import project
 from spacy_mdrnn import InputError, api
+from spacy_mdrnn.components.loading import open_base
+from spacy_mdrnn.model.shim import get_shim
 
 from .inputs import check_inputs, pipeline_at
 from .packaging import alone, write_package
@@ -51,6 +53,8 @@ class Recipe:
             )
         if not (row.teacher or row.base_commit):
             raise InputError(f"[{row.name}] needs a teacher, or a base_commit to correct.")
+        if row.base_share and not row.base_commit:
+            raise InputError(f"[{row.name}] has a base_share, so it needs a base_commit.")
         spacy.blank(row.lang).add_pipe("span_proposer", config=row.settings)
 
     def gold(self) -> None:
@@ -114,7 +118,12 @@ class Recipe:
             threshold=row.settings.get("threshold"),
         )
         print(trained)
-        nlp = alone(trained.load(), row.settings)
+        corrected = trained.load()
+        if row.base_share:
+            pipe: Any = corrected.get_pipe("span_proposer")
+            earlier = open_base(str(self.earlier()), 1.0, pipe, None)
+            earlier.blend_into(get_shim(pipe.model), row.base_share)
+        nlp = alone(corrected, row.settings)
         self.finish(nlp)
         nlp.to_disk(self.work / "proposer")
 

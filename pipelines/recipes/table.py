@@ -3,10 +3,11 @@
 import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import (
     ConfigDict,
+    Field,
     NonNegativeInt,
     PositiveInt,
     TypeAdapter,
@@ -36,6 +37,7 @@ class Row:
     vectors: str | None = None
     teacher_steps: PositiveInt = 1000
     teacher_has_vectors: bool = True
+    base_share: Annotated[float, Field(ge=0, lt=1)] = 0.0
     words: NonNegativeInt = 900_000
     gold_as_text: bool = True
     epochs: PositiveInt = 5

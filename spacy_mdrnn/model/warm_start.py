@@ -82,6 +82,14 @@ class Base:
                 _layer(given, source, old_spec), _layer(weights, layer, shim.spec)
             )
 
+    def blend_into(self, shim: NetworkShim, share: float) -> None:
+        """Move a network that has learned on from this base that share of the way back to it."""
+        learned = {name: w.clone() for name, w in shim.network.state_dict().items()}
+        self.copy_weights(shim)
+        for name, weights in shim.network.state_dict().items():
+            weights.lerp_(learned[name], 1 - share)
+        shim.engine = None
+
 
 def _borrowed_decoder(base: Architecture, new: Architecture) -> dict[str, Any] | None:
     """Gives the settings of the base's proposer and classifier, where they replace a tagger.
