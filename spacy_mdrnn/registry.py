@@ -140,6 +140,7 @@ def make_span_proposer(
     agreement: float | None,
     overlap: str,
     multi_label: bool,
+    coordinations: bool,
     set_ents: bool | list[str],
     ents_labels: list[str] | None,
     proposals_key: str | None,

@@ -3,7 +3,7 @@
 import csv
 import gzip
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +36,12 @@ def gap_rows(data: Path, split: str) -> list[dict[str, str]]:
 
 def read_gap(data: Path) -> list[Doc]:
     """Each passage says which of two names a pronoun is, and nothing of its other mentions."""
-    docs = api.convert(list(map(_gap_record, gap_rows(data, "development")))).docs
+    return partly_annotated(map(_gap_record, gap_rows(data, "development")))
+
+
+def partly_annotated(records: Iterable[dict[str, Any]]) -> list[Doc]:
+    """Gives Docs that say nothing of the mentions beside their records' own."""
+    docs = api.convert(list(records)).docs
     for doc in docs:
         doc.spans["mg_unknown"] = [doc[:]]
     return docs

@@ -10,7 +10,8 @@ from spacy.tokens import Doc
 from spacy_mdrnn import api
 
 from . import web_text
-from .links import read_gap, read_litbank
+from .links import partly_annotated, read_gap, read_litbank
+from .pronoun_lessons import pronoun_lessons
 from .recipe import PROPOSER, Recipe
 from .web_gold import add_coordinations, contract_sentences, read_gum, tweets
 from .web_made_up import made_up_names
@@ -68,10 +69,11 @@ class WebRecipe(Recipe):
 
     def chains(self, split: str) -> list[Doc]:
         gum = api.convert(self.split(split)).docs
-        if split != "train":
-            return gum
         litbank = read_litbank(self.data, split, covers=["PER", "LOC"])
-        return [*gum, *gum, *litbank, *read_gap(self.data)]
+        if split != "train":
+            return [*gum, *litbank]
+        lessons = partly_annotated(pronoun_lessons(self._passages()))
+        return [*[*gum, *read_gap(self.data)] * 2, *litbank, *lessons]
 
     def _passages(self) -> list[Passage]:
         """Gives what the earlier weights make of the plain text, which takes minutes once."""

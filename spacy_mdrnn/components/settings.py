@@ -57,6 +57,7 @@ class SpanSettings(Settings):
 class ProposerSettings(SpanSettings):
     overlap: Overlap = _must("be 'nested', 'any' or 'flat'")
     multi_label: bool
+    coordinations: bool
     proposals_key: str | None
     set_ents: bool | list[Kind] = _must(
         "be true, false or a list of kinds (name, nominal, pronoun)"

@@ -18,6 +18,7 @@ from ..defaults import default_settings
 from ..model.request import Encoded, Request
 from ..model.shim import get_shim
 from ..spans.agreement import agree
+from ..spans.coordinations import with_coordinations
 from ..spans.names import keep_people, outermost_names, with_mentions_of
 from ..spans.overlap import Overlap
 from ..spans.records import KINDS, PERSON_LABELS, Findings, Target
@@ -44,6 +45,7 @@ class SpanProposer(TrainableMentionPipe):
     schema = ProposerSettings
     overlap = Setting[Overlap]()
     multi_label = Setting[bool]()
+    coordinations = Setting[bool]()
     set_ents = Setting[bool | list[str]]()
     ents_labels = Setting[list[str] | None]()
     proposals_key = Setting[str | None]()
@@ -138,16 +140,17 @@ class SpanProposer(TrainableMentionPipe):
         if self.agreement:
             possible = agree(tokens, possible, self.agreement)
         mentions = self._choose_mentions(possible, threshold)
-        if (source := policy.names) is None:
-            written = self._write_mentions(tokens, mentions)
-            written_names: list[list[Span]] = [[] for _ in written]
-        else:
+        if (source := policy.names) is not None:
             if source.are_tagged:
                 names = self._tagged_names(source, tokens, found.names)
                 mentions = self._with_mentions_of(source, names, mentions)
             else:
                 names = self._outermost_as_names(source, possible, mentions)
-            written = self._write_mentions(tokens, mentions)
+        if self.coordinations and self.overlap != "flat":
+            mentions = with_coordinations(tokens, mentions, self.labels, threshold)
+        written = self._write_mentions(tokens, mentions)
+        written_names: list[list[Span]] = [[] for _ in written]
+        if source is not None:
             written_names = self._write_groups(tokens, source.key, names, source.labels)
         if policy.writes_ents:
             for doc, spans, bare in zip(tokens.docs, written, written_names, strict=True):

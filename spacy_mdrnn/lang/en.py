@@ -29,6 +29,8 @@ PRONOUNS = _words(*PRONOUN_GROUPS[:7]) - {"us"}
 # The pronouns that a name can stand in for. "her" may be possessive too.
 REPLACEABLE_PRONOUNS = _words("he him she her it they them")
 POSSESSIVE_PRONOUNS = _words("his hers its their theirs")
+PLURAL_PRONOUNS = _words("they them their theirs themselves")
+OBJECT_PRONOUNS = _words("him her it them")
 POSSESSIVE_DETERMINERS = _words("my our your thy his her its their")
 CLITICS = ("'s", "’s", "'", "’")
 
@@ -187,7 +189,16 @@ DETERMINERS = _words("the a an this that these those") | POSSESSIVE_DETERMINERS
 QUANTIFIERS = _words(
     "no any every each some many most few several all both another other such more one",
     "anyone anybody someone somebody everyone everybody nobody something anything nothing",
-    "everything what which whoever",
+    "everything what which whoever whose who",
+)
+# What follows such a verb may be its subject again, as in "Lee remains the chair".
+VERBS_OF_IDENTITY = _words(
+    "called calls named names dubbed nicknamed alias aka remain remains remained represents",
+    "means meant seemed appeared proved turned elected appointed makes stays stayed",
+)
+# With "of" and a name, such a word stands for the same place as that name.
+PLACE_NOUNS = _words(
+    "city town village state province island republic kingdom county region"
 )
 NUMBERS = _words("two three four five six seven eight nine ten twelve")
 _PLURALS = _words("people children men women police folk staff feet teeth mice")

@@ -18,11 +18,12 @@ from .mentions import NAME, PRONOUN, Flags, Ints, Mentions
 from .names import Name, conflict, read_name
 from .people import Person, same_people
 from .ranker import Ranking
-from .rivals import owners, relatives
 from .speakers import find_roles
+from .wording import described_names, owners, relatives, subjects_and_objects
 from .words import STATED
 
 _FAINT = 0.03  # a link that is less likely is left out
+_APPOSED = 0.95  # the probability that "the city of Nairobi" is Nairobi
 _SURE_NAME = 0.7  # the score from which a name's label is believed
 _QUOTED_IN_A_STORY = 500  # mentions. In a shorter text, the network follows the narrator.
 _PRONOUNS_SHARE = 0.6  # of the odds that a link needs, as "it" seldom stands for nothing
@@ -46,6 +47,8 @@ def link(
     """
     odds = threshold / (1 - threshold) if threshold < 1 else np.inf
     options = _options(rankings, odds * _PRONOUNS_SHARE)
+    for outer, name in described_names(m):
+        options[name] = 1 - _APPOSED, [(outer, _APPOSED)]
     growing = _GrowingChains(m)
     for i in growing.turns(options):
         growing.add(i, *options.get(i, (1.0, [])), odds)
@@ -96,12 +99,14 @@ class _GrowingChains:
         has_capital = (capitals[m.end - 1] > capitals[m.start]) | (is_name & m.has_capital)
         self._may_have_name = (has_capital & ~m.is_person & (m.kind != PRONOUN)).tolist()
         self._owners = owners(m)
-        # Each owner and what it owns, both ways round.
+        # The mentions that each cannot share a chain with.
         self._partners: dict[int, list[int]] = defaultdict(list)
         for owned, own in self._owners.items():
             self._partners[owned] += own
             for owner in own:
                 self._partners[owner].append(owned)
+        for subject, other in subjects_and_objects(m):
+            self._partners[other].append(subject)
         self._narrators = _narrators(m)
 
         self._chains = list(range(len(m)))

@@ -1,16 +1,18 @@
-"""Pairs of mentions that the wording shows to be two entities, such as "her" and "her mother"."""
+"""Pairs of mentions that the wording shows to be one entity or two, as "her" and "her mother"."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
+from spacy.attrs import IS_STOP
 
 from . import words
-from .mentions import Flags, Ints, Mentions
+from .mentions import NAME, Flags, Ints, Mentions
 
 _DEEPEST = 4  # mentions that start on one word
 _RELATIVE_REACH = 4  # tokens from a name to the noun that introduces it
 _MOST_NEIGHBOURS = 20
+_OF = words.signed_hash("of")
 
 
 def owners(m: Mentions) -> dict[int, list[int]]:
@@ -29,6 +31,44 @@ def owners(m: Mentions) -> dict[int, list[int]]:
                 if m.start.item(owned) == start and m.head.item(owned) >= end:
                     found[owned].append(owner)
     return found
+
+
+def subjects_and_objects(m: Mentions) -> Iterator[tuple[int, int]]:
+    """Gives the two people on either side of a verb, as in "The patient saw Dr. Patel"."""
+    people = m.is_person.nonzero()[0]
+    for place in (m.start[people[1:]] - m.end[people[:-1]] == 1).nonzero()[0].tolist():
+        one, other = people[place : place + 2].tolist()
+        verb = m.end.item(one)
+        facts = m.facts.item(verb) & (
+            words.LETTERS | words.VERB_OF_IDENTITY | words.SPEECH_VERB
+        )
+        is_object = not m.group.item(other) or m.facts.item(verb + 1) & words.OBJECT_PRONOUN
+        if (
+            facts == words.LETTERS
+            and is_object
+            and other == one + 1
+            and m.sentence.item(one) == m.sentence.item(other)
+            and not m.tokens[IS_STOP].item(verb)
+        ):
+            yield one, other
+
+
+def described_names(m: Mentions) -> Iterator[tuple[int, int]]:
+    """Gives each description that ends in its own name, with that name.
+
+    Those are like "chief executive Ann Lee" and "the city of Nairobi".
+    """
+    for outer in (m.end[:-1] == m.end[1:]).nonzero()[0].tolist():
+        name, head = outer + 1, m.head.item(outer)
+        if m.kind.item(name) == NAME and m.label.item(name) == m.label.item(outer):
+            gap = m.start.item(name) - head
+            is_person = gap == 1 and m.is_person.item(name) and not m.number.item(outer)
+            if is_person or (
+                gap == 2
+                and m.facts.item(head) & words.PLACE_NOUN
+                and m.words(head + 1) == _OF
+            ):
+                yield outer, name
 
 
 def relatives(m: Mentions) -> Iterator[tuple[int, int]]:
