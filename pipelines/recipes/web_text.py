@@ -44,9 +44,8 @@ _PASSAGE_COST, _REPEAT, _MOST_DOUBT, _CHANCE = 12, 0.3, 3.0, 0.012
 class Passage(NamedTuple):
     source: str
     text: str
-    names: list[
-        tuple[int, int, str, float]
-    ]  # as the earlier weights find them, with scores
+    # The earlier weights have found these, each with its score.
+    names: list[tuple[int, int, str, float]]
 
     @property
     def is_sure(self) -> bool:

@@ -92,9 +92,8 @@ class SerializablePipe(TrainablePipe):
         path.mkdir(parents=True, exist_ok=True)
         files = self._save(exclude, self._configured | _section_beside(path))
         if WEIGHTS in files and VECTORS not in files:
-            (path / VECTORS).unlink(
-                missing_ok=True
-            )  # of a model that was saved here before
+            # A model that was saved here before may have had vectors.
+            (path / VECTORS).unlink(missing_ok=True)
         for name, content in files.items():
             (path / name).write_bytes(content)
         if "vocab" not in exclude:

@@ -147,9 +147,8 @@ class DelimitedFile:
     def _tabs_have_quoting(self) -> bool:
         """Most programs write TSV without quoting. Spreadsheets and pandas quote as in CSV."""
         lines = self.file.head(lenient=True)[:_LINES_TO_JUDGE]
-        lines = (
-            lines[:-1] if len(lines) > TITLE_LINES else lines
-        )  # the last may be cut short
+        # The last line may be cut short.
+        lines = lines[:-1] if len(lines) > TITLE_LINES else lines
         reader = csv.reader(lines, delimiter="\t", strict=True)
         widths: list[int] = []
         while reader.line_num < len(lines):

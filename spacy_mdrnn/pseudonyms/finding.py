@@ -27,13 +27,15 @@ from .placeholders import PERSON, label_name
 from .plain_view import PlainView
 
 # The least probability of a person at which a span is hidden. These were chosen on the dev sets
-# of EWT, GUM and CoNLL-2003.
+# of EWT and CoNLL-2003.
 _FLOOR = 0.002  # for a span to be looked at
-_UNUSUAL_WORD = 0.02  # with a capital, and in no list of ordinary words
+_UNUSUAL_WORD = 0.04  # with a capital, and in no list of ordinary words
 _IN_LOWER_CASE = 0.08  # the same, without the capital
 _ORDINARY_WORDS = 0.3
+_AFTER_AN_ARTICLE = 0.7  # for one ordinary word, as in "the Bush administration"
 _OUT_OF_CONTEXT = 0.5  # for words out of a path, a script or an attribute
 _AGAINST_ANOTHER_LABEL = 0.1  # as a share of that label's probability
+_SETTLED = 0.3  # for a name to say what the mentions around it are
 _OTHER_LABEL, _SURE_OF_ANOTHER = 0.25, 0.7
 
 _PERSON_LABELS = ("PERSON", "PER", "PERS", "PERDERIV", "PERPART", "PEOPLE", "NAME")
@@ -173,6 +175,10 @@ class Finder:
         ]
         addresses = [find for find in finds if find.label == EMAIL]
         finds += [*self._after_titles(text), *self._before_addresses(text, addresses)]
+        is_named = bytearray(len(text))
+        for c in names:
+            if c.score >= _SETTLED:
+                is_named[c.start : c.end] = b"\1" * (c.end - c.start)
         for c in candidates:
             is_name = c.is_bare == has_bare_names and c.kind != "nominal"
             if c.label != PERSON:
@@ -182,6 +188,8 @@ class Finder:
                     and (is_name or c.kind != "name")
                 ):
                     finds.append(Find(*c[:4]))
+            elif not is_name and any(is_named[c.start : c.end]):
+                continue  # Of "Prime Minister Ann Lee", only the name is hidden.
             elif c.score >= _AGAINST_ANOTHER_LABEL * rivals.get((c.start, c.end), 0):
                 finds += self._person(text, c, is_name)
         for c in asides:
@@ -218,7 +226,9 @@ class Finder:
                 continue
             while run and run[-1][0] in en.NAME_PARTICLES:
                 run.pop()
-            if run and candidate.score >= self._least_score(text, run, is_name):
+            if run and candidate.score >= self._least_score(
+                text, run, is_name, candidate.kind
+            ):
                 initials = _INITIALS_BEFORE.search(
                     text, max(0, run[0].start() - 9), run[0].start()
                 )
@@ -239,8 +249,14 @@ class Finder:
             word.islower() and (plain == "s" or has_capital and plain in self._ordinary)
         )
 
-    def _least_score(self, text: str, run: list[re.Match[str]], is_name: bool) -> float:
+    def _least_score(
+        self, text: str, run: list[re.Match[str]], is_name: bool, kind: str | None
+    ) -> float:
         plain = [folded(word[0]) for word in run]
+        if not is_name and (
+            run[0][0].islower() or kind == "nominal" and plain[0] not in given_names()
+        ):
+            return float("inf")
         if unusual := [
             w[0]
             for w, p in zip(run, plain, strict=True)
@@ -254,14 +270,10 @@ class Finder:
             p in en.ROLES or p in en.PRONOUNS or p in en.DETERMINERS or len(p) < 2
             for p in plain
         )
-        if (
-            is_role
-            or not is_name
-            and plain[0] not in given_names()
-            or has_article
-            and len(run) == 1
-        ):
+        if is_role or (not is_name and plain[0] not in given_names()):
             return float("inf")
+        if has_article and len(run) == 1:
+            return _AFTER_AN_ARTICLE
         return (
             _IN_LOWER_CASE
             if plain[0] in given_names() and run[0][0].istitle()
@@ -306,8 +318,9 @@ class Finder:
                 unusual = [
                     w for w in map(folded, (w[0] for w in words)) if w not in self._ordinary
                 ]
-                if len(words) > 1 and any(
-                    len(word) > 2 and word in user for word in unusual
+                is_in_the_address = any(len(word) > 2 and word in user for word in unusual)
+                if len(words) > 1 and (
+                    is_in_the_address or folded(words[0][0]) in given_names()
                 ):
                     yield Find(words[0].start(), words[-1].end(), PERSON, 1.0)
 

@@ -15,10 +15,8 @@ from .names import TITLES, WORD, Find, parts_of, words_of
 from .placeholders import PERSON
 
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
-_LONGEST_WORD, _LEAST_INSIDE = (
-    40,
-    5,
-)  # letters, of a word that is searched, and of a name inside it
+_LONGEST_WORD = 40  # letters, of a word that is searched
+_LEAST_INSIDE = 5  # letters, of a name inside another word
 _JOINER = re.compile(r"[ ._+'’-]?")
 _INITIALS_BEFORE = re.compile(r"(?<![^\W\d_])(?:(?:[A-Z]\. ?){1,3}|[^\W\d_][._])\Z")
 _BEFORE_A_HANDLE = re.compile(
@@ -29,6 +27,7 @@ _IN_A_PATH = re.compile(r"(?<!<)[/\\_=]\Z"), re.compile(r"_|[/\\]\w|\.[a-z]{2,4}
 _OPENS_A_SENTENCE = re.compile(r"""[.!?:\n>|"“*#-][\s"“(*_]*\Z""")
 _NEXT_WORD = re.compile(r" ([^\W\d_]+)")
 _AFTER_A_VERB = en.PRONOUNS | en.DETERMINERS | {"be", "not", "do", "there"}
+_ENDINGS = ("ed", "es", "ly", "er")  # with which a name is another word, as "homered" is
 _DAY = re.compile(r",? \d")
 
 
@@ -141,7 +140,9 @@ class KnownWords:
             for at in range(1, len(word)):
                 for name, rest in ((word[:at], word[at:]), (word[at:], word[:at])):
                     is_rest_slight = (
-                        len(rest) < 3 or rest in self._ordinary or rest in known
+                        (len(rest) < 3 and rest not in _ENDINGS)
+                        or rest in self._ordinary
+                        or rest in known
                     )
                     is_name = len(name) >= _LEAST_INSIDE and name in known
                     if is_name and is_rest_slight and not self._is_ordinary(name):

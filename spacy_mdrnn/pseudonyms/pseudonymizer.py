@@ -52,9 +52,8 @@ class Pseudonymizer:
         self._one_at_a_time = RLock()
         self._follow_the_file()
         if isinstance(nlp, Language) or self._labels:
-            _ = (
-                self._finder
-            )  # A wrong label is an error now. `restore` alone needs no pipeline.
+            # A wrong label is an error now. `restore` alone needs no pipeline.
+            _ = self._finder
 
     def pseudonymize(self, text: str) -> str:
         """Gives the text with a placeholder for each name. The key is saved before it returns."""

@@ -38,10 +38,11 @@ class Restorer:
 
     def restore_stream(self, chunks: Iterable[str]) -> Iterator[str]:
         """Gives each chunk at once, but for an end of it that may begin a placeholder."""
+        # A character that has been given stays, as context for the next.
         text, start = (
             "",
             0,
-        )  # A character that has been given stays, as context for the next.
+        )
         for chunk in chunks:
             text += chunk
             end = self._reader.unfinished(text, start)

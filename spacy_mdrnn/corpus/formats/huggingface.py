@@ -11,12 +11,13 @@ from .common.tagged import Tagged, TagReader, is_tag
 
 _WORDS = ("tokens", "words")
 _TAGS = ("ner_tags", "ner", "ner_labels", "labels", "label", "tags")
+# A hidden test set has these tags, and so has a masked token.
 _UNKNOWN_TAGS = (
     -1,
     -100,
     "-1",
     "-100",
-)  # as a hidden test set has them, and a masked token
+)
 _INNER_TAGS = "nested_ner_tags"
 
 
