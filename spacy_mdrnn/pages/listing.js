@@ -89,7 +89,7 @@ class Listing {
   filters() {
     const data = new FormData(this.form);
     const ticked = ["label", "kind", "error"].filter((name) => data.has(name)).map((name) => `${name} ${data.getAll(name).join(", ")}`);
-    return Number(data.get("score")) > 0 ? [...ticked, `least score ${data.get("score")}`] : ticked;
+    return Number(data.get("score")) > 0 ? [...ticked, `least score ${Number(data.get("score"))}`] : ticked;
   }
 
   clearFilters() {

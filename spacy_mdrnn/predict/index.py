@@ -65,7 +65,7 @@ def _appearances(record: dict[str, Any], has_ents: bool) -> list[Appearance]:
     for span in record["spans"]:
         members[span.get("chain")].append(span)
     for span in record["ents" if has_ents else "spans"]:
-        if span.get("kind", "name") == "name" and span["label"] not in en.AMOUNT_LABELS:
+        if span.get("kind") in (None, "name") and span["label"] not in en.AMOUNT_LABELS:
             chain = chains.get(span.get("chain"))
             text = en.without_clitic(without_markup(span["text"]))
             # A name inside a longer one, as Leeds is in "the Leeds office", stands for itself.
