@@ -125,7 +125,21 @@ class Recipe:
             earlier.blend_into(get_shim(pipe.model), row.base_share)
         nlp = alone(corrected, row.settings)
         self.finish(nlp)
-        nlp.to_disk(self.work / "proposer")
+        self._best_on_dev(nlp).to_disk(self.work / "proposer")
+
+    def _best_on_dev(self, new: Language) -> Language:
+        """Gives the weights of the row's `rival_commit`, unless the new ones are better."""
+        row = self.row
+        if row.rival_commit is None:
+            return new
+        rival = alone(
+            spacy.load(pipeline_at(row.rival_commit, row.name, self.work)), row.settings
+        )
+        old_f1, new_f1 = (api.evaluate(nlp, self.split("dev")).f1 for nlp in (rival, new))
+        print(
+            f"On dev, the new weights have {new_f1:.1%} F1, and those of {row.rival_commit} {old_f1:.1%}"
+        )
+        return new if new_f1 > old_f1 else rival
 
     def link(self) -> None:
         """Train a linker on the finished proposer, if there are chains to learn."""

@@ -48,6 +48,7 @@ class Row:
     settings: dict[str, Any] = field(default_factory=lambda: {"set_ents": True})
     particulars: Literal["german", "literary", "web"] | None = None
     base_commit: str | None = None
+    rival_commit: str | None = None
     # For each folder of the data: where it comes from, and its checksum.
     inputs: dict[str, tuple[str, str]] = field(default_factory=dict)
     requires: dict[str, str] = field(default_factory=dict)  # the version of each package

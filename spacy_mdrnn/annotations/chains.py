@@ -13,6 +13,7 @@ from weakref import WeakKeyDictionary
 from spacy.tokens import Doc, Span
 
 from ..errors import InputError
+from ..spans.records import PERSON_LABELS
 from .extensions import (
     check_fresh,
     check_not_lost,
@@ -92,14 +93,24 @@ class Chain:
         """The chains of a Doc are named together, as their names must differ."""
         from .naming import name_chains
 
-        if all(member.kind != "name" for member in self._members):
+        if all(member.kind == "pronoun" for member in self._members):
             return None
         if not (index := _index(self.doc)).names:
+            capitals = {
+                token.idx
+                for token in self.doc
+                if token.ent_type_ in PERSON_LABELS and not token.is_lower
+            }
             names = {
-                members[0]: [(self._span(m), m.head) for m in members if m.kind == "name"]
+                members[0]: [
+                    (self._span(m), m.head)
+                    for m in members
+                    if m.kind == "name" or (m.kind == "nominal" and m.head in capitals)
+                ]
                 for members in index.chains
             }
             named = {first: own for first, own in names.items() if own}
+            index.names.update(dict.fromkeys(names))
             index.names.update(zip(named, name_chains(list(named.values())), strict=True))
         self._span(self._members[0])  # A chain from before a merge of tokens is an error.
         return index.names.get(self._members[0])
@@ -120,7 +131,9 @@ class _Index(NamedTuple):
     chains: list[list[_Member]]  # the longest first
     by_extent: dict[tuple[int, int], tuple[_Member, int]]
     by_head: dict[int, list[tuple[_Member, int]]]
-    names: dict[_Member, "Naming"]  # by the first mention of each chain that has a name
+    names: dict[
+        _Member, "Naming | None"
+    ]  # by each chain's first mention, once it is asked for
     tokens: int  # the number that the Doc had
 
 

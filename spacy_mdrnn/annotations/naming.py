@@ -6,9 +6,13 @@ from typing import NamedTuple
 
 from spacy.tokens import Span, Token
 
-from ..lang.en import CLITICS, CONJUNCTIONS, NAME_PARTICLES, TITLES, name_words
+from ..lang.en import CLITICS, CONJUNCTIONS, NAME_PARTICLES, PLACE_NOUNS, TITLES, name_words
 from ..markup import without_markup
 from ..spans.records import PERSON_LABELS
+
+_LONGEST_ACRONYM = 6
+# After such a word, a name inside a description is somebody else's.
+_BEFORE_ANOTHER = ("of", "to", "for", "with", "by", "from", "who", "that")
 
 
 class Naming(NamedTuple):
@@ -21,6 +25,7 @@ class _Written(NamedTuple):
 
     title: str  # with the space after it
     bare: str
+    is_a_name: bool = True  # and no description, such as "the mayor of London"
 
 
 def name_chains(chains: list[list[tuple[Span, int]]]) -> list[Naming]:
@@ -29,6 +34,7 @@ def name_chains(chains: list[list[tuple[Span, int]]]) -> list[Naming]:
     chains: Each one's names in reading order, with a character of the head of each.
     """
     written = [[_as_written(span, head) for span, head in names] for names in chains]
+    written = [[each for each in names if each.is_a_name] or names for names in written]
     counts = [Counter(each.bare for each in names) for names in written]
     fullest = list(map(_fullest, counts))
     same = Counter(name.lower() for name in fullest)
@@ -48,21 +54,23 @@ def name_chains(chains: list[list[tuple[Span, int]]]) -> list[Naming]:
 
 def with_title(span: Span, head: int) -> str:
     """Gives the name at a mention's head, with any title such as "Mrs." before it."""
-    return "".join(_as_written(span, head))
+    return "".join(_as_written(span, head)[:2])
 
 
 def _fullest(names: Counter[str]) -> str:
     """Gives the most usual of these names, or a fuller one that holds it or that it abbreviates."""
     usual, earliest = names.most_common(1)[0][0], next(iter(names))
     words = set(name_words(usual.split())[1])
-    is_acronym = usual.isupper() and " " not in usual
+    is_acronym = usual.isupper() and " " not in usual and len(usual) <= _LONGEST_ACRONYM
 
     def is_fuller(name: str) -> bool:
         own = name_words(name.split())[1]
         is_spelled_out = (
             is_acronym and len(own) > 1 and name[0] == usual[0] and not name.isupper()
         )
-        return is_spelled_out or (words < set(own) and name.isupper() <= usual.isupper())
+        if is_acronym:  # "NASA Ames" is no fuller name of NASA.
+            return is_spelled_out and usual not in name.split()
+        return words < set(own) and name.isupper() <= usual.isupper()
 
     # A name of many words that stands only once, and late, may be a slip of the network's.
     fuller = (
@@ -75,7 +83,9 @@ def _fullest(names: Counter[str]) -> str:
 
 
 def _as_written(span: Span, head: int) -> _Written:
-    first, name = _bare_name(span, head)
+    if (found := _bare_name(span, head)) is None:
+        return _Written("", plain_text(span), is_a_name=False)
+    first, name = found
     if span.label_ not in PERSON_LABELS or re.search(r" (?:and|&|or) ", name):
         return _Written("", name)
     *before, last = name.split() or [""]
@@ -113,8 +123,8 @@ def _is_markup(token: Token) -> bool:
     return is_tag or text.startswith("](") or not text.strip("*_`~[]")
 
 
-def _bare_name(span: Span, head: int) -> tuple[int, str]:
-    """Gives the first token and the text of the name at a mention's head.
+def _bare_name(span: Span, head: int) -> tuple[int, str] | None:
+    """Gives the first token and the text of the name at a mention's head, if it has one.
 
     That is the entity there, such as "Jensen Huang" in "CEO Jensen Huang", or else the words
     with capitals.
@@ -127,14 +137,17 @@ def _bare_name(span: Span, head: int) -> tuple[int, str]:
             start -= 1
         while end < span.end and doc[end].ent_iob_ == "I":
             end += 1
+    elif _ends_in_its_person(span, rest := doc[end : span.end]):
+        return _bare_name(rest, span[-1].idx)
     elif doc[start].text.islower():
         # In "the city of Nairobi", the name follows the head.
-        named = next((t.idx for t in doc[end : span.end] if t.text[0].isupper()), None)
-        is_apposed = named is not None and doc[end].lower_ == "of"
+        is_a_place = (
+            doc[start].lower_ in PLACE_NOUNS and len(rest) > 1 and rest[0].lower_ == "of"
+        )
         return (
-            _bare_name(doc[end + 1 : span.end], named or 0)
-            if is_apposed
-            else (span.start, plain_text(span))
+            _bare_name(rest[1:], rest[1].idx)
+            if is_a_place and rest[1].text[0].isupper()
+            else None
         )
     # An entity may be a whole mention too, as in a pipeline that has no bare names.
     if not doc[start].ent_type or (
@@ -153,6 +166,16 @@ def _bare_name(span: Span, head: int) -> tuple[int, str]:
     )
     start += next((n for n, slight in enumerate(is_slight) if not slight), 0)
     return start, plain_text(doc[start:end])
+
+
+def _ends_in_its_person(span: Span, after_the_head: Span) -> bool:
+    """Whether it is like "party leader Ann Lee", and not like "a friend of Ann Lee"."""
+    return (
+        span.label_ in PERSON_LABELS
+        and len(after_the_head) > 0
+        and span[-1].ent_type_ in PERSON_LABELS
+        and not any(token.lower_ in _BEFORE_ANOTHER for token in after_the_head)
+    )
 
 
 def _is_coordination(span: Span, start: int, end: int) -> bool:

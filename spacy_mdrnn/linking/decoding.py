@@ -47,12 +47,16 @@ def link(
     """
     odds = threshold / (1 - threshold) if threshold < 1 else np.inf
     options = _options(rankings, odds * _PRONOUNS_SHARE)
-    for outer, name in described_names(m):
-        options[name] = 1 - _APPOSED, [(outer, _APPOSED)]
-    growing = _GrowingChains(m)
+    described = dict(described_names(m))
+    for outer in described:
+        options.pop(outer, None)
+    growing = _GrowingChains(m, described)
     for i in growing.turns(options):
         growing.add(i, *options.get(i, (1.0, [])), odds)
     chains = growing.finish()
+    options |= {
+        outer: (1 - _APPOSED, [(name, _APPOSED)]) for outer, name in described.items()
+    }
     spoken = _follow_speakers(m, chains) if follow_speakers else {}
     return chains, gather_evidence(m, chains, options, spoken)
 
@@ -85,7 +89,9 @@ def _follow_speakers(m: Mentions, chains: Ints) -> dict[int, tuple[int, float]]:
 class _GrowingChains:
     """The chains of a batch, each known by one of its mentions, with what they hold so far."""
 
-    def __init__(self, m: Mentions) -> None:
+    def __init__(self, m: Mentions, described: dict[int, int]) -> None:
+        """`described` has the name that each of some descriptions ends in."""
+        self._described = described
         self._m, self._is_person = m, m.is_person.tolist()
         self._groups = m.group.tolist()
         # Capitals tell a name from a word that the network has only taken for one.
@@ -120,7 +126,7 @@ class _GrowingChains:
         nouns = (m.gender * ~is_name).nonzero()[0].tolist()
         self._noun_genders = {i: m.gender.item(i) // STATED for i in nouns}
         self._genders |= self._noun_genders
-        self._named: set[int] = set()
+        self._named = set(described)
         self._names: dict[int, set[Name]] = {}  # of things
         # No name joins a narrator, as a wrong one would get half of the book.
         self._persons = {
@@ -235,6 +241,9 @@ class _GrowingChains:
         if len(self._persons) > 1:
             for same in same_people(self._persons, self._genders, rivals):
                 first[same] = min(same)
+        for outer, name in self._described.items():
+            if self._chains[outer] == outer and outer not in self._persons:
+                first[outer] = first[self._chains[name]]
         chains = first[self._chains]
         for i, owner in owned:
             # One of the two links is wrong, and that is seldom the one between names.

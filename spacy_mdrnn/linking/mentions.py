@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from spacy.attrs import IDX, IS_STOP, LOWER, ORTH
+from spacy.attrs import ENT_TYPE, IDX, IS_STOP, LOWER, ORTH
 from spacy.tokens import Doc
 
 from ..annotations.extensions import identities
 from ..annotations.tokens import TokenTable
 from ..lang.en import NEUTER, name_words
 from ..model.request import Encoded
-from ..spans.records import KINDS
+from ..spans.records import KINDS, PERSON_LABELS
 from ..text.segmenter.layout import Spellings
 from . import words
 from .words import BY_GIVEN_NAME, FACTS, STATED, STEMS, name_gender, signed_hash
@@ -27,9 +27,10 @@ NAME, NOMINAL, PRONOUN = range(len(KINDS))
 SINGULAR, PLURAL, COORDINATION = range(3)
 OTHER_LABEL = 15  # stands for all labels after the first so many
 _KIND_CODES: dict[str | None, int] = {None: -1} | {k: n for n, k in enumerate(KINDS)}
-_COLUMNS = [IDX, ORTH, LOWER, IS_STOP]
+_COLUMNS = [ENT_TYPE, IDX, ORTH, LOWER, IS_STOP]
 _SURE = 0.8
 _MIX = 0x2545F4914F6CDD1D
+_PERSON_TYPES = np.array([signed_hash(label) for label in PERSON_LABELS])[:, None]
 _SINGLE_QUOTE = signed_hash("‘")
 
 
@@ -128,6 +129,9 @@ def read_mentions(
         kind = np.where(
             kind < 0, np.where(is_pronoun, PRONOUN, NOMINAL - has_capital), kind
         )
+    # "Iranian President Hassan Rouhani" is a name, though it opens as a description does.
+    is_named_person = (tokens[ENT_TYPE][head] == _PERSON_TYPES).any(axis=0) & has_capital
+    kind = np.where(is_named_person & (kind == NOMINAL), NAME, kind)
     is_name = kind == NAME
     name_start, name_end = _names(facts, is_capital, start, end, head, is_name)
     number = _numbers(
@@ -286,9 +290,7 @@ def _numbers(
                 del rest[0]
         goes_on = len(rest) > 1 and facts.item(rest[0]) & words.CONJUNCTION
         has_two_titles = len(before) > 1 and facts.item(before[-1]) & words.CONJUNCTION
-        if (goes_on and (is_capital[rest[1]] or not is_name[i])) or (
-            has_two_titles and facts.item(before[0]) & words.GENDERED_TITLE
-        ):
+        if goes_on or (has_two_titles and facts.item(before[0]) & words.GENDERED_TITLE):
             number[i] = COORDINATION
     return number
 

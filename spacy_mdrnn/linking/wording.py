@@ -58,17 +58,24 @@ def described_names(m: Mentions) -> Iterator[tuple[int, int]]:
 
     Those are like "chief executive Ann Lee" and "the city of Nairobi".
     """
-    for outer in (m.end[:-1] == m.end[1:]).nonzero()[0].tolist():
-        name, head = outer + 1, m.head.item(outer)
-        if m.kind.item(name) == NAME and m.label.item(name) == m.label.item(outer):
-            gap = m.start.item(name) - head
-            is_person = gap == 1 and m.is_person.item(name) and not m.number.item(outer)
-            if is_person or (
-                gap == 2
-                and m.facts.item(head) & words.PLACE_NOUN
-                and m.words(head + 1) == _OF
-            ):
-                yield outer, name
+    is_nested = m.end[:-1] >= m.end[1:]
+    if not is_nested.any():
+        return
+    headed = np.full(len(m.facts), -1)
+    headed[m.head] = np.arange(len(m))
+    names = (m.kind == NAME).nonzero()[0]
+    outers = headed.take(m.start[names] - 1 - m.is_place[names], mode="clip")
+    fits = (outers >= 0) & (outers < names) & (m.end[outers] == m.end[names])
+    for outer, name in zip(outers[fits].tolist(), names[fits].tolist(), strict=True):
+        head = m.head.item(outer)
+        is_person = m.is_person.item(name) and not m.number.item(outer)
+        is_place = (
+            m.is_place.item(name)
+            and m.facts.item(head) & words.PLACE_NOUN
+            and m.words(head + 1) == _OF
+        )
+        if (is_person or is_place) and m.label.item(name) == m.label.item(outer):
+            yield outer, name
 
 
 def relatives(m: Mentions) -> Iterator[tuple[int, int]]:

@@ -22,6 +22,7 @@ from .shards import CHAINS_KEY
 Span = dict[str, Any]
 _Key = tuple[str, str]  # a name as it is compared, and the family of its label
 _PERSON, _PLACE = "person", "place"
+_COUNTRIES = {name: row[0] for row in en.COUNTRY_NAMES for name in row}
 
 
 class Entity(NamedTuple):
@@ -55,7 +56,8 @@ def _key(name: str, label: str) -> _Key:
     words = folded(name).replace(".", "").replace(",", " ").split()
     while family != _PERSON and len(words) > 1 and words[-1] in en.LEGAL_FORMS:
         words.pop()
-    return " ".join(words[1:] if words[:1] == ["the"] and words[1:] else words), family
+    bare = " ".join(words[1:] if words[:1] == ["the"] and words[1:] else words)
+    return _COUNTRIES.get(bare, bare) if family == _PLACE else bare, family
 
 
 def _appearances(record: dict[str, Any], has_ents: bool) -> list[Appearance]:

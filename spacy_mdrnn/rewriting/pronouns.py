@@ -12,6 +12,7 @@ from ..annotations.extensions import get_mention_head, get_mention_kind
 from ..annotations.naming import plain_text, with_title
 from ..errors import InputError
 from ..lang import en
+from ..spans.records import PERSON_LABELS
 from .edits import Edit, apply_edits
 
 SURE_LINK = 0.75  # chosen on the dev set of GUM
@@ -154,6 +155,7 @@ def _wording(token: Token, stand_in: _StandIn, opens: bool, apostrophe: str) -> 
 def _stand_in(chain: Chain) -> _StandIn | None:
     """Gives the chain's words that are safe to repeat elsewhere in the text, if it has any."""
     names = [span for span in chain.mentions if get_mention_kind(span) == "name"]
+    names = names or [span for span in chain.mentions if _is_headed_by_a_person(span)]
     described = [span for span in chain.mentions if get_mention_kind(span) != "pronoun"]
     if names:
         text, source = chain.name, names[0]
@@ -181,6 +183,17 @@ def _stand_in(chain: Chain) -> _StandIn | None:
         None
         if is_unsafe or not en.PRONOUNS.isdisjoint(words)
         else _StandIn(text, is_plural)
+    )
+
+
+def _is_headed_by_a_person(span: Span) -> bool:
+    head = get_mention_head(span)
+    is_nominal = get_mention_kind(span) == "nominal"
+    return (
+        is_nominal
+        and head is not None
+        and head.ent_type_ in PERSON_LABELS
+        and not head.is_lower
     )
 
 

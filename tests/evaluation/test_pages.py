@@ -227,13 +227,10 @@ def test_filters_and_back(cli, page):
     page.keyboard.press("Enter")
     assert marks(page) == ["Ann"]
     page.goto("about:blank")
-    page.evaluate(
-        "setTimeout(() => history.back())"
-    )  # Firefox restores it without loading.
-    page.wait_for_selector(".entries li")
+    page.go_back()
     assert marks(page) == ["Ann"]
     assert page.locator("input:checked").count() == 3
-    assert page.input_value("[name=score]") == "0.85"
+    assert float(page.input_value("[name=score]")) == 0.85
 
 
 @pytest.mark.slow
