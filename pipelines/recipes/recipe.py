@@ -136,9 +136,7 @@ class Recipe:
             spacy.load(pipeline_at(row.rival_commit, row.name, self.work)), row.settings
         )
         old_f1, new_f1 = (api.evaluate(nlp, self.split("dev")).f1 for nlp in (rival, new))
-        print(
-            f"On dev, the new weights have {new_f1:.1%} F1, and those of {row.rival_commit} {old_f1:.1%}"
-        )
+        print(f"On dev, F1 is {new_f1:.1%} anew, and {old_f1:.1%} at {row.rival_commit}")
         return new if new_f1 > old_f1 else rival
 
     def link(self) -> None:

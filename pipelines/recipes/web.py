@@ -71,7 +71,8 @@ class WebRecipe(Recipe):
         gum = api.convert(self.split(split)).docs
         litbank = read_litbank(self.data, split, covers=["PER", "LOC"])
         if split != "train":
-            return [*gum, *litbank]
+            # With all ten books, fiction would decide the calibration.
+            return [*gum, *list(litbank)[::2]]
         lessons = partly_annotated(pronoun_lessons(self._passages()))
         return [*[*gum, *read_gap(self.data)] * 2, *litbank, *lessons]
 

@@ -19,7 +19,7 @@ from .words import BY_GIVEN_NAME
 # For each mention, the probability that it starts a chain, and its likely antecedents.
 Options = dict[int, tuple[float, list[tuple[int, float]]]]
 
-_MOST_RIVALS = 12  # mentions that are searched for another person
+_MOST_RIVALS = 12  # mentions that are searched for another entity that a pronoun might mean
 _SURE = 0.995  # the highest score of a link
 _SETTLED = 0.6  # A pronoun whose link is so likely shows its chain's gender.
 _GROUP_SORTS = [
@@ -39,46 +39,32 @@ _SORTS = [
     *("by its speaker", "the same name", "another name", "the same words", "the same head"),
     "another description",
 ]
-_FACTS = [
-    "the log odds of the paths",
-    "the log odds of its own choice",
-    "the chain has a name",
-    "the log of the sentences since the chain's last name or description",
-    "the log of the chain's mentions so far",
-    "its own score as a mention",
-    "the score of the mention that names the chain",
-    "it has that mention's label",
-    "another person might be meant",
-    "the chain has its gender",
-    "the chain has the other gender",
-    "it is he or she, and the chain is no person",
-    "it differs in number",
-    "the chain's first description is long",
-    "its likeliest antecedent is in its sentence",
-    "its likeliest antecedent is a pronoun",
-]
+# What is known of a link, each with its weight in a linker that has not been calibrated.
+_FACTS = {
+    "the log odds of the paths": 0.3,
+    "the log odds of its own choice": 0.3,
+    "the chain has a name": 0.4,
+    "the log of the sentences since the chain's last name or description": -0.2,
+    "the log of the chain's mentions so far": 0.0,
+    "its own score as a mention": 0.0,
+    "the score of the mention that names the chain": 0.0,
+    "it has that mention's label": 0.0,
+    "the log of the other entities that fit it and are as recent": -0.7,
+    "no other entity nearby fits it": 1.0,
+    "the chain has its gender": 0.5,
+    "the chain has the other gender": -2.0,
+    "it is he or she, and the chain is no person": -3.0,
+    "it differs in number": -1.0,
+    "the chain's first description is long": 0.0,
+    "its likeliest antecedent is in its sentence": 0.0,
+    "its likeliest antecedent is a pronoun": 0.0,
+    "its likeliest antecedent opens a sentence, and is no pronoun": 0.3,
+}
 _SORT_NUMBERS = {sort: number for number, sort in enumerate(_SORTS)}
-# The weights have one for each fact, one for each sort of mention, and one for the first fact
-# of each sort. These serve a linker that has not been calibrated, and the fit starts from them.
+# There is a weight for each fact, one for each sort of mention, and one for the first fact of
+# each sort. A calibration starts from these.
 DEFAULT_WEIGHTS = np.zeros(len(_FACTS) + 2 * len(_SORTS), np.float32)
-DEFAULT_WEIGHTS[: len(_FACTS)] = [
-    0.3,
-    0.3,
-    0.4,
-    -0.2,
-    0,
-    0,
-    0,
-    0,
-    -0.7,
-    0.5,
-    -2,
-    -3,
-    -1,
-    0,
-    0,
-    0,
-]
+DEFAULT_WEIGHTS[: len(_FACTS)] = list(_FACTS.values())
 _PRIOR_PRECISION = 2.0
 
 
@@ -166,6 +152,11 @@ class _Judge:
             values.tolist() for values in (m.kind, m.group, m.sentence, m.gender, m.label)
         )
         self._scores, self._people = m.score.tolist(), m.is_person.tolist()
+        self._docs, self._ends, self._numbers = (
+            m.doc.tolist(),
+            m.end.tolist(),
+            m.number.tolist(),
+        )
 
     def naming_mention(self, own: list[int]) -> int:
         """Gives the fullest name, or else the first description, or else the first pronoun."""
@@ -180,7 +171,7 @@ class _Judge:
         self, own: list[int], named: int
     ) -> Iterator[tuple[int, str, tuple[float, ...]]]:
         m, kinds, sentences, scores = self._m, self._kinds, self._sentences, self._scores
-        has_name, chain = kinds[named] == NAME, self._chain_of[named]
+        has_name = kinds[named] == NAME
         text_key, number = m.text_key.item(named), m.number.item(named)
         is_long = not has_name and m.end.item(named) - m.start.item(named) > 5
         gender = max((self._genders[i] for i in own), key=abs)
@@ -193,6 +184,9 @@ class _Judge:
                 wanted = en.GROUP_GENDERS.get(group, 0)
                 agreement = wanted * gender if abs(gender) >= BY_GIVEN_NAME else 0
                 is_plural = group in en.PLURAL_GROUPS if group else m.number.item(i) > 0
+                recent_rivals, is_alone = (
+                    self._rivals(i, antecedent) if group in en.THIRD_PERSON else (0, False)
+                )
                 yield (
                     i,
                     self._sort(i, named, text_key),
@@ -205,7 +199,8 @@ class _Judge:
                         scores[i],
                         scores[named],
                         self._labels[i] == self._labels[named],
-                        bool(wanted) and self._has_rival(i, antecedent, wanted, chain),
+                        math.log1p(recent_rivals),
+                        is_alone,
                         agreement > 0,
                         agreement < 0,
                         bool(wanted) and not self._people[named],
@@ -216,6 +211,11 @@ class _Judge:
                         is_long,
                         sentences[antecedent] == sentences[i],
                         kinds[antecedent] == PRONOUN,
+                        kinds[antecedent] != PRONOUN
+                        and (
+                            not antecedent
+                            or sentences[antecedent - 1] != sentences[antecedent]
+                        ),
                     ),
                 )
                 # The text's own pronouns overrule what a given name suggests.
@@ -267,21 +267,35 @@ class _Judge:
         is_same = self._kinds[i] == NOMINAL and m.stem.item(i) == m.stem.item(named)
         return "the same head" if is_same else "another description"
 
-    def _has_rival(self, i: int, antecedent: int, gender: int, chain: int) -> bool:
-        """Whether another person who might have that gender is mentioned as recently."""
-        m = self._m
+    def _rivals(self, i: int, antecedent: int) -> tuple[int, bool]:
+        """Count the other entities that fit a pronoun and are as recent as its antecedent.
+
+        Also gives whether none fits among all the last mentions.
+        """
+        start, group, chains = self._m.start.item(i), self._groups[i], self._chain_of
+        gender, is_plural = en.GROUP_GENDERS.get(group, 0), group in en.PLURAL_GROUPS
+        recent, is_alone = set(), True
         for j in range(i - 1, max(i - _MOST_RIVALS, -1), -1):
-            if self._sentences[j] < self._sentences[antecedent] or m.doc.item(
-                j
-            ) != m.doc.item(i):
+            is_recent = self._sentences[j] >= self._sentences[antecedent]
+            if self._docs[j] != self._docs[i] or not (is_recent or is_alone):
                 break
-            if (
-                self._people[j]
-                and self._kinds[j] != PRONOUN
-                and self._chain_of[j] != chain
-                and self._genders[j] * gender > -BY_GIVEN_NAME
-                and m.end.item(j) <= m.start.item(i)
-                and not m.number.item(j) * (self._kinds[j] != NAME)
-            ):
-                return True
-        return False
+            if chains[j] == chains[i] or self._ends[j] > start:
+                continue
+            if self._groups[j]:
+                fits = self._groups[j] == group
+            elif gender:
+                is_one = not self._numbers[j] or self._kinds[j] == NAME
+                fits = (
+                    is_one
+                    and self._people[j]
+                    and self._genders[j] * gender > -BY_GIVEN_NAME
+                )
+            else:
+                fits = (self._numbers[j] > 0) == is_plural and (
+                    is_plural or not self._people[j]
+                )
+            if fits:
+                is_alone = False
+                if is_recent:
+                    recent.add(chains[j])
+        return len(recent), is_alone
