@@ -25,6 +25,7 @@ from .teacher import teacher_settings
 STEPS = ("gold", "teacher", "student", "correct", "link", "package")
 PROPOSER = "components.span_proposer"
 _SENTENCES_IN_A_PASSAGE = 4
+_CHANCE = 0.002  # A gain in F1 that is no larger may be the luck of one run.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -137,7 +138,7 @@ class Recipe:
         )
         old_f1, new_f1 = (api.evaluate(nlp, self.split("dev")).f1 for nlp in (rival, new))
         print(f"On dev, F1 is {new_f1:.1%} anew, and {old_f1:.1%} at {row.rival_commit}")
-        return new if new_f1 > old_f1 else rival
+        return new if new_f1 > old_f1 + _CHANCE else rival
 
     def link(self) -> None:
         """Train a linker on the finished proposer, if there are chains to learn."""
