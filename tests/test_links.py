@@ -40,6 +40,9 @@ def chains_at(nlp, marked):
         "{Robert Lang|1} chairs it. {Bob Lang|1} is 60.",
         "{The International Energy Agency|1} warned of cuts. {The IEA|1} met on Monday.",
         "{Spain and Italy|1} opposed the plan. {They|1} want more time.",
+        "{The pilot and the mechanic|1} came in. {They|1} were cold.",
+        "{The tenant|1} phoned {Dr. Okoye|2}. {The tenant|1} had a fever.",
+        "{The town of Kisumu|1} grew. {Kisumu|1} has a port.",
     ],
 )
 def test_who_is_who(web, marked):
@@ -53,11 +56,36 @@ def test_who_is_who(web, marked):
         ("CEO Lisa Su spoke. Su took no questions.", [("Lisa Su", ["Su"])]),
         ("Mr. Holt bowed, and Mrs. Holt smiled.", [("Mr. Holt", []), ("Mrs. Holt", [])]),
         ("Dr. Osei runs the ward.", [("Osei", [])]),
+        ("Former Kenyan Prime Minister Raila Odinga spoke.", [("Raila Odinga", [])]),
     ],
 )
 def test_a_name_is_bare_unless_its_title_tells_people_apart(web, text, names):
     people = [chain for chain in web(text)._.mention_chains if chain.label == "PER"]
     assert [(chain.name, chain.aliases) for chain in people] == names
+
+
+def test_a_list_is_a_mention_only_where_a_pronoun_may_mean_it(web):
+    def mentions(text):
+        doc = web(text)
+        return [span.text for span in doc.spans["mg"]]
+
+    assert "Chile, Peru and Bolivia" in mentions(
+        "Chile, Peru and Bolivia met. They agreed."
+    )
+    assert "Chile, and Peru" not in mentions("We flew to Chile, and Peru asked them why.")
+    assert "Chile and Peru" not in mentions("Chile and Peru met in May.")
+
+
+def test_without_following_speakers_a_chat_has_other_chains():
+    config = {"components.mention_linker.follow_speakers": False}
+    nlp, chat = (
+        spacy.load("en_mg_web", config=config),
+        "Ines: I can.\nPavel: I cannot.\nInes: I do.",
+    )
+    apart = [[s.start for s in chain.mentions] for chain in nlp(chat)._.mention_chains]
+    nlp.get_pipe("mention_linker").follow_speakers = True
+    followed = [[s.start for s in chain.mentions] for chain in nlp(chat)._.mention_chains]
+    assert followed == [[0, 2, 13, 15], [6, 8]] != apart
 
 
 def test_a_toss_up_has_a_lower_score_than_a_clear_link(web):

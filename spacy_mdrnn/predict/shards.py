@@ -22,6 +22,7 @@ from ..annotations.extensions import get_mention_head
 from ..annotations.gold import FORMAT_VERSION, GOLD_KEY, VERSION_ATTR
 from ..annotations.outputs import output_layers, scored_spans
 from ..components.loading import our_components
+from ..components.patches import encoders_found_once
 from ..components.serialization import SerializablePipe
 from ..corpus.align import Aligner
 from ..corpus.log import ConversionLog
@@ -72,7 +73,7 @@ def finish(pipeline: SharedPipeline, shard: Shard, with_docs: bool) -> Finished:
     lines, docbin, words, spans = [], DocBin(store_user_data=True), 0, 0
     with (
         _passing_words(nlp, are_kept=with_docs),
-        _encoders_found_once(),
+        encoders_found_once(),
         _quick_collection(),
     ):
         for record, doc, found in predict_records(nlp, records):
@@ -147,17 +148,6 @@ def _quick_collection() -> Iterator[None]:
     finally:
         if is_ours:
             gc.unfreeze()
-
-
-@contextmanager
-def _encoders_found_once() -> Iterator[None]:
-    """srsly searches all entry points whenever it packs a value: three times for each Doc."""
-    encoders = srsly.msgpack_encoders.get_all()
-    srsly.msgpack_encoders.get_all = lambda: encoders
-    try:
-        yield
-    finally:
-        vars(srsly.msgpack_encoders).pop("get_all", None)
 
 
 def _checked(record: Record | Reject, nlp: Language) -> Record | Reject:

@@ -143,6 +143,12 @@ def test_the_index_joins_aliases_and_keeps_conflicts_apart(tmp_path):
     assert first == ["Angela Merkel", "PERSON", "Merkel", "2", "4"]
 
 
+def test_the_index_has_a_country_once():
+    texts = ["She flew to the United States.", "He lives in the U.S. now."]
+    [country] = api.predict("en_mg_web", texts).entities
+    assert (country.label, country.documents) == ("GPE", 2)
+
+
 def test_a_name_in_the_index_is_no_formula(ruler, tmp_path):
     api.predict(ruler, ["=Acme"], entities=tmp_path / "i.csv")
     assert "'=Acme,PER" in (tmp_path / "i.csv").read_text("utf-8-sig")

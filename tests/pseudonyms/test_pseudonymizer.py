@@ -313,3 +313,9 @@ def test_a_users_own_pipeline(nlp):
     assert "Vos" not in Pseudonymizer(nlp).pseudonymize(
         "Ilse Vos chairs the Ghent Harbour Board."
     )
+
+
+def test_a_name_is_hidden_and_the_description_before_it_stays():
+    text = "Former Polish Foreign Minister Jan Wrona advised the Bush administration."
+    hidden = "Former Polish Foreign Minister PERSON_1 advised the PERSON_2 administration."
+    assert Pseudonymizer().pseudonymize(text) == hidden
