@@ -70,7 +70,8 @@ def threads(*, book: Path, model: str = "en_mg_web", output: Path = RUNS) -> Fig
 
     book: The threads read the paragraphs of this plain or gzipped text.
     """
-    nlp, paragraphs = spacy.load(model), Source(book).text().replace("\r", "").split("\n\n")
+    nlp = spacy.load(model, exclude=["mention_linker"])
+    paragraphs = Source(book).text().replace("\r", "").split("\n\n")
     rates: dict[int, list[float]] = {1: [], 2: []}
     for count in [*rates] * _ROUNDS:
         empty_caches(nlp)

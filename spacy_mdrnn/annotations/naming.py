@@ -7,8 +7,10 @@ from typing import NamedTuple
 from spacy.tokens import Span, Token
 
 from ..lang.en import CLITICS, CONJUNCTIONS, NAME_PARTICLES, PLACE_NOUNS, TITLES, name_words
+from ..lang.lists import given_names, ordinary_words
 from ..markup import without_markup
 from ..spans.records import PERSON_LABELS
+from ..text.characters import folded
 
 _LONGEST_ACRONYM = 6
 # After such a word, a name inside a description is somebody else's.
@@ -77,9 +79,15 @@ def _fullest(names: Counter[str]) -> str:
         name
         for name, count in names.most_common()
         if is_fuller(name)
-        and (count > 1 or name == earliest or len(name.split()) <= 2 or is_acronym)
+        and (count > 1 or name == earliest or is_acronym or _is_plain_pair(name))
     )
     return next(fuller, usual)
+
+
+def _is_plain_pair(name: str) -> bool:
+    """Whether it has two words at most, and opens with no word such as "Naughty"."""
+    first, *others = folded(name).split()
+    return len(others) < 2 and (first in given_names() or first not in ordinary_words("en"))
 
 
 def _as_written(span: Span, head: int) -> _Written:

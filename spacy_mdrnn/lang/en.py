@@ -200,6 +200,8 @@ VERBS_OF_IDENTITY = _words(
 PLACE_NOUNS = _words(
     "city town village state province island republic kingdom county region"
 )
+# A chain with such a head may be named after an exclamation or a place in a list.
+NO_STAND_INS = _words("god gosh first second third last former latter one ones")
 NUMBERS = _words("two three four five six seven eight nine ten twelve")
 _PLURALS = _words("people children men women police folk staff feet teeth mice")
 SPEAKERS_OWN = _words("my our your")

@@ -27,6 +27,7 @@ _APPOSED = 0.95  # the probability that "the city of Nairobi" is Nairobi
 _SURE_NAME = 0.7  # the score from which a name's label is believed
 _QUOTED_IN_A_STORY = 500  # mentions. In a shorter text, the network follows the narrator.
 _PRONOUNS_SHARE = 0.6  # of the odds that a link needs, as "it" seldom stands for nothing
+_REFUSED_WEIGHT = 0.7  # of a pronoun that a chain of the other gender has refused
 _TITLES_WEIGHT = 1000  # as so many pronouns
 _SURE_PRONOUN = 0.95  # one with this score keeps its label, whatever its chain says
 # The votes of a name, a nominal and a pronoun for the label of their chain.
@@ -122,7 +123,7 @@ class _GrowingChains:
         self._by_words: dict[_Spelling, int] = {}
         self._by_short_form: dict[_Spelling, int | None] = {}  # None where it fits several
         # Each of these is by chain.
-        self._genders: dict[int, int] = defaultdict(int)  # male pronouns less female ones
+        self._genders: dict[int, float] = defaultdict(int)  # male pronouns less female ones
         nouns = (m.gender * ~is_name).nonzero()[0].tolist()
         self._noun_genders = {i: m.gender.item(i) // STATED for i in nouns}
         self._genders |= self._noun_genders
@@ -167,7 +168,13 @@ class _GrowingChains:
         chain = i
         best = alone * odds * (_PRONOUNS_SHARE if self._groups[i] in THIRD_PERSON else 1)
         for other, share in shares.items():
-            if share <= best or other in barred or gender * self._genders[other] < 0:
+            if share <= best or other in barred:
+                continue
+            if gender * self._genders[other] < 0:
+                # Such pronouns count a little, or one early mistake would last for a whole book.
+                self._genders[other] += (
+                    gender * share * _REFUSED_WEIGHT * bool(self._groups[i])
+                )
                 continue
             # One wrong link between two names would join two people for a whole book.
             if key is not None and (

@@ -94,7 +94,7 @@ def _is_same(word: str, other: str) -> bool:
 
 def same_people(
     persons: Mapping[int, Person],
-    genders: Mapping[int, int],
+    genders: Mapping[int, float],
     rivals: Mapping[int, set[int]],
 ) -> Iterator[list[int]]:
     """Gives lists of chains that are one person. Each chain has one name, and perhaps a gender.
@@ -128,7 +128,7 @@ def same_people(
     for chain in sorted(
         (c for c, name in named.items() if may_meet_another(name)), key=turn
     ):
-        name, gender = named[chain], genders.get(chain, 0)
+        name, gender = named[chain], round(genders.get(chain, 0))
         doc, last = name.doc, name.words[-1]
         others = by_word[doc, last][:_MOST_CANDIDATES]
         if len(name.words) == 1 and not others and not name.titles:

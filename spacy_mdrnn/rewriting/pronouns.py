@@ -179,6 +179,7 @@ def _stand_in(chain: Chain) -> _StandIn | None:
     is_unsafe = (
         any(sign in text for sign in '",;<>\\') or len(words) > 2 * _LONGEST_DESCRIPTION
     )
+    is_unsafe |= text.lower().split()[-1] in en.NO_STAND_INS
     return (
         None
         if is_unsafe or not en.PRONOUNS.isdisjoint(words)
@@ -198,7 +199,7 @@ def _is_headed_by_a_person(span: Span) -> bool:
 
 
 def _description(span: Span) -> list[str] | None:
-    """Gives a definite description, such as "the sofa" for "a sofa that we had bought"."""
+    """Gives a definite description, such as "the sofa" for "a sofa from Oslo"."""
     head = get_mention_head(span) or span[-1]
     rest = span.doc[head.i + 1 : span.end]
     goes_on = len(rest) > 0 and rest[0].lower_ in ("of", "and")
@@ -209,7 +210,14 @@ def _description(span: Span) -> list[str] | None:
     if len(words) > _LONGEST_DESCRIPTION or first in en.QUANTIFIERS:
         return None
     if first in ("a", "an") and len(words) > 1:
-        return ["the", *words[1:]]
+        # "A person who drives" means anyone, and "the person" would not say so.
+        is_restricted = len(rest) > 0 and rest[0].lower_ in (
+            "who",
+            "that",
+            "which",
+            "whose",
+        )
+        return None if is_restricted else ["the", *words[1:]]
     if first in en.NUMBERS or first.isdigit():
         return ["the", first, *words[1:]]
     is_common = words[0].istitle() and not span[0].ent_type
