@@ -42,6 +42,7 @@ def chains_at(nlp, marked):
         "{Spain and Italy|1} opposed the plan. {They|1} want more time.",
         "{The pilot and the mechanic|1} came in. {They|1} were cold.",
         "{The tenant|1} phoned {Dr. Okoye|2}. {The tenant|1} had a fever.",
+        "{Olga|1} met {Rita|2} at the gate and hugged {her|2}.",
         "{The town of Kisumu|1} grew. {Kisumu|1} has a port.",
     ],
 )

@@ -217,6 +217,10 @@ VERBS_OF_EMPTY_IT = _words(
 )
 VERBS_BEFORE_EMPTY_IT = _words("make makes made making find finds found")
 CLAUSE_OPENERS = _words("that to if whether how why when who what like as")
+# After one of these, a verb may have another subject than that of its sentence.
+CLAUSE_EDGES = _words(
+    ', ; : " “ that who which when while because if as after before since'
+)
 WEATHER_AND_TIME = _words(
     "raining rains rained snowing snows snowed pouring sunny windy cloudy o'clock midnight",
     "noon time dark late",

@@ -19,7 +19,13 @@ from .names import Name, conflict, read_name
 from .people import Person, same_people
 from .ranker import Ranking
 from .speakers import find_roles
-from .wording import described_names, owners, relatives, subjects_and_objects
+from .wording import (
+    described_names,
+    owners,
+    relatives,
+    subjects_and_later_objects,
+    subjects_and_objects,
+)
 from .words import STATED
 
 _FAINT = 0.03  # a link that is less likely is left out
@@ -112,7 +118,7 @@ class _GrowingChains:
             self._partners[owned] += own
             for owner in own:
                 self._partners[owner].append(owned)
-        for subject, other in subjects_and_objects(m):
+        for subject, other in (*subjects_and_objects(m), *subjects_and_later_objects(m)):
             self._partners[other].append(subject)
         self._narrators = _narrators(m)
 

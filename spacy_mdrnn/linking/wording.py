@@ -12,6 +12,8 @@ from .mentions import NAME, Flags, Ints, Mentions
 _DEEPEST = 4  # mentions that start on one word
 _RELATIVE_REACH = 4  # tokens from a name to the noun that introduces it
 _MOST_NEIGHBOURS = 20
+_LONGEST_VERB = 4  # words, from an "and" to the object of its verb
+_MOST_OBJECTS = 5  # mentions, from a subject to the object of its second verb
 _OF = words.signed_hash("of")
 
 
@@ -51,6 +53,28 @@ def subjects_and_objects(m: Mentions) -> Iterator[tuple[int, int]]:
             and not m.tokens[IS_STOP].item(verb)
         ):
             yield one, other
+
+
+def subjects_and_later_objects(m: Mentions) -> Iterator[tuple[int, int]]:
+    """Gives the subject and the pronoun of a sentence like "Ann met Sue and thanked her"."""
+    if not m.present & words.CONJUNCTION:
+        return
+    for i in (m.has(m.start, words.OBJECT_PRONOUN) & m.is_person).nonzero()[0].tolist():
+        if not i or m.start.item(i - 1) == m.start.item(i):
+            continue  # It is an owner, as in "her book".
+        gap = m.facts[m.end.item(i - 1) : m.start.item(i)].tolist()
+        subject = int(m.sentence.searchsorted(m.sentence.item(i)))
+        has_second_verb = any(
+            facts & words.CONJUNCTION for facts in gap[-_LONGEST_VERB - 1 : -1]
+        )
+        clause = m.facts[m.start.item(subject) : m.start.item(i)]
+        if (
+            has_second_verb
+            and m.is_person.item(subject)
+            and 1 < i - subject <= _MOST_OBJECTS
+            and not (clause & words.CLAUSE_EDGE).any()
+        ):
+            yield subject, i
 
 
 def described_names(m: Mentions) -> Iterator[tuple[int, int]]:

@@ -64,6 +64,7 @@ CLOSING = _bit(en.CLOSINGS.__contains__)
 FIELD_NAME = _bit(en.FIELD_NAMES.__contains__)
 OBJECT_PRONOUN = _bit(en.OBJECT_PRONOUNS.__contains__)
 VERB_OF_IDENTITY = _bit(en.VERBS_OF_IDENTITY.__contains__)
+CLAUSE_EDGE = _bit(en.CLAUSE_EDGES.__contains__)
 PLACE_NOUN = _bit(en.PLACE_NOUNS.__contains__)
 
 _STEM_LETTERS, _MOST_WORDS = 6, 2**16
@@ -109,7 +110,7 @@ def _facts(word: str) -> int:
 _LISTED = frozenset().union(
     _ROLES,
     en.CONJUNCTIONS,
-    en.RELATIVES | en.VERBS_OF_IDENTITY | en.PLACE_NOUNS,
+    en.RELATIVES | en.VERBS_OF_IDENTITY | en.PLACE_NOUNS | en.CLAUSE_EDGES,
     en.TITLE_GENDERS,
     *en.GENDERED_NOUNS.values(),
     en.SPEECH_VERBS | en.BEFORE_AN_ADDRESSEE | en.GREETINGS | en.CLOSINGS | en.FIELD_NAMES,
