@@ -14,7 +14,7 @@ from pathlib import Path
 import srsly
 from faker.config import AVAILABLE_LOCALES
 
-from spacy_mdrnn.text.characters import folded
+from spacy_mdrnn.lang.characters import folded
 
 LANG = Path(__file__).resolve().parent.parent / "spacy_mdrnn/lang"
 _WORD = re.compile(r"(?<![^\s(“\"])[^\W\d_]{2,}(?=[.,;:!?)”\"]*(?:\s|$))")

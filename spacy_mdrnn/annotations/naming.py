@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from spacy.tokens import Span, Token
 
+from ..lang.characters import folded
 from ..lang.en import CLITICS, CONJUNCTIONS, NAME_PARTICLES, PLACE_NOUNS, TITLES, name_words
 from ..lang.lists import given_names, ordinary_words
 from ..markup import without_markup
 from ..spans.records import PERSON_LABELS
-from ..text.characters import folded
 
 _LONGEST_ACRONYM = 6
 # After such a word, a name inside a description is somebody else's.

@@ -21,8 +21,8 @@ from ..annotations.gold import (
     unknown_key,
 )
 from ..files.rows import without_surrogates
+from ..lang.characters import NO_WIDTH
 from ..spans.overlap import reading_order
-from ..text.characters import NO_WIDTH
 from .document import Document, Mention
 from .log import DUPLICATE, ConversionLog
 from .offsets import inside_word

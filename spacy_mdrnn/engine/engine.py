@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from spacy.attrs import IS_LOWER
 
 from ..errors import InputError
+from ..lang.characters import visible
 from ..spans.records import Findings
 from ..spans.table import NONE, SPAN, SpanTable
-from ..text.characters import visible
 from ..text.segmenter.segments import Segments
 from .weights import kernel_arrays
 from .word_cache import Tables, WordCache, WordTypes

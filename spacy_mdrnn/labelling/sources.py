@@ -10,10 +10,10 @@ from spacy.tokens import Doc, Span, Token
 
 from ..errors import InputError
 from ..files.terms import Pattern, read_patterns
+from ..lang.characters import visible
 from ..model.embedder import plain
 from ..spans.overlap import outermost
 from ..teachers.readings import Reading
-from ..text.characters import visible
 
 Match = tuple[int, int, str]  # by character, with its label
 FindMatches = Callable[[Iterable[str]], Iterator[list[Match]]]  # gives those of each text

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from spacy.strings import get_string_id
 
 from ..lang import en
+from ..lang.characters import folded
 from ..lang.lists import genders_by_ending, given_names
-from ..text.characters import folded
 
 # The lowest bits hold a pronoun's group, or one of these roles.
 ROLE = 31

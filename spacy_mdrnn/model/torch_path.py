@@ -13,9 +13,9 @@ from spacy.vocab import Vocab
 from thinc.api import Model, torch2xp, xp2torch
 
 from ..errors import InputError
+from ..lang.characters import visible
 from ..nn.network import Inputs
 from ..spans.records import Findings, InSegment
-from ..text.characters import visible
 from ..text.segmenter.layout import SPACE
 from .batching import by_length
 from .binary_features import History

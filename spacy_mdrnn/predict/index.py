@@ -14,9 +14,9 @@ from typing import Any, NamedTuple
 from ..files.tables import as_text
 from ..files.writing import atomic_write
 from ..lang import en
+from ..lang.characters import folded
 from ..markup import without_markup
 from ..spans.records import PERSON_LABELS, PLACE_LABELS
-from ..text.characters import folded
 from .shards import CHAINS_KEY
 
 Span = dict[str, Any]

@@ -15,11 +15,11 @@ from ..components.serialization import SerializablePipe
 from ..errors import InputError
 from ..files.rows import without_surrogates
 from ..lang import en
+from ..lang.characters import folded
 from ..lang.lists import given_names, ordinary_words
 from ..markup import MAY_BE_MARKUP, find_markup
 from ..markup.marks import ESCAPES, LINKS, TAGS, Mark
 from ..spans.records import Candidate
-from ..text.characters import folded
 from ..text.segmenter.passages import cut_text
 from .identifiers import EMAIL, FINDERS
 from .names import FORMS_OF_ADDRESS, TITLES, WORD, Find, parts_of

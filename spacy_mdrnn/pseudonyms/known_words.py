@@ -8,8 +8,8 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from ..lang import en
+from ..lang.characters import folded
 from ..markup.tags import is_html_tag
-from ..text.characters import folded
 from .finding import Reading
 from .names import TITLES, WORD, Find, parts_of, words_of
 from .placeholders import PERSON

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from ..lang import de, en
-from ..text.characters import folded
+from ..lang.characters import folded
 
 WORD = re.compile(r"[^\W\d_]+")
 TITLE_GENDERS = en.TITLE_GENDERS | de.TITLE_GENDERS

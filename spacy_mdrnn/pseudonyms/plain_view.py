@@ -6,9 +6,9 @@ import unicodedata
 from bisect import bisect_right
 from urllib.parse import unquote
 
+from ..lang.characters import NO_WIDTH
 from ..markup import find_markup
 from ..markup.marks import ESCAPES
-from ..text.characters import NO_WIDTH
 
 _ESCAPE = re.compile(
     r"(?P<json>\\+u[0-9a-fA-F]{4})|(?P<html>&(?:amp;)?#?\w{2,30};)"

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..files.writing import private_write
+from ..lang.characters import folded
 from ..lang.lists import ordinary_words
 from ..pages import render_page
-from ..text.characters import folded
 from .hiding import Hidden
 from .plain_view import PlainView
 

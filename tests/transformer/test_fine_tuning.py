@@ -22,7 +22,7 @@ from hypothesis import strategies as st
 from spacy.tokens import Doc
 from thinc.api import Adam
 
-from spacy_mdrnn.text.characters import visible
+from spacy_mdrnn.lang.characters import visible
 
 LONG = "She thanked " + "her brother and " * 40 + "Ghent"
 

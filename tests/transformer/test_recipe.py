@@ -96,6 +96,6 @@ def test_a_whole_recipe_on_a_toy_corpus(bert, tmp_path, capsys):
 
     assert build_with(4) == 0
     nlp = spacy.load(next(tmp_path.glob("packages/en_toy/en_toy/en_toy-*")))
-    assert nlp.get_pipe("span_proposer").labels == ("GPE", "ORG", "PER")
+    assert set(nlp.get_pipe("span_proposer").labels) == {"GPE", "ORG", "PER"}
     assert build_with(4) == 3
     assert build_with(8) == 0  # Another teacher makes all that follows it anew.

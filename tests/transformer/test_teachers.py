@@ -88,7 +88,7 @@ def test_bootstrap_starts_from_a_tagger(tagger, tmp_path):
 def test_gliner_finds_labels_by_name(bert, cli):
     import gliner
 
-    config = {"model_name": str(bert), "hidden_size": 16, "max_len": 24, "max_width": 2}
+    config = {"model_name": str(bert), "hidden_size": 16, "max_len": 12, "max_width": 2}
     torch.manual_seed(0)
     gliner.GLiNER.from_config(config).save_pretrained("gliner")
     Path("a.txt").write_text("We saw a big old port and a bay, " * 20)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..characters import visible
+from ...lang.characters import visible
 from .layout import NO_GAP, SPACE, Layout
 
 _WORD = re.compile(r"[^\W_]+")

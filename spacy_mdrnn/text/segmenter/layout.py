@@ -12,8 +12,8 @@ from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
 from ...annotations.tokens import TokenTable
+from ...lang.characters import composed, visible
 from ...markup import MAY_BE_MARKUP
-from ..characters import composed, visible
 from .marked_tokens import MarkedTokens, find_marked_tokens
 
 # What can stand before a word. Saved weights are indexed by these numbers.

@@ -12,8 +12,8 @@ import numpy as np
 from spacy.attrs import IDX, LENGTH, NORM, ORTH
 from spacy.tokens import Doc
 
+from ...lang.characters import INVISIBLE, composed
 from ...markup.marks import ADDRESS, Mark
-from ..characters import INVISIBLE, composed
 
 # spaCy takes marks off a stretch between spaces one by one, and searches all of it each time.
 _LONGEST_STRETCH = 80
