@@ -20,7 +20,7 @@ run: .venv/installed
 test: lint docs
 	$(PYTEST) -m "not slow"
 
-test-all: lint docs
+test-all: lint docs .venv/installed-slow-tests
 	$(PYTEST)
 
 lint: .venv/installed-dev
@@ -39,4 +39,8 @@ docs: .venv/installed-dev
 
 .venv/installed-dev: .venv/installed
 	$(INSTALL) -c constraints.txt -e ".[dev]"
+	touch $@
+
+.venv/installed-slow-tests: .venv/installed-dev
+	$(INSTALL) -c constraints.txt -e ".[slow-tests]"
 	touch $@

@@ -1,6 +1,9 @@
+import gc
 import json
 import sys
+from functools import cache
 
+import catalogue
 import pytest
 import spacy
 import torch
@@ -16,6 +19,14 @@ settings.register_profile(
 settings.load_profile("quick")
 # The models are tiny. Tests of several threads start processes of their own.
 torch.set_num_threads(1)
+# spaCy searches the entry points of all installed packages whenever it reads a span group or
+# makes a pipeline. They do not change during a run.
+catalogue.Registry._get_entry_points = cache(catalogue.Registry._get_entry_points)
+
+
+def pytest_collection_finish():
+    """Spare each garbage collection the objects of the imported libraries."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

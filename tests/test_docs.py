@@ -162,6 +162,7 @@ def lower_case_lemmas(doc):
     return doc
 
 
+@pytest.mark.slow
 def test_redacting_with_presidio(monkeypatch):
     """A blank pipeline with lemmas stands in for spaCy's small one, which PyPI lacks."""
     host, load = spacy.blank("en"), spacy.load

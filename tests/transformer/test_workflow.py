@@ -1,11 +1,32 @@
 import json
-import os
+import runpy
+import shlex
 import shutil
+import sys
 
-from helpers import ROOT, python
+import pytest
+from helpers import ROOT
+from weasel.cli import run as project
 
 
-def test_the_workflow_distills_both_components(bert, tmp_path):
+@pytest.fixture
+def in_this_process(monkeypatch):
+    """Run each command of a project without a new Python, which takes seconds to start."""
+
+    def run_commands(commands, **_):
+        for command in commands:
+            _, flag, module, *arguments = shlex.split(command)
+            assert flag == "-m", command
+            monkeypatch.setattr(sys, "argv", [module, *arguments])
+            with pytest.raises(SystemExit) as stop:
+                runpy.run_module(module, run_name="__main__")
+            assert not stop.value.code, command
+
+    monkeypatch.setattr(project, "run_commands", run_commands)
+
+
+@pytest.mark.usefixtures("in_this_process")
+def test_the_workflow_distills_both_components(bert, tmp_path, monkeypatch, capsys):
     shutil.copytree(ROOT / "assets/sample", tmp_path / "assets/sample")
     shutil.copytree(ROOT / "scripts", tmp_path / "scripts")
     shutil.copy(ROOT / "project.yml", tmp_path)
@@ -13,12 +34,10 @@ def test_the_workflow_distills_both_components(bert, tmp_path):
     overrides = f"{tok2vec}.max_pieces 60 {tok2vec}.frozen_layers 0"
     # The sample's folder has the dev and test texts too, which must stay out.
     settings = {"transformer": bert, "plain_text": "assets/sample", "steps": 120}
-    printed = python(
-        *("-m", "spacy", "project", "run", "distill", tmp_path),
-        *(f"--vars.{name}={value}" for name, value in settings.items()),
-        env=os.environ | {"SPACY_CONFIG_OVERRIDES": overrides},
-        timeout=900,
-    )
+    monkeypatch.setenv("SPACY_CONFIG_OVERRIDES", overrides)
+    variables = {f"vars.{name}": str(value) for name, value in settings.items()}
+    project.project_run(tmp_path, "distill", overrides=variables)
+    printed = capsys.readouterr().out
     held_out = [ROOT / f"assets/sample/{name}.jsonl" for name in ("dev", "test")]
     count = sum(len(path.read_text("utf-8").splitlines()) for path in held_out)
     assert f"Left out {count} documents" in printed
