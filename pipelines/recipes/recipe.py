@@ -158,6 +158,7 @@ class Recipe:
         if (linker := self.work / "linker/model-best/mention_linker").exists():
             pipe: Any = nlp.add_pipe("mention_linker")
             pipe.from_disk(linker)
+            pipe.round_weights()
         write_package(nlp, self.row, self.packages)
 
     def earlier(self) -> Path | None:

@@ -264,6 +264,10 @@ class MentionLinker(SerializablePipe):
             known[key] = _Prepared(steps, mentions, chains)
         return known[key]
 
+    def round_weights(self) -> None:
+        """Round the weights to half precision, in which they take half the room on disk."""
+        linker_model.round_weights(self.model)
+
     def _save_model(self) -> tuple[dict[str, Any], Files]:
         description, weights = linker_model.describe(self.model)
         return description, {WEIGHTS: weights}

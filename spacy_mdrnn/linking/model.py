@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from thinc.api import Model, NumpyOps
 
 from ..errors import InputError
+from ..model.saving import compact
 from ..model.shim import NetworkShim
 from .confidence import DEFAULT_WEIGHTS
 from .mentions import Mentions
@@ -51,6 +52,11 @@ def weights_of(model: Model) -> dict[str, NDArray[Any]]:
     return {name: np.asarray(model.get_param(name)) for name in _NAMES}
 
 
+def round_weights(model: Model) -> None:
+    for name, weights in weights_of(model).items():
+        model.set_param(name, cast(Any, weights.astype(np.float16).astype(np.float32)))
+
+
 def start_anew(model: Model, proposer: NetworkShim) -> None:
     for name, weights in new_weights(proposer.state_width, model.attrs["width"]).items():
         model.set_param(name, cast(Any, weights))
@@ -85,6 +91,7 @@ def describe(model: Model) -> tuple[dict[str, Any], bytes]:
     """Gives what is saved of the model: a description, and the weights."""
     description = {name: model.attrs[name] for name in ("labels", "fingerprint")}
     weights = weights_of(model) if has_weights(model) else {}
+    weights = {name: compact(array) for name, array in weights.items()}
     return description | {"format_version": FORMAT_VERSION}, safetensors.numpy.save(weights)
 
 

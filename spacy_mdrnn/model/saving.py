@@ -28,7 +28,7 @@ def pack(spec: Spec, weights: Weights) -> dict[str, bytes]:
 
     Training never changes the vectors, so their file keeps its bytes, and git stores it once.
     """
-    arrays = {name: _compact(array) for name, array in weights.items()}
+    arrays = {name: compact(array) for name, array in weights.items()}
     files = {
         WEIGHTS: safetensors.numpy.save(arrays, {"format_version": str(FORMAT_VERSION)})
     }
@@ -42,7 +42,7 @@ def pack(spec: Spec, weights: Weights) -> dict[str, bytes]:
     return files
 
 
-def _compact(array: NDArray[Any]) -> NDArray[Any]:
+def compact(array: NDArray[Any]) -> NDArray[Any]:
     """Gives the array in half precision if that loses nothing, as after `round_weights`."""
     if array.dtype == np.float32:
         with np.errstate(over="ignore"):

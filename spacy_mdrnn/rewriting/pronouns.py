@@ -146,7 +146,8 @@ def _wording(token: Token, stand_in: _StandIn, opens: bool, apostrophe: str) -> 
         if following.isalnum() and following not in en.AFTER_AN_OBJECT:
             return None
     if word in en.POSSESSIVE_PRONOUNS or (word == "her" and opens):
-        is_bare = text.endswith("s") and (stand_in.is_plural or text.split()[0].islower())
+        is_plural = stand_in.is_plural or word.startswith("their")
+        is_bare = text.endswith("s") and (is_plural or text.split()[0].islower())
         text += apostrophe if is_bare else f"{apostrophe}s"
     is_branded = text.split()[0] != text.split()[0].lower()  # as "eBay" is
     return text[0].upper() + text[1:] if token.is_title and not is_branded else text

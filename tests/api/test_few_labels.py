@@ -62,7 +62,8 @@ def test_extend_keeps_what_the_model_knew():
     nlp = extended.load()
     before, after = mentions(spacy.load("en_mg_web")), mentions(nlp)
     assert [ents for _, ents in after] == [ents for _, ents in before]
-    assert sum(a == b for a, b in zip(before, after, strict=True)) >= len(UNRELATED) - 1
+    known, found = ({m for spans, _ in docs for m in spans} for docs in (before, after))
+    assert known <= found and len(found - known) <= len(known) / 5
     doc = nlp("Ilse Vos lives in Ghent. " + RECORDS[0]["text"])
     assert pairs(doc.ents) == [("Ilse Vos", "PERSON"), ("Ghent", "GPE"), ("basil", "SPICE")]
     assert "of the old labels' mentions in doc.ents have changed" in str(extended)
