@@ -40,7 +40,7 @@ def chains_at(nlp, marked):
         "{Robert Lang|1} chairs it. {Bob Lang|1} is 60.",
         "{The International Energy Agency|1} warned of cuts. {The IEA|1} met on Monday.",
         "{Spain and Italy|1} opposed the plan. {They|1} want more time.",
-        "{The pilot and the mechanic|1} came in. {They|1} were cold.",
+        "{The pilot and the mechanic|1} came in. {They|1} asked for tea.",
         "{The tenant|1} phoned {Dr. Okoye|2}. {The tenant|1} had a fever.",
         "{Olga|1} met {Rita|2} at the gate and hugged {her|2}.",
         "{The town of Kisumu|1} grew. {Kisumu|1} has a port.",

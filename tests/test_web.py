@@ -146,14 +146,14 @@ def test_unusual_spaces_change_no_name(web, space):
 
 @pytest.mark.parametrize("name", ["out.csv", "out.tsv"])
 def test_a_table_has_the_entities_beside_the_mentions(web, tmp_path, name):
-    api.predict("en_mg_web", ["The analyst Ann Lee paid $799."], tmp_path / name)
+    api.predict("en_mg_web", ["A friend of Ann Lee paid $799."], tmp_path / name)
     with (tmp_path / name).open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file, delimiter="," if name == "out.csv" else "\t"))
     found = {(row["layer"], row["text"], row["label"]) for row in rows}
     assert found >= {
         ("entity", "Ann Lee", "PERSON"),
         ("entity", "799", "MONEY"),
-        ("mention", "The analyst Ann Lee", "PER"),
+        ("mention", "A friend of Ann Lee", "PER"),
     }
 
 

@@ -13,7 +13,7 @@ from spacy.strings import get_string_id
 from spacy.tokens import Doc
 from spacy.vectors import Vectors
 
-from .links import read_litbank
+from .links import read_gap, read_litbank
 from .recipe import PROPOSER, Recipe
 
 ROWS, WIDTH = 90_000, 96  # compressed by the component, 5 MB
@@ -39,7 +39,8 @@ class LiteraryRecipe(Recipe):
         _know_italic_titles(nlp.tokenizer)
 
     def chains(self, split: str) -> list[Doc]:
-        return list(read_litbank(self.data, split))
+        books = list(read_litbank(self.data, split))
+        return [*books * 2, *read_gap(self.data)] if split == "train" else books
 
 
 def _shrink_vectors(source: str, novels: Path, output: Path) -> None:

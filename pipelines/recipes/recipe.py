@@ -20,11 +20,13 @@ from spacy_mdrnn.model.shim import get_shim
 from .inputs import check_inputs, pipeline_at
 from .packaging import alone, write_package
 from .table import Row
-from .teacher import teacher_settings
+from .teacher import save_lower_layers, teacher_settings
 
 STEPS = ("gold", "teacher", "student", "correct", "link", "package")
 PROPOSER = "components.span_proposer"
+LINKER = "mention_linker"
 _SENTENCES_IN_A_PASSAGE = 4
+_GOLD_SHARE_OF_LINKS = 0.5
 _CHANCE = 0.002  # A gain in F1 that is no larger may be the luck of one run.
 
 
@@ -142,21 +144,34 @@ class Recipe:
 
     def link(self) -> None:
         """Train a linker on the finished proposer, if there are chains to learn."""
-        if chains := self.chains("train"):
-            trained = api.train(
-                chains,
-                self.work / "linker",
-                dev=self.chains("dev"),
-                component="mention_linker",
-                base=self.work / "proposer",
-                steps=self.row.linker_steps,
-            )
-            print(trained)
+        if not (chains := self.chains("train")):
+            return
+        row, dev, output = self.row, self.chains("dev"), self.work / "linker"
+        settings: Any = {"base": self.work / "proposer", "steps": row.linker_steps}
+        if row.linker_teacher is None:
+            print(api.train(chains, output / LINKER, dev=dev, component=LINKER, **settings))
+            return
+        save_lower_layers(*row.linker_teacher, encoder := self.work / "encoder")
+        trained = api.distill(
+            encoder,
+            self.text_to_link(),
+            chains,
+            dev,
+            output,
+            config=LINKER,
+            words=row.linker_words,
+            test=[self.chains("test")],
+            gold_share=_GOLD_SHARE_OF_LINKS,
+            n_process=self.n_process,
+            bfloat16=self.bfloat16,
+            **settings,
+        )
+        print(trained)
 
     def package(self) -> None:
         nlp = spacy.load(self.work / "proposer")
-        if (linker := self.work / "linker/model-best/mention_linker").exists():
-            pipe: Any = nlp.add_pipe("mention_linker")
+        if (linker := self.work / f"linker/{LINKER}/model-best/{LINKER}").exists():
+            pipe: Any = nlp.add_pipe(LINKER)
             pipe.from_disk(linker)
             pipe.round_weights()
         write_package(nlp, self.row, self.packages)
@@ -182,6 +197,10 @@ class Recipe:
     def corrections(self) -> Any:
         """Gives the gold that corrects the student."""
         return self.split("train")
+
+    def text_to_link(self) -> Any:
+        """Gives the plain text from which the linker's teacher labels a sample."""
+        return self.data / self.row.text
 
     def finish(self, nlp: Language) -> None:
         """Make any last changes to the pipeline, before its linker is trained."""

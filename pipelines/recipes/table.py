@@ -45,6 +45,9 @@ class Row:
     gold_steps: PositiveInt = 600
     gold_learn_rate: float = 0.001
     linker_steps: PositiveInt = 2000
+    linker_words: PositiveInt = 450_000
+    # The name and the revision of an encoder, which teaches the linker on plain text.
+    linker_teacher: tuple[str, str] | None = None
     settings: dict[str, Any] = field(default_factory=lambda: {"set_ents": True})
     particulars: Literal["german", "literary", "web"] | None = None
     base_commit: str | None = None
@@ -59,7 +62,7 @@ class Row:
 
     def scaled(self, share: float) -> "Row":
         """Gives the row with this share of its text and of its steps, for a trial."""
-        sizes = "words", "teacher_steps", "gold_steps", "linker_steps"
+        sizes = "words", "teacher_steps", "gold_steps", "linker_steps", "linker_words"
         scaled: Any = {key: max(1, round(share * getattr(self, key))) for key in sizes}
         return replace(self, **scaled)
 

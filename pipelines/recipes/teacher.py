@@ -13,18 +13,24 @@ _BATCH_WORDS = 800
 _TRAIN_SENTENCES, _DEV_SENTENCES, _DEV_PASSAGES = 4, 12, 60
 
 
-def teacher_settings(row: Row, shortened: Path, bfloat16: bool) -> dict[str, Any]:
-    """Gives the overrides for span_proposer_trf.cfg, and saves the transformer's lower layers."""
+def save_lower_layers(name: str, revision: str, folder: Path) -> int:
+    """Save a transformer without its highest layers, and give the depth that it had."""
     from transformers import AutoConfig, AutoModel, AutoTokenizer
 
-    name = str(row.teacher)
-    pinned: dict[str, Any] = {"revision": row.teacher_revision}
+    pinned: dict[str, Any] = {"revision": revision}
     depth = AutoConfig.from_pretrained(name, **pinned).num_hidden_layers
-    AutoTokenizer.from_pretrained(name, **pinned).save_pretrained(shortened)
+    AutoTokenizer.from_pretrained(name, **pinned).save_pretrained(folder)
     lower = AutoModel.from_pretrained(
         name, num_hidden_layers=round(_KEPT * depth), **pinned
     )
-    lower.save_pretrained(shortened)
+    lower.save_pretrained(folder)
+    return depth
+
+
+def teacher_settings(row: Row, shortened: Path, bfloat16: bool) -> dict[str, Any]:
+    """Gives the overrides for span_proposer_trf.cfg, and saves the transformer's lower layers."""
+    name = str(row.teacher)
+    depth = save_lower_layers(name, row.teacher_revision, shortened)
     model = "components.span_proposer.model"
     settings = {
         "paths.transformer": str(shortened),

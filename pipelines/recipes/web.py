@@ -12,6 +12,7 @@ from spacy_mdrnn import api
 from . import web_text
 from .links import partly_annotated, read_gap, read_litbank
 from .pronoun_lessons import pronoun_lessons
+from .pronoun_text import rich_in_pronouns
 from .recipe import PROPOSER, Recipe
 from .web_gold import add_coordinations, contract_sentences, read_gum, tweets
 from .web_made_up import made_up_names
@@ -75,6 +76,9 @@ class WebRecipe(Recipe):
             return [*gum, *list(litbank)[::2]]
         lessons = partly_annotated(pronoun_lessons(self._passages()))
         return [*[*gum, *read_gap(self.data)] * 2, *litbank, *lessons]
+
+    def text_to_link(self) -> list[str]:
+        return rich_in_pronouns(self.data / self.row.text, self.data / "novels")
 
     def _passages(self) -> list[Passage]:
         """Gives what the earlier weights make of the plain text, which takes minutes once."""

@@ -52,12 +52,16 @@ class Passage(NamedTuple):
         return all(score > _SURE for *_, score in self.names)
 
 
-def read_passages(folder: Path, earlier: Path, share: float) -> list[Passage]:
-    """Gives the passages of a seeded sample of the documents, with their likely names."""
+def shuffled_documents(folder: Path) -> list[dict[str, str]]:
     documents = [
         r for file in sorted(folder.glob("*.jsonl.gz")) for r in srsly.read_gzip_jsonl(file)
     ]
     random.Random(0).shuffle(documents)
+    return documents
+
+
+def read_passages(folder: Path, earlier: Path, share: float) -> list[Passage]:
+    """Gives the passages of a seeded sample of the documents, with their likely names."""
     room = {source: share * searched for source, (searched, _) in WORDS.items()}
     settings = {
         "names_threshold": _FAINT,
@@ -68,7 +72,7 @@ def read_passages(folder: Path, earlier: Path, share: float) -> list[Passage]:
     config = {f"components.span_proposer.{key}": value for key, value in settings.items()}
     nlp = spacy.load(earlier, exclude=["mention_linker"], config=config)
     passages: list[Passage] = []
-    for document in documents:
+    for document in shuffled_documents(folder):
         source = next(filter(document["source"].startswith, WORDS), None)
         if source and room[source] > 0:
             room[source] -= len(document["text"].split())

@@ -1,10 +1,11 @@
 """`distill`, `bootstrap` and `pretrain`: the commands that learn from plain text."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..components.loading import saved_pipeline
 from ..corpus.labels import LabelRules, listed
+from ..defaults import LINKER
 from ..errors import InputError, require_torch
 from ..evaluation.tables import Table
 from ..files.paths import is_path, path_of
@@ -29,6 +30,8 @@ from .arguments import (
     several_corpora,
 )
 from .results import Trained, first_rows
+
+_CHARACTERS_FOR_LINKS = 6000  # in a passage, as a chain reaches further than a mention
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -76,6 +79,7 @@ def distill(
     output: This folder gets the teacher's labels and the student.
     config: Train the student with this config, which is a shipped one's name or a file. By
         default it is mention_detector for a teacher from Hugging Face, and else span_proposer.
+        With mention_linker, the teacher is an encoder, which learns the gold's chains first.
     test: Leave the documents of this gold out of the text too.
     words: Take a random sample of so many words. By default all the text is read.
     sure: The student learns the spans that have this score.
@@ -90,6 +94,35 @@ def distill(
         raise InputError("After the text, name TRAIN DEV OUTPUT, or OUTPUT alone.")
     if config == AUTO:
         config = "mention_detector" if is_from_hub(teacher) else "span_proposer"
+    plain = PlainText(
+        data=text, encoding=encoding, text_key=text_key, words=words, seed=seed
+    )
+    options = RunOptions(
+        steps=steps, seed=seed, encoding=encoding, gpu_id=gpu_id, restart=restart
+    )
+    if config == LINKER:
+        require_torch()
+        from ..training.link_distillation import LinkDistillation
+
+        if not is_from_hub(teacher):
+            raise InputError(f"The teacher of a {LINKER} is an encoder from Hugging Face.")
+        start = Start.choose(lang, NO_BASE if base is None else base, vectors)
+        best = LinkDistillation(
+            teacher=TeacherChoice(
+                name=str(teacher),
+                lang=start.lang,
+                with_states=True,
+                reads_far=True,
+                bfloat16=bfloat16,
+                gpu_id=gpu_id,
+            ),
+            text=replace(plain, characters=_CHARACTERS_FOR_LINKS),
+            start=start,
+            options=options,
+            gold_share=gold_share,
+            processes=n_process,
+        ).run(train, dev, several_corpora(test), Path(output))
+        return Trained(path=best, summary=[f"Wrote {best}"])
     start = start_of_student(str(config), lang, base, vectors)
     with saved_pipeline(teacher) as name:
         best = Distillation(
@@ -101,14 +134,10 @@ def distill(
                 bfloat16=bfloat16,
                 gpu_id=gpu_id,
             ),
-            text=PlainText(
-                data=text, encoding=encoding, text_key=text_key, words=words, seed=seed
-            ),
+            text=plain,
             config=str(config),
             start=start,
-            options=RunOptions(
-                steps=steps, seed=seed, encoding=encoding, gpu_id=gpu_id, restart=restart
-            ),
+            options=options,
             sure=sure,
             rules=LabelRules(rename=several(rename)),
             gold_share=gold_share,

@@ -37,7 +37,6 @@ from .threads import torch_threads
 
 _THINGS = (*PLACE_LABELS, "ORG", "FAC", "EVENT", "TIME", "ABSTRACT", "organization")
 _SURE_BARE_NAME = 0.5  # Agreement has weighed the document's other names in its score.
-_MENTIONS_IN_A_STEP = 300  # about; gradients are divided by it
 
 
 class Links(NamedTuple):
@@ -109,7 +108,7 @@ class MentionLinker(SerializablePipe):
 
     def predict(self, docs: Iterable[Doc]) -> Links:
         self._fitting_proposer()
-        if (mentions := self._read(list(docs))) is None:
+        if (mentions := self.read(list(docs))) is None:
             return Links(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))
         chains, evidence = self._link(mentions)
         scores = link_scores(
@@ -139,7 +138,7 @@ class MentionLinker(SerializablePipe):
             if gold_links(reference) is None:
                 continue
             doc = bare_copy(reference, self.vocab)
-            if (mentions := self._read([self._fitting_proposer()(doc)])) is not None:
+            if (mentions := self.read([self._fitting_proposer()(doc)])) is not None:
                 gold = gold_chains(mentions, reference, self.model.attrs["labels"])
                 evidence = self._link(mentions)[1]
                 own, named = gold[evidence.mentions], gold[evidence.named]
@@ -151,7 +150,7 @@ class MentionLinker(SerializablePipe):
             self.model.set_param("calibration", weights)
         return sum(map(len, outcomes))
 
-    def _read(self, docs: list[Doc]) -> Mentions | None:
+    def read(self, docs: list[Doc]) -> Mentions | None:
         """Gives the Docs' mentions with their features, or None if they have none."""
         proposer, key = self.proposer, self.proposer.spans_key
         if not all(key in doc.spans and doc.spans[key].attrs.get(OURS) for doc in docs):
@@ -224,7 +223,7 @@ class MentionLinker(SerializablePipe):
     ) -> dict[str, float]:
         """Learn from the Examples that have chains, on the mentions that the proposer finds."""
         require_torch()
-        from ..linking.learning import loss_and_gradients
+        from ..linking.learning import MENTIONS_IN_A_STEP, loss_and_gradients
 
         validate_examples(examples := list(examples), "MentionLinker.update")
         losses = {} if losses is None else losses
@@ -242,9 +241,9 @@ class MentionLinker(SerializablePipe):
                     chains,
                     self.model.attrs["dropout"],
                 )
-            losses[self.name] += loss / _MENTIONS_IN_A_STEP
+            losses[self.name] += loss / MENTIONS_IN_A_STEP
             for name, gradient in gradients.items():
-                self.model.inc_grad(name, gradient / _MENTIONS_IN_A_STEP)
+                self.model.inc_grad(name, gradient / MENTIONS_IN_A_STEP)
         if sgd not in (None, False):
             self.finish_update(sgd)
         return losses
@@ -257,7 +256,7 @@ class MentionLinker(SerializablePipe):
         steps = get_shim(proposer.model).steps
         if key not in known or known[key].steps != steps:
             source = reference if is_own else example.predicted
-            mentions = self._read([proposer(bare_copy(source, example.predicted.vocab))])
+            mentions = self.read([proposer(bare_copy(source, example.predicted.vocab))])
             chains = np.zeros(0, np.int64)
             if mentions is not None:
                 chains = gold_chains(mentions, reference, self.model.attrs["labels"])

@@ -21,6 +21,7 @@ from .ranker import Ranking
 from .speakers import find_roles
 from .wording import (
     described_names,
+    lists_as_subjects,
     owners,
     relatives,
     subjects_and_later_objects,
@@ -30,6 +31,7 @@ from .words import STATED
 
 _FAINT = 0.03  # a link that is less likely is left out
 _APPOSED = 0.95  # the probability that "the city of Nairobi" is Nairobi
+_LISTED = 0.8  # the probability that "they" is the list that was the last subject
 _SURE_NAME = 0.7  # the score from which a name's label is believed
 _QUOTED_IN_A_STORY = 500  # mentions. In a shorter text, the network follows the narrator.
 _PRONOUNS_SHARE = 0.6  # of the odds that a link needs, as "it" seldom stands for nothing
@@ -57,6 +59,11 @@ def link(
     described = dict(described_names(m))
     for outer in described:
         options.pop(outer, None)
+    for they, whole in lists_as_subjects(m):
+        # Corpora have few such lists, so the ranker underrates them.
+        alone, antecedents = options.get(they, (1.0, []))
+        others = [(j, p * (1 - _LISTED)) for j, p in antecedents]
+        options[they] = alone * (1 - _LISTED), [(whole, _LISTED), *others]
     growing = _GrowingChains(m, described)
     for i in growing.turns(options):
         growing.add(i, *options.get(i, (1.0, [])), odds)

@@ -12,6 +12,8 @@ from .mentions import Ints, Mentions
 from .ranker import NEVER, Ranker, Ranking
 from .targets import UNKNOWN
 
+MENTIONS_IN_A_STEP = 300  # A step has about so many, and its gradients are divided by that.
+
 
 def loss_and_gradients(
     weights: dict[str, NDArray[Any]], m: Mentions, chains: Ints, dropout: float

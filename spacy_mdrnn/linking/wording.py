@@ -6,14 +6,16 @@ from collections.abc import Iterator
 import numpy as np
 from spacy.attrs import IS_STOP
 
+from ..lang.en import PLURAL_GROUPS, THIRD_PERSON
 from . import words
-from .mentions import NAME, Flags, Ints, Mentions
+from .mentions import COORDINATION, NAME, Flags, Ints, Mentions
 
 _DEEPEST = 4  # mentions that start on one word
 _RELATIVE_REACH = 4  # tokens from a name to the noun that introduces it
 _MOST_NEIGHBOURS = 20
 _LONGEST_VERB = 4  # words, from an "and" to the object of its verb
 _MOST_OBJECTS = 5  # mentions, from a subject to the object of its second verb
+_REACH_OF_A_LIST = 12  # mentions, from a list to the "they" that stands for it
 _OF = words.signed_hash("of")
 
 
@@ -100,6 +102,28 @@ def described_names(m: Mentions) -> Iterator[tuple[int, int]]:
         )
         if (is_person or is_place) and m.label.item(name) == m.label.item(outer):
             yield outer, name
+
+
+def lists_as_subjects(m: Mentions) -> Iterator[tuple[int, int]]:
+    """Gives the "they" and the list of a text like "Spain and Italy said no. They want time".
+
+    The list opens that sentence or the one before it, and no other plural stands between them.
+    """
+    if not m.present & words.CONJUNCTION:
+        return
+    for whole in (m.number == COORDINATION).nonzero()[0].tolist():
+        sentence = m.sentence.item(whole)
+        if whole and m.sentence.item(whole - 1) == sentence:
+            continue
+        for i in range(whole + 1, min(whole + _REACH_OF_A_LIST, len(m))):
+            if m.doc.item(i) != m.doc.item(whole) or m.sentence.item(i) > sentence + 1:
+                break
+            if m.start.item(i) >= m.end.item(whole):
+                if (group := m.group.item(i)) in PLURAL_GROUPS and group in THIRD_PERSON:
+                    yield i, whole
+                    break
+                if m.number.item(i):
+                    break
 
 
 def relatives(m: Mentions) -> Iterator[tuple[int, int]]:

@@ -21,6 +21,9 @@ class TeacherChoice:
     labels: tuple[str, ...] = ()  # that a GLiNER model is to find
     least_score: float | None = None  # It replaces the teacher's own thresholds.
     with_states: bool = False
+    reads_far: bool = (
+        False  # An encoder reads pages at once, as links need, and not sentences.
+    )
     bfloat16: bool = False
     gpu_id: int = -1
 
@@ -83,5 +86,10 @@ def _from_hub(choice: TeacherChoice) -> Teacher:
     if has_gliners_name or Path(name, "gliner_config.json").is_file():
         raise InputError(f'{name}: GLiNER needs --labels, such as "drug,side effect".')
     return EncoderTeacher(
-        name, choice.lang, choice.with_states, choice.bfloat16, choice.gpu_id
+        name,
+        choice.lang,
+        choice.with_states,
+        choice.reads_far,
+        choice.bfloat16,
+        choice.gpu_id,
     )

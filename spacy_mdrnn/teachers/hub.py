@@ -22,6 +22,7 @@ from .states import SENTENCES, encode, with_states
 from .teacher import Teacher
 
 _LEAST_PIECES, _MOST_PIECES = 8, 126  # that a bare encoder reads at once
+_FAR_SENTENCES, _FAR_PIECES = 1000, 382  # the same, where it reads far
 # GLiNER drops what lies past its limit, which it counts in these words.
 _GLINERS_WORD = re.compile(r"\w+(?:[-_]\w+)*|\S")
 _GLINERS_THRESHOLD = 0.5
@@ -51,26 +52,37 @@ class EncoderTeacher(_HubTeacher):
     """A tagger, or, where only states are asked for, any encoder."""
 
     def __init__(
-        self, name: str, lang: str, has_states: bool, bfloat16: bool, gpu_id: int
+        self,
+        name: str,
+        lang: str,
+        has_states: bool,
+        reads_far: bool,
+        bfloat16: bool,
+        gpu_id: int,
     ) -> None:
         require_transformers()
         from ..model.transformer.tagger import Tagger, is_tagger
 
         self._has_states = has_states
+        self._sentences = _FAR_SENTENCES if reads_far else SENTENCES
         self._shim: Any
         if not has_states or is_tagger(name):
             self._shim = Tagger(name)
         else:
             layer = build_transformer(name, SENTENCES, _LEAST_PIECES, False, 0.0, 0, False)
             self._shim = get_shim(layer.initialize())
-            self._shim.max_pieces = min(_MOST_PIECES, self._shim.piece_limit)
+            most = _FAR_PIECES if reads_far else _MOST_PIECES
+            self._shim.max_pieces = min(most, self._shim.piece_limit)
         labels = getattr(self._shim, "labels", [])
         super().__init__(name, lang, self._shim.transformer, labels, gpu_id)
+        if reads_far:
+            self.checksum = checksum(self.checksum, _FAR_PIECES)
         if bfloat16:
             self._shim.transformer.bfloat16()
 
     def read(self, texts: list[str]) -> Iterator[Reading]:
-        encoded = encode(self._shim, docs := list(self._nlp.pipe(texts)), as_shown=True)
+        docs = list(self._nlp.pipe(texts))
+        encoded = encode(self._shim, docs, as_shown=True, sentences=self._sentences)
         readings = self._readings(docs, encoded.spans)
         return (
             with_states(readings, docs, encoded.upper)

@@ -14,7 +14,7 @@ from ..errors import InputError
 from ..files.writing import write_json_lines
 from ..predict.inputs import Record, Reject, find_inputs, read_records
 from ..progress import logger, progress
-from ..text.segmenter.passages import cut_text
+from ..text.segmenter.passages import PASSAGE_CHARACTERS, cut_text
 
 # A shared run of _WINDOW + _STRIDE letters, about twenty words, is always found.
 _WINDOW, _STRIDE = 64, 16
@@ -64,6 +64,7 @@ class Sample:
     held_out: HeldOut
     words: int | None
     seed: int
+    characters: int
     words_taken: int = 0
 
     def texts(self) -> Iterator[str]:
@@ -93,7 +94,7 @@ class Sample:
             passage
             for number, record in self._records("Sampling the text")
             if isinstance(record, Record) and number not in left_out
-            for passage in _passages(record, number)
+            for passage in _passages(record, number, self.characters)
         )
         return (
             (int(r), passage)
@@ -114,7 +115,8 @@ class Sample:
             elif self.held_out.overlaps(record.document.text):
                 left_out[number] = record.place
             else:
-                sizes += [count_words(text) for _, text in _passages(record, number)]
+                passages = _passages(record, number, self.characters)
+                sizes += [count_words(text) for _, text in passages]
         notes = []
         if left_out:
             notes.append(
@@ -138,9 +140,9 @@ class Sample:
         return enumerate(progress(records, stage, "records"), 1)
 
 
-def _passages(record: Record, number: int) -> Iterator[TextPassage]:
+def _passages(record: Record, number: int, characters: int) -> Iterator[TextPassage]:
     text, name = record.document.text, record.fields.get("id", number)
-    for start, end in cut_text(text):
+    for start, end in cut_text(text, characters=characters):
         if text[start:end].strip():
             yield TextPassage(f"{name}@{start}", text[start:end])
 
@@ -159,6 +161,7 @@ class PlainText:
     text_key: str
     words: int | None
     seed: int
+    characters: int = PASSAGE_CHARACTERS  # A passage is not cut before it has so many.
 
     def sample(self, output: Path, held_out: Iterable[str] = ()) -> Sample:
         """Gives the sample. The command's `output` is not read, should it lie in the text."""
@@ -168,4 +171,5 @@ class PlainText:
             held_out=HeldOut(held_out),
             words=self.words,
             seed=self.seed,
+            characters=self.characters,
         )

@@ -30,14 +30,16 @@ class Encoded(NamedTuple):
     spans: list[Scored]  # of a tagger
 
 
-def encode(transformer: Any, docs: list[Doc], *, as_shown: bool) -> Encoded:
+def encode(
+    transformer: Any, docs: list[Doc], *, as_shown: bool, sentences: int = SENTENCES
+) -> Encoded:
     """Run a `TransformerShim` over the Docs. With `as_shown`, it reads past markup."""
     model, spans = transformer.transformer, []
     shape = sum(map(len, docs)), model.config.hidden_size
     upper = torch.zeros(shape, dtype=torch.float32)
     last = torch.zeros(shape, dtype=torch.float32, device=model.device)
     passages = sorted(
-        find_passages(docs, SENTENCES, as_shown=as_shown), key=lambda p: len(p.words)
+        find_passages(docs, sentences, as_shown=as_shown), key=lambda p: len(p.words)
     )
     for batch in minibatch_by_words(
         passages, _WORDS_AT_ONCE, get_length=lambda p: len(p.words)

@@ -17,6 +17,7 @@ from ..tokenizer import blank
 from .layout import BLANK_LINE, SHORT_LINE
 from .segments import Segmenter, plain_segmenter
 
+PASSAGE_CHARACTERS = 1500
 _MAX_WORDS = 1024  # A transformer holds the hidden states of a whole passage in memory.
 _PARAGRAPH_END, _LINE_END, _SPACE = map(re.compile, (r"\n\s*\n", r"\n", r"\s"))
 _SEARCHED_AT_ONCE, _MARGIN = 400, 40  # characters, in the search for a sentence end
@@ -80,7 +81,9 @@ def passage_starts(
 
 
 def cut_text(
-    text: str, keep_whole: Iterable[tuple[int, int]] = (), characters: int = 1500
+    text: str,
+    keep_whole: Iterable[tuple[int, int]] = (),
+    characters: int = PASSAGE_CHARACTERS,
 ) -> Iterator[tuple[int, int]]:
     """Gives the extents of passages of a few paragraphs, which together hold the whole text.
 
