@@ -119,7 +119,7 @@ def test_the_examples_with_a_ready_pipeline(readers_folder, capsys):
     printed = capsys.readouterr().out.splitlines()
     assert printed[0] == "Apple ORG [Apple, The company, its]"
     assert printed[-2] == "[Ann Lee, she]"
-    assert printed[-1].endswith("said that Ann Lee would lead its new lab.")
+    assert printed[-1].endswith("said that Ann Lee would lead Apple's new lab.")
     run_examples("docs/pseudonyms.md")
     page = (ROOT / "docs/pseudonyms.md").read_text("utf-8")
     assert all(f"  # {line}\n" in page for line in capsys.readouterr().out.splitlines())

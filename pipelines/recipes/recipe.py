@@ -171,7 +171,7 @@ class Recipe:
     def package(self) -> None:
         nlp = spacy.load(self.work / "proposer")
         if (linker := self.work / f"linker/{LINKER}/model-best/{LINKER}").exists():
-            pipe: Any = nlp.add_pipe(LINKER)
+            pipe: Any = nlp.add_pipe(LINKER, config=self.row.linker_settings)
             pipe.from_disk(linker)
             pipe.round_weights()
         write_package(nlp, self.row, self.packages)

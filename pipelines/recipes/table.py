@@ -45,6 +45,7 @@ class Row:
     gold_steps: PositiveInt = 600
     gold_learn_rate: float = 0.001
     linker_steps: PositiveInt = 2000
+    linker_settings: dict[str, Any] = field(default_factory=dict)
     linker_words: PositiveInt = 450_000
     # The name and the revision of an encoder, which teaches the linker on plain text.
     linker_teacher: tuple[str, str] | None = None

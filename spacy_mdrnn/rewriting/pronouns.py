@@ -15,7 +15,7 @@ from ..lang import en
 from ..spans.records import PERSON_LABELS
 from .edits import Edit, apply_edits
 
-SURE_LINK = 0.7  # chosen on the dev set of GUM
+SURE_LINK = 0.72  # chosen on the dev set of GUM
 _LONGEST_DESCRIPTION = 6  # in words. A longer one is no stand-in for a pronoun.
 _REACH_OF_A_CLAUSE = 8  # in tokens, from the "it" of "it is clear that" to its "that"
 _KEPT_VERBS = {("he", "'s"), ("she", "'s")}  # "Ann's late" is English, and "Ann'd" hardly
