@@ -165,3 +165,8 @@ def test_evaluate_lists_wrong_links_and_gives_their_curve(web, tmp_path):
     assert "“She” is linked to “Marie Curie” · link score" in (
         tmp_path / "r.html"
     ).read_text("utf-8")
+
+
+def test_a_name_in_the_plural_owns_with_a_bare_apostrophe(web):
+    doc = web("The Democrats lost their majority.")
+    assert replace_pronouns(doc, 0) == "The Democrats lost the Democrats' majority."

@@ -75,6 +75,8 @@ MONTHS = _words(
     "january february march april may june july august september october november december"
 )
 GENERATIONS = _words("jr sr junior senior ii iii iv")
+# These follow a name, and are no part of it.
+LETTERS_AFTER_A_NAME = _words("esq esquire phd mba cpa dds dvm llb llm cbe msc bsc")
 CONJUNCTIONS = ("and", "&", "or")
 
 _KINSMEN = _words(

@@ -33,6 +33,7 @@ _UNUSUAL_WORD = 0.04  # with a capital, and in no list of ordinary words
 _IN_LOWER_CASE = 0.08  # the same, without the capital
 _ORDINARY_WORDS = 0.3
 _AFTER_AN_ARTICLE = 0.7  # for one ordinary word, as in "the Bush administration"
+_PLURAL_ROLE = 0.8  # for "Petitioners", or "Sellers", which is a surname too
 _OUT_OF_CONTEXT = 0.5  # for words out of a path, a script or an attribute
 _AGAINST_ANOTHER_LABEL = 0.1  # as a share of that label's probability
 _SETTLED = 0.3  # for a name to say what the mentions around it are
@@ -243,6 +244,8 @@ class Finder:
         plain = folded(word)
         if is_first and (plain in FORMS_OF_ADDRESS or (plain in TITLES and not is_last)):
             return False
+        if plain in en.LETTERS_AFTER_A_NAME:
+            return False
         if plain in en.NAME_PARTICLES:
             return True
         return not (
@@ -257,15 +260,17 @@ class Finder:
             run[0][0].islower() or kind == "nominal" and plain[0] not in given_names()
         ):
             return float("inf")
+        has_article = _ARTICLE_BEFORE.search(
+            text, max(0, run[0].start() - 6), run[0].start()
+        )
+        if all(p.endswith("s") and p[:-1] in en.ROLES for p in plain):
+            return float("inf") if has_article else _PLURAL_ROLE
         if unusual := [
             w[0]
             for w, p in zip(run, plain, strict=True)
             if len(p) > 2 and p not in self._ordinary
         ]:
             return _IN_LOWER_CASE if all(map(str.islower, unusual)) else _UNUSUAL_WORD
-        has_article = _ARTICLE_BEFORE.search(
-            text, max(0, run[0].start() - 6), run[0].start()
-        )
         is_role = all(
             p in en.ROLES or p in en.PRONOUNS or p in en.DETERMINERS or len(p) < 2
             for p in plain

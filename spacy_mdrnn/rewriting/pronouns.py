@@ -167,6 +167,8 @@ def _stand_in(chain: Chain) -> _StandIn | None:
             text = text if text in titled else min(titled, key=len)
         if any(plain_text(span).lower() == f"the {text.lower()}" for span in names):
             text = f"the {text}"
+        elif text.startswith("The ") and not any(map(_has_own_capital, names)):
+            text = f"t{text[1:]}"
         is_plural = " and " in text and not any(
             t.ent_type for t in source if t.text == "and"
         )
@@ -186,6 +188,11 @@ def _stand_in(chain: Chain) -> _StandIn | None:
         if is_unsafe or not en.PRONOUNS.isdisjoint(words)
         else _StandIn(text, is_plural)
     )
+
+
+def _has_own_capital(span: Span) -> bool:
+    """Whether it opens with a capital in the middle of a sentence, as "in The Hague" does."""
+    return span[0].is_title and span.start > 0 and span.doc[span.start - 1].is_lower
 
 
 def _is_headed_by_a_person(span: Span) -> bool:

@@ -319,3 +319,8 @@ def test_a_name_is_hidden_and_the_description_before_it_stays():
     text = "Former Polish Foreign Minister Jan Wrona advised the Bush administration."
     hidden = "Former Polish Foreign Minister PERSON_1 advised the PERSON_2 administration."
     assert Pseudonymizer().pseudonymize(text) == hidden
+
+
+def test_the_letters_after_a_name_stay_and_so_do_the_parties():
+    text = "APPEARANCES:\nINGRID HOLM, ESQ., Boston; on behalf of the Petitioners."
+    assert Pseudonymizer().pseudonymize(text) == text.replace("INGRID HOLM", "PERSON_1")
