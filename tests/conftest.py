@@ -1,5 +1,7 @@
 import gc
 import json
+import runpy
+import shlex
 import sys
 from functools import cache
 
@@ -10,6 +12,7 @@ import torch
 from helpers import FACTORIES, MARKED, ROOT, gold_doc, load, trained
 from hypothesis import settings
 from spacy.tokens import DocBin
+from weasel.cli import run as project
 
 from spacy_mdrnn.cli import main
 
@@ -25,8 +28,9 @@ catalogue.Registry._get_entry_points = cache(catalogue.Registry._get_entry_point
 
 
 def pytest_collection_finish():
-    """Spare each garbage collection the objects of the imported libraries."""
+    """Spare each garbage collection the objects of the imported libraries, and make it rare."""
     gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.fixture(scope="session")
@@ -103,3 +107,19 @@ def convert(cli, tmp_path):
         return load(output), printed
 
     return run
+
+
+@pytest.fixture
+def in_this_process(monkeypatch):
+    """Run each command of a project without a new Python, which takes seconds to start."""
+
+    def run_commands(commands, **_):
+        for command in commands:
+            _, flag, module, *arguments = shlex.split(command)
+            assert flag == "-m", command
+            monkeypatch.setattr(sys, "argv", [module, *arguments])
+            with pytest.raises(SystemExit) as stop:
+                runpy.run_module(module, run_name="__main__")
+            assert not stop.value.code, command
+
+    monkeypatch.setattr(project, "run_commands", run_commands)

@@ -1,11 +1,14 @@
 import json
 import shutil
 
+import pytest
 from ace_files import ACE, SGM, apf
 from helpers import ROOT, python, write
+from weasel.cli.run import project_run
 
 
-def test_the_workflow_writes_its_rows_and_resumes(tmp_path):
+@pytest.mark.usefixtures("in_this_process")
+def test_the_workflow_writes_its_rows_and_resumes(tmp_path, capfd):
     for name in ("benchmarks", "scripts", "pipelines/recipes"):
         shutil.copytree(ROOT / name, tmp_path / name, ignore=shutil.ignore_patterns("runs"))
     for name in ("project.yml", "pipelines/table.cfg"):
@@ -15,8 +18,9 @@ def test_the_workflow_writes_its_rows_and_resumes(tmp_path):
         (folder / f"ned.{name}").write_text("in Prep O\nGent N B-LOC\n\n" * 20)
 
     def run(rows, steps=2):
-        options = f"--vars.rows {rows} --vars.steps {steps} --vars.vectors_nl blank:nl"
-        return python("-m", "spacy", "project", "run", "papers", tmp_path, *options.split())
+        options = {"vars.rows": rows, "vars.steps": steps, "vars.vectors_nl": "blank:nl"}
+        project_run(tmp_path, "papers", overrides=options)
+        return capfd.readouterr().out
 
     assert run("dutch/memm").count("Training on dutch") == 1
     assert run("dutch/memm,dutch/bas*").count("Training on dutch") == 1

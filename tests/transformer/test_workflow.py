@@ -1,28 +1,9 @@
 import json
-import runpy
-import shlex
 import shutil
-import sys
 
 import pytest
 from helpers import ROOT
 from weasel.cli import run as project
-
-
-@pytest.fixture
-def in_this_process(monkeypatch):
-    """Run each command of a project without a new Python, which takes seconds to start."""
-
-    def run_commands(commands, **_):
-        for command in commands:
-            _, flag, module, *arguments = shlex.split(command)
-            assert flag == "-m", command
-            monkeypatch.setattr(sys, "argv", [module, *arguments])
-            with pytest.raises(SystemExit) as stop:
-                runpy.run_module(module, run_name="__main__")
-            assert not stop.value.code, command
-
-    monkeypatch.setattr(project, "run_commands", run_commands)
 
 
 @pytest.mark.usefixtures("in_this_process")
