@@ -28,9 +28,8 @@ catalogue.Registry._get_entry_points = cache(catalogue.Registry._get_entry_point
 
 
 def pytest_collection_finish():
-    """Spare each garbage collection the objects of the imported libraries, and make it rare."""
+    """Spare each garbage collection the objects of the imported libraries."""
     gc.freeze()
-    gc.set_threshold(50_000)
 
 
 @pytest.fixture(scope="session")
